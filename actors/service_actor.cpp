@@ -273,6 +273,11 @@ class Service : public ActorState<ServiceActor> {
                 answer);
   }
 
+  void serve(const request::LoadSession& /*load*/, const Command& /*command*/,
+             const Answer<Reply>& answer) {
+    answer(fail(ErrorCode::unsupported, "this daemon cannot load a session"));
+  }
+
   /// Everything else is a session's business.
   template <class R>
   void serve(const R& request, const Command& command, const Answer<Reply>& answer) {

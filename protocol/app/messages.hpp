@@ -78,7 +78,9 @@ struct Grant {
   bool wakes_consumer = true;
   bool preallocated = false;
   std::int64_t blocking_timeout_us = 0;
-  RINGTAIL_WIRE(buffer, geometry, wakes_consumer, preallocated, blocking_timeout_us)
+  /// For a trigger: each event wakes the consumer, after every other channel has recorded it.
+  bool urgent = false;
+  RINGTAIL_WIRE(buffer, geometry, wakes_consumer, preallocated, blocking_timeout_us, urgent)
 };
 
 /// Records one event type in one channel.

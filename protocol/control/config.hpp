@@ -14,9 +14,9 @@ namespace ringtail {
 
 inline constexpr const char* kDefaultChannel = "channel0";
 
-/// Where events come from: instrumented code, or one of the logging agents.
-enum class Domain : std::uint8_t { user, jul, log4j, log4j2, python };
-RINGTAIL_WIRE_ENUM(Domain, python)
+/// Where events come from: instrumented code, one of the logging agents, or the kernel.
+enum class Domain : std::uint8_t { user, jul, log4j, log4j2, python, kernel };
+RINGTAIL_WIRE_ENUM(Domain, kernel)
 
 /// What a full ring gives up: the newest event or the oldest sub-buffer.
 enum class LossMode : std::uint8_t { discard, overwrite };
@@ -108,6 +108,17 @@ struct Tracker {
   RINGTAIL_WIRE(kind, all, values)
 };
 
+/// A receiver of packets that stands in for an output directory: a relay or an outside consumer.
+struct Destination {
+  /// net://HOST[:PORT[:DATA_PORT]][/PATH] or unix://SOCKET; empty for no destination.
+  std::string url;
+  /// Absolute paths of PEM files, for mutual TLS with a relay: all three or none.
+  std::string tls_certificate;
+  std::string tls_key;
+  std::string tls_authority;
+  RINGTAIL_WIRE(url, tls_certificate, tls_key, tls_authority)
+};
+
 struct SnapshotOutput {
   /// Given by the daemon, from 1.
   std::uint32_t id = 0;
@@ -116,7 +127,9 @@ struct SnapshotOutput {
   std::string path;
   /// The most that one snapshot's streams may take; 0 for no limit.
   std::uint64_t max_size = 0;
-  RINGTAIL_WIRE(id, name, path, max_size)
+  /// In place of `path`.
+  Destination destination;
+  RINGTAIL_WIRE(id, name, path, max_size, destination)
 };
 
 enum class SessionMode : std::uint8_t { regular, snapshot };
@@ -136,7 +149,28 @@ struct SessionSettings {
   std::string shm_path;
   /// The daemon destroys the session when the process that created it has ended.
   bool ends_with_creator = false;
-  RINGTAIL_WIRE(name, mode, output, no_output, clock, shm_path, ends_with_creator)
+  /// In place of `output`.
+  Destination destination;
+  /// If not 0, live viewers may attach at the relay, and no event waits longer than this in a ring.
+  std::uint64_t live_timer_us = 0;
+  RINGTAIL_WIRE(name, mode, output, no_output, clock, shm_path, ends_with_creator, destination,
+                live_timer_us)
+
+  /// Whether events leave the rings as they come, and whether they then go to `output`.
+  bool streams() const { return mode == SessionMode::regular && !no_output; }
+  bool streams_to_files() const { return streams() && destination.url.empty(); }
+};
+
+/// When a session ends its present chunk by itself, and which archived chunks it keeps. 0 turns
+/// each off.
+struct RotationSchedule {
+  std::uint64_t period_us = 0;
+  std::uint64_t size = 0;
+  /// The oldest chunks are removed until both hold. The newest always stays.
+  std::uint32_t keep_count = 0;
+  std::uint64_t keep_size = 0;
+  RINGTAIL_WIRE(period_us, size, keep_count, keep_size)
+  bool operator==(const RotationSchedule&) const = default;
 };
 
 struct SessionConfig {
@@ -148,7 +182,8 @@ struct SessionConfig {
   std::vector<SnapshotOutput> snapshot_outputs;
   /// Seconds since the epoch.
   std::int64_t created = 0;
-  RINGTAIL_WIRE(settings, active, channels, trackers, snapshot_outputs, created)
+  RotationSchedule rotation;
+  RINGTAIL_WIRE(settings, active, channels, trackers, snapshot_outputs, created, rotation)
 };
 
 }  // namespace ringtail

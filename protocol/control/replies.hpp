@@ -84,8 +84,48 @@ struct SnapshotTaken {
   RINGTAIL_WIRE(paths, counts, warnings)
 };
 
+/// A chunk of a session's trace that is complete, and that the session no longer touches.
+struct Rotated {
+  /// From 0.
+  std::uint64_t chunk = 0;
+  /// Its directory; for a destination, its URL.
+  std::string path;
+  std::vector<std::string> warnings;
+  RINGTAIL_WIRE(chunk, path, warnings)
+};
+
+/// Whole packets of one CTF stream.
+struct FollowedStream {
+  std::string name;
+  std::string packets;
+  RINGTAIL_WIRE(name, packets)
+};
+
+struct FollowedTrace {
+  /// Such as "ust/uid/1000/64-bit".
+  std::string path;
+  /// Empty if the follower has the latest.
+  std::string metadata;
+  std::vector<FollowedStream> streams;
+  RINGTAIL_WIRE(path, metadata, streams)
+};
+
+/// What has been recorded since the follower last asked.
+struct Followed {
+  std::uint64_t follower = 0;
+  /// Nanoseconds since the epoch, as the traces tell time. Every event committed before then has
+  /// been given or counted as missed.
+  std::int64_t complete_until = 0;
+  std::vector<FollowedTrace> traces;
+  /// Events that were overwritten before the follower asked. The session has not lost them.
+  std::uint64_t missed = 0;
+  /// The session has been destroyed, and this is the last of it.
+  bool ended = false;
+  RINGTAIL_WIRE(follower, complete_until, traces, missed, ended)
+};
+
 /// A reply on the wire. Only append.
 using Reply = std::variant<Error, Done, DaemonInfo, SessionStatus, SessionList, ProgramList,
-                           SnapshotOutput, SnapshotTaken>;
+                           SnapshotOutput, SnapshotTaken, Rotated, Followed>;
 
 }  // namespace ringtail

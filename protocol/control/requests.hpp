@@ -186,19 +186,70 @@ struct RecordSnapshot {
   RINGTAIL_WIRE(session, output)
 };
 
+/// Archives what has been recorded since the last rotation as a whole trace.
+struct Rotate {
+  using Reply = Rotated;
+  std::string session;
+  RINGTAIL_WIRE(session)
+};
+
+/// Sets the members of `schedule` that are not 0. A period or size that is already set is an error.
+struct EnableRotation {
+  using Reply = Done;
+  std::string session;
+  RotationSchedule schedule;
+  RINGTAIL_WIRE(session, schedule)
+};
+
+struct DisableRotation {
+  using Reply = Done;
+  std::string session;
+  bool period = false;
+  bool size = false;
+  bool retention = false;
+  RINGTAIL_WIRE(session, period, size, retention)
+};
+
+/// Reads the rings without consuming them. The first request has `follower` 0, and starts at the
+/// present.
+struct Follow {
+  using Reply = Followed;
+  std::string session;
+  std::uint64_t follower = 0;
+  RINGTAIL_WIRE(session, follower)
+};
+
+/// Sends the session's packets to the program that listens at `socket`, an absolute path, in place
+/// of its output. Only before the session first starts.
+struct RegisterConsumer {
+  using Reply = Done;
+  std::string session;
+  std::string socket;
+  RINGTAIL_WIRE(session, socket)
+};
+
+/// Creates a session as `config` describes it, started if that is active, or creates nothing.
+struct LoadSession {
+  using Reply = SessionStatus;
+  SessionConfig config;
+  /// Destroys a session of the same name, once `config` has proved valid.
+  bool replace = false;
+  RINGTAIL_WIRE(config, replace)
+};
+
 }  // namespace ringtail::request
 
 namespace ringtail {
 
 /// A request on the wire. Only append.
-using Request =
-    std::variant<request::Ping, request::ListSessions, request::ListPrograms,
-                 request::CreateSession, request::DestroySession, request::Start, request::Stop,
-                 request::GetStatus, request::Flush, request::Clear, request::RegenerateMetadata,
-                 request::EnableChannels, request::DisableChannels, request::EnableRules,
-                 request::DisableRules, request::AddContexts, request::Track, request::Untrack,
-                 request::AddSnapshotOutput, request::RemoveSnapshotOutput, request::RecordSnapshot,
-                 request::RegenerateStateDump>;
+using Request = std::variant<
+    request::Ping, request::ListSessions, request::ListPrograms, request::CreateSession,
+    request::DestroySession, request::Start, request::Stop, request::GetStatus, request::Flush,
+    request::Clear, request::RegenerateMetadata, request::EnableChannels, request::DisableChannels,
+    request::EnableRules, request::DisableRules, request::AddContexts, request::Track,
+    request::Untrack, request::AddSnapshotOutput, request::RemoveSnapshotOutput,
+    request::RecordSnapshot, request::RegenerateStateDump, request::Rotate, request::EnableRotation,
+    request::DisableRotation, request::Follow, request::RegisterConsumer, request::LoadSession>;
 
 /// The reply to an `R`, out of what came over the wire.
 template <class R>

@@ -15,6 +15,17 @@ inline constexpr std::size_t kMaxExclusions = 1024;
 enum class LevelMatch : std::uint8_t { any, at_least, exactly };
 RINGTAIL_WIRE_ENUM(LevelMatch, exactly)
 
+/// What a rule of the kernel domain attaches to. Every other domain has only tracepoints.
+enum class EventKind : std::uint8_t {
+  tracepoint,
+  syscall,
+  probe,
+  function,
+  function_entry,
+  userspace_probe,
+};
+RINGTAIL_WIRE_ENUM(EventKind, userspace_probe)
+
 /// Selects events. Two rules are the same rule when all of these are equal.
 struct Rule {
   /// `*` matches any run of characters and `\*` a star.
@@ -26,7 +37,11 @@ struct Rule {
   std::string filter;
   /// Stands for `level` in a logging domain, whose patterns match the names of loggers.
   std::int32_t logger_level = 0;
-  RINGTAIL_WIRE(pattern, exclusions, level_match, level, filter, logger_level)
+  EventKind kind = EventKind::tracepoint;
+  /// Where a probe or function goes, whose event `pattern` then names: SYMBOL, SYMBOL+OFFSET or
+  /// 0xADDRESS in the kernel, and elf:PATH:FUNCTION or sdt:PATH:PROVIDER:NAME in a binary.
+  std::string location;
+  RINGTAIL_WIRE(pattern, exclusions, level_match, level, filter, logger_level, kind, location)
   bool operator==(const Rule&) const = default;
 };
 

@@ -94,6 +94,7 @@ Writer::Writer(const BufferView& buffer, const WriterOptions& options)
     : offset_mask_(buffer.geometry.subbuffer_size - 1),
       ring_mask_(buffer.ring_size - 1),
       capacity_(buffer.geometry.subbuffer_size - kSlack),
+      quick_capacity_(options.urgent ? 0 : capacity_),
       buffer_(buffer),
       options_(options) {
   if (const auto sequences = Sequences::of_process()) {
@@ -132,7 +133,13 @@ Writer::Attempt Writer::attempt(std::uint32_t ring, const HeaderFormat& format,
   }
   step.next = commit.word + length + Commit::kOneRecord;
   step.destination = buffer_.data(ring) + (commit.word & ring_mask_);
-  return store.append(step, record) ? Attempt::settled : Attempt::aborted;
+  if (!store.append(step, record)) {
+    return Attempt::aborted;
+  }
+  if (options_.urgent && options_.doorbell != nullptr) {
+    options_.doorbell->ring();
+  }
+  return Attempt::settled;
 }
 
 template <class Store>

@@ -33,6 +33,8 @@ struct WriterOptions {
   Doorbell* doorbell = nullptr;
   /// How long to wait for room in a full ring; negative for ever.
   std::int64_t blocking_timeout_us = 0;
+  /// The doorbell is rung for each record.
+  bool urgent = false;
 };
 
 /// A program's view of a buffer. Every function takes no lock, allocates nothing, keeps `errno`
@@ -43,6 +45,7 @@ class Writer {
 
   const BufferView& buffer() const { return buffer_; }
   bool recording() const { return buffer_.header->recording.load(std::memory_order_relaxed) != 0; }
+  bool is_urgent() const { return options_.urgent; }
   bool has_sequences() const { return has_sequences_; }
   /// Whether this process writes to the per-CPU rings.
   bool per_cpu() const { return cpu_rings_ != 0; }
@@ -95,7 +98,7 @@ class Writer {
         control.last_time[commit.count() % kTimeSlots].load(std::memory_order_relaxed);
     const std::uint64_t length = format.short_size + size;
     // A clock that is behind the last record also fails the test of the gap.
-    if ((commit.word & offset_mask_) + length > capacity_ ||
+    if ((commit.word & offset_mask_) + length > quick_capacity_ ||
         !read_scaled_clock(*buffer_.header, step.time) || step.time - last >= format.short_gap)
         [[unlikely]] {
       return false;
@@ -123,6 +126,8 @@ class Writer {
   std::uint64_t offset_mask_;
   std::uint64_t ring_mask_;
   std::uint64_t capacity_;
+  /// 0 sends every record the long way round.
+  std::uint64_t quick_capacity_;
   BufferView buffer_;
   WriterOptions options_;
 };

@@ -115,6 +115,8 @@ std::unique_ptr<const Armed> make_armed(std::vector<Target> targets,
   if (targets.empty() && probes.empty()) {
     return nullptr;
   }
+  // A trigger's snapshot must hold the event that fired it.
+  std::ranges::partition(targets, [](const Target& target) { return !target.writer.is_urgent(); });
   auto armed = std::make_unique<Armed>(
       Armed{.targets = std::move(targets), .probes = std::move(probes), .shape = std::move(shape)});
   if (armed->targets.size() == 1 && armed->probes.empty()) {

@@ -63,7 +63,8 @@ MappedBuffer::MappedBuffer(const app::Grant& grant, ring::Mapping memory, ring::
           {grant.geometry, memory_.data(), thread_data.data()},
           {.doorbell =
                grant.wakes_consumer ? reinterpret_cast<ring::Doorbell*>(doorbell_.data()) : nullptr,
-           .blocking_timeout_us = allows_blocking ? grant.blocking_timeout_us : 0}),
+           .blocking_timeout_us = allows_blocking ? grant.blocking_timeout_us : 0,
+           .urgent = grant.urgent}),
       rings_(thread_data.size() / grant.geometry.ring_size()),
       number_(++last_mapping_number) {}
 

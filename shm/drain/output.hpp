@@ -1,0 +1,95 @@
+#pragma once
+
+// Where a session's packets go. Only the session's drain thread uses these.
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "protocol/control/config.hpp"
+#include "protocol/ctf/packet.hpp"
+#include "shm/drain/trace.hpp"
+
+namespace ringtail::drain {
+
+/// Takes the packets of one CTF stream of one chunk. Destroying it ends the stream.
+class PacketSink {
+ public:
+  PacketSink() = default;
+  PacketSink(const PacketSink&) = delete;
+  PacketSink& operator=(const PacketSink&) = delete;
+  virtual ~PacketSink() = default;
+
+  /// Takes the whole packet or nothing, and fills in the header's sizes. `records` is how many are
+  /// in `bytes`. Those of a packet that it refuses are counted as lost.
+  virtual Result<> append(PacketHeader header, std::string_view bytes, std::uint64_t records) = 0;
+
+  /// The ring has just been emptied, and `header` is what its next packet would begin with.
+  virtual void caught_up(const PacketHeader& /*header*/) {}
+
+  /// Whether a packet that ends at `time` cannot follow. If so, `restate_loss` stands in for an
+  /// empty one, and raises the loss that the last packet states.
+  virtual bool has_no_room_before(std::uint64_t /*time*/) const { return false; }
+  virtual Result<> restate_loss(std::uint64_t /*events_discarded*/) { return {}; }
+
+  /// The records that it took and has overwritten since the last call.
+  virtual std::uint64_t take_retired_records() { return 0; }
+
+  /// Carries on after an earlier daemon, and gives its last packet if that can be known.
+  virtual Result<std::optional<PacketHeader>> resume() { return std::nullopt; }
+
+  /// After `resume`, given all the records ever appended: those that it has overwritten.
+  virtual std::optional<std::uint64_t> recount(std::uint64_t /*appended*/) { return std::nullopt; }
+
+  /// Deletes the stream; the next packet starts it again.
+  virtual Result<> remove() = 0;
+};
+
+struct SinkSpec {
+  std::shared_ptr<const Trace> trace;
+  /// The stream's file name, such as "channel0_3".
+  std::string name;
+  std::uint32_t stream_class = 0;
+  ChannelSettings settings;
+};
+
+/// What an output that sends packets on has to add to the session's counts.
+struct Shortfall {
+  /// Records that its sinks took and that it has given up, by stream class.
+  std::vector<std::uint64_t> undelivered;
+  std::vector<std::string> warnings;
+};
+
+class Output {
+ public:
+  Output() = default;
+  Output(const Output&) = delete;
+  Output& operator=(const Output&) = delete;
+  virtual ~Output() = default;
+
+  /// Called before each packet. Passes the trace's metadata on if the chunk lacks its latest.
+  virtual Result<> sync_metadata(const Trace& trace) = 0;
+
+  /// A stream that gets no packet must leave nothing behind.
+  virtual std::unique_ptr<PacketSink> open(const SinkSpec& spec) = 0;
+
+  /// Called when the session's rings have all been flushed. Makes
+  /// the chunk archives/`name`, applies `schedule`'s limits to the archives, and returns where it
+  /// is. After success every sink is destroyed, and opened again for the next chunk.
+  virtual Result<std::string> archive(const std::string& name,
+                                      const RotationSchedule& schedule) = 0;
+
+  /// For `clear`: deletes a trace that has no stream left.
+  virtual void remove_trace(const std::string& path) = 0;
+
+  enum class Settle : std::uint8_t { nothing, flush, finish };
+
+  /// With `flush`, first waits a bounded time for what it has taken to arrive. `finish` is the
+  /// last call, and also gives up whatever has not.
+  virtual Shortfall settle(Settle /*how*/) { return {}; }
+};
+
+}  // namespace ringtail::drain
