@@ -1,12 +1,10 @@
-"""The two tracers, installed and running in a scratch directory as one unprivileged user."""
+"""Drives either tracer, in a home of its own and as an unprivileged user."""
 
 import contextlib
 import os
 import re
-import shlex
 import shutil
 import subprocess
-import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -58,9 +56,12 @@ class Tracer:
     def control(self, *words: object) -> str:
         return self.run([*self.cli, *words])
 
+    def daemon_pid(self) -> int:
+        return int(next(self.home.glob(".*/*.pid")).read_text())
+
     def daemon_cpu_seconds(self) -> float:
-        pid = int(next(self.home.glob(".*/*.pid")).read_text())
-        user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+        stat = Path(f"/proc/{self.daemon_pid()}/stat").read_text()
+        user, system = stat.rpartition(")")[2].split()[11:13]
         return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
     @contextlib.contextmanager
@@ -93,44 +94,3 @@ class Tracer:
             self.control("stop")
         finally:
             self.control("destroy", "bench")
-
-
-@dataclass
-class Setting:
-    build: Path
-    ringtail: Tracer
-    lttng: Tracer
-    native_program: Path
-    provider_on_ringtail: Path
-    provider_on_lttng: Path
-
-
-def compile_workload(output: Path, package: str, search_path: Path | None, *extra: object) -> Path:
-    environment = {"PKG_CONFIG_PATH": str(search_path)} if search_path else {}
-    flags = shlex.split(run(["pkg-config", "--cflags", "--libs", package], **environment))
-    rpath = [f"-Wl,-rpath,{search_path.parent}"] if search_path else []
-    run(["cc", "-O2", "-o", output, f"-I{SOURCES}", SOURCES / "workload.c", *extra, *flags, *rpath])
-    return output
-
-
-@contextlib.contextmanager
-def set_up(build: Path) -> Iterator[Setting]:
-    with tempfile.TemporaryDirectory(prefix="ringtail-bench-") as name:
-        root = Path(name)
-        root.chmod(0o755)
-        prefix = root / "prefix"
-        run(["cmake", "--install", build, "--prefix", prefix])
-        for home in (root / "ringtail", root / "lttng"):
-            home.mkdir()
-            if NOBODY is not None:
-                os.chown(home, NOBODY, NOBODY)
-        provider = ("-DWITH_PROVIDER", SOURCES / "provider.c")
-        yield Setting(
-            build,
-            Tracer([prefix / "bin/ringtail"], [prefix / "bin/ringtaild", "-q"], root / "ringtail"),
-            Tracer(["lttng", "--no-sessiond"], ["lttng-sessiond", "--no-kernel", "--quiet"],
-                   root / "lttng"),
-            compile_workload(root / "native", "ringtail", next(prefix.rglob("ringtail.pc")).parent),
-            compile_workload(root / "compat", "lttng-ust",
-                             next(prefix.rglob("lttng-ust.pc")).parent, *provider),
-            compile_workload(root / "provider", "lttng-ust", None, *provider))
