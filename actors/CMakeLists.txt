@@ -9,7 +9,8 @@ ringtail_library(client_actor
   USES ringtail_control CAF::core Threads::Threads)
 
 ringtail_library(actors
-  SOURCES app_actor.cpp channel_actor.cpp connection_actor.cpp frame_budget.cpp listener.cpp
+  SOURCES acceptor.cpp session_directory.cpp
+          app_actor.cpp channel_actor.cpp connection_actor.cpp frame_budget.cpp listener.cpp
           peer_socket.cpp poller.cpp service_actor.cpp session_actor.cpp session_programs.cpp
           stream_actor.cpp
   USES ringtail_model CAF::core spdlog::spdlog)

@@ -25,6 +25,17 @@ Result<SharedFd> listen_at(const std::string& path, mode_t mode) {
   return share(std::move(fd));
 }
 
+/// As they were when it connected.
+std::vector<std::uint32_t> groups_of_peer(int socket) {
+  socklen_t size = 0;
+  ::getsockopt(socket, SOL_SOCKET, SO_PEERGROUPS, nullptr, &size);
+  std::vector<std::uint32_t> groups(size / sizeof(gid_t));
+  if (size != 0 && ::getsockopt(socket, SOL_SOCKET, SO_PEERGROUPS, groups.data(), &size) != 0) {
+    groups.clear();
+  }
+  return groups;
+}
+
 }  // namespace
 
 Result<Endpoints> claim_home(const Home& home) {
@@ -78,7 +89,8 @@ Result<std::optional<Accepted>> accept_connection(int listener) {
   if (!fd || ::getsockopt(fd.get(), SOL_SOCKET, SO_PEERCRED, &credentials, &size) != 0) {
     return fail_errno("cannot accept a connection");
   }
-  return Accepted{share(std::move(fd)), {credentials.pid, credentials.uid, credentials.gid}};
+  Peer peer{credentials.pid, credentials.uid, credentials.gid, groups_of_peer(fd.get())};
+  return Accepted{share(std::move(fd)), std::move(peer)};
 }
 
 std::size_t wake_waiting_programs(const Home& home) {

@@ -1,14 +1,12 @@
 #include "actors/service_actor.hpp"
 
-#include <sys/epoll.h>
+#include <unistd.h>
 
 #include <map>
 
+#include "actors/acceptor.hpp"
 #include "actors/model/session_files.hpp"
-#include "actors/session_actor.hpp"
-#include "protocol/base/system.hpp"
-#include "protocol/control/session_edits.hpp"
-#include "protocol/rules/nearest.hpp"
+#include "actors/session_directory.hpp"
 
 namespace ringtail::actors {
 namespace {
@@ -25,15 +23,9 @@ class Service : public ActorState<ServiceActor> {
 
   void start() {
     for (drain::StoredSession& stored : std::exchange(stored_, {})) {
-      const std::string name = quote(stored.record.config.settings.name);
-      add_session(std::move(stored), OpenSession::Kind::restored,
-                  [this, name](const Result<Reply>& opened) {
-                    environment_.log->warn(
-                        "session {} of the last daemon {}", name,
-                        opened ? "is restored" : "is not restored: " + opened.error().message);
-                  });
+      sessions_.restore(std::move(stored));
     }
-    listen(apps_watch_, endpoints_.apps, &Service::add_app);
+    programs_door_.open();
     // Clients wait for the programs that were there first, so that a session misses none.
     awaited_programs_ = wake_waiting_programs(environment_.home);
     if (awaited_programs_ == 0) {
@@ -45,6 +37,11 @@ class Service : public ActorState<ServiceActor> {
   void handle(Command command, const Answer<Reply>& answer) {
     if (command.peer.uid != 0 && command.peer.uid != ::geteuid()) {
       return answer(fail(ErrorCode::permission_denied, "the daemon belongs to another user"));
+    }
+    if (command.peer.uid != ::geteuid()) {
+      // Root, at another user's daemon, stands for that user.
+      const Credentials own = Credentials::current();
+      command.peer = {command.peer.pid, own.uid, own.gid, own.groups};
     }
     if (stopping_) {
       return answer(fail(ErrorCode::no_daemon, "the daemon is stopping"));
@@ -59,7 +56,7 @@ class Service : public ActorState<ServiceActor> {
     }
     const bool is_new = std::exchange(found->second.program, announce.program) == nullptr;
     Gather<Nothing> planned;
-    for (const auto& [name, session] : sessions_) {
+    for (const SessionDirectory::Entry& session : sessions_.all()) {
       ask(session.actor, announce, planned.next());
     }
     planned.then([answer](const Gather<Nothing>::All&) { answer(Nothing{}); });
@@ -76,12 +73,12 @@ class Service : public ActorState<ServiceActor> {
 
   void handle(Shutdown /*shutdown*/, const Answer<Nothing>& answer) {
     stopping_ = true;
-    apps_watch_.reset();
-    control_watch_.reset();
+    programs_door_.close();
+    clients_door_.close();
     vacate_home(environment_.home);
     Gather<Reply> destroyed;
-    for (const auto& [name, session] : sessions_) {
-      ask(session.actor, Command{.request = request::DestroySession{}}, destroyed.next());
+    for (const SessionDirectory::Entry& session : sessions_.all()) {
+      sessions_.destroy(session, destroyed.next());
     }
     destroyed.then([this, answer](const Gather<Reply>::All&) {
       for (const auto& [id, app] : apps_) {
@@ -96,52 +93,15 @@ class Service : public ActorState<ServiceActor> {
   }
 
  private:
-  struct SessionEntry {
-    SessionActor actor;
-    std::uint64_t id = 0;
-    /// Empty unless it streams there.
-    std::string output;
-  };
-
   struct AppEntry {
     AppActor actor;
     /// Null until it has announced itself.
     ProgramPtr program;
   };
 
-  using OnConnection = void (Service::*)(Accepted);
-
-  void listen(std::optional<Poller::Watch>& watch, const SharedFd& socket, OnConnection add) {
-    watch.emplace(environment_.poller, socket->get(),
-                  resumer([this, &watch, &socket, add] { accept(watch, socket, add); }));
-    accept(watch, socket, add);
-  }
-
-  void accept(std::optional<Poller::Watch>& watch, const SharedFd& socket, OnConnection add) {
-    if (!watch) {
-      return;
-    }
-    const Result<> room =
-        socket == endpoints_.apps ? check_room_for_program(socket->get()) : Result<>();
-    Result<std::optional<Accepted>> next =
-        room ? accept_connection(socket->get()) : fail(room.error());
-    if (next && *next) {
-      (this->*add)(std::move(**next));
-    }
-    const Result<> armed = next ? watch->arm(EPOLLIN) : fail(next.error());
-    if (!armed) {
-      // Most likely out of descriptors. Whoever is waiting stays in the backlog meanwhile.
-      if (!std::exchange(accept_failing_, true)) {
-        environment_.log->error("{}", armed.error().message);
-      }
-      after(std::chrono::milliseconds(50),
-            [this, &watch, &socket, add] { accept(watch, socket, add); });
-    }
-  }
-
   void admit_clients() {
-    if (!control_watch_ && !stopping_) {
-      listen(control_watch_, endpoints_.control, &Service::add_connection);
+    if (!clients_door_.is_open() && !stopping_) {
+      clients_door_.open();
       watch_idleness();
     }
   }
@@ -166,46 +126,17 @@ class Service : public ActorState<ServiceActor> {
     });
   }
 
-  void add_session(drain::StoredSession stored, OpenSession::Kind kind,
-                   const Answer<Reply>& answer) {
-    const SessionSettings settings = stored.record.config.settings;
-    const std::uint64_t id = stored.record.id;
-    const Result<SessionActor> actor = spawn_session(system(), environment_, std::move(stored));
-    if (!actor) {
-      return answer(fail(actor.error()));
-    }
-    const bool streams =
-        settings.mode == SessionMode::regular && kind != OpenSession::Kind::default_output;
-    sessions_[settings.name] = {*actor, id, streams ? settings.output : ""};
-    monitor(*actor, [this, name = settings.name, id] { forget_session(name, id); });
-    ask(*actor, OpenSession{kind},
-        [this, name = settings.name, id, answer](Result<SessionStatus> status) {
-          if (!status) {
-            forget_session(name, id);
-            return answer(fail(status.error()));
-          }
-          environment_.log->info("session {} is open", quote(name));
-          answer(std::move(*status));
-        });
-    for (const auto& [app_id, app] : apps_) {
+  void introduce_programs(const SessionDirectory::Entry& session) {
+    for (const auto& [id, app] : apps_) {
       if (app.program) {
-        tell(*actor, Announce{app.program, app.actor});
+        tell(session.actor, Announce{app.program, app.actor});
       }
-    }
-  }
-
-  void forget_session(const std::string& name, std::uint64_t id) {
-    if (const auto found = sessions_.find(name);
-        found != sessions_.end() && found->second.id == id) {
-      environment_.log->info("session {} has ended", quote(name));
-      sessions_.erase(found);
-      watch_idleness();
     }
   }
 
   template <Message M>
   void tell_sessions(const M& message) {
-    for (const auto& [name, session] : sessions_) {
+    for (const SessionDirectory::Entry& session : sessions_.all()) {
       tell(session.actor, message);
     }
   }
@@ -220,27 +151,15 @@ class Service : public ActorState<ServiceActor> {
     }
   }
 
-  void serve(const request::Ping& /*ping*/, const Command& /*command*/,
-             const Answer<Reply>& answer) {
-    answer(DaemonInfo{RINGTAIL_VERSION, ::getpid(), static_cast<std::uint32_t>(sessions_.size()),
+  void serve(const request::Ping& /*ping*/, const Command& command, const Answer<Reply>& answer) {
+    answer(DaemonInfo{RINGTAIL_VERSION, ::getpid(),
+                      static_cast<std::uint32_t>(sessions_.visible_to(command.peer.uid).size()),
                       static_cast<std::uint32_t>(apps_.size()), running_actors(system())});
   }
 
-  void serve(const request::ListSessions& /*list*/, const Command& /*command*/,
+  void serve(const request::ListSessions& /*list*/, const Command& command,
              const Answer<Reply>& answer) {
-    Gather<SessionConfig> configs;
-    for (const auto& [name, session] : sessions_) {
-      ask(session.actor, DescribeSession{}, configs.next());
-    }
-    configs.then([answer](const Gather<SessionConfig>::All& results) {
-      SessionList list;
-      for (const Result<SessionConfig>& config : results) {
-        if (config) {
-          list.sessions.push_back(*config);
-        }
-      }
-      answer(std::move(list));
-    });
+    sessions_.list(command.peer.uid, answer);
   }
 
   void serve(const request::ListPrograms& wanted, const Command& /*command*/,
@@ -260,91 +179,45 @@ class Service : public ActorState<ServiceActor> {
 
   void serve(const request::CreateSession& create, const Command& command,
              const Answer<Reply>& answer) {
-    Result<SessionConfig> config = configure(create.settings);
-    if (!config) {
-      return answer(fail(config.error()));
-    }
-    add_session({{.id = random_id(),
-                  .config = std::move(*config),
-                  .clock = drain::describe_clock(),
-                  .creator_pid = command.peer.pid}},
-                create.settings.output.empty() ? OpenSession::Kind::default_output
-                                               : OpenSession::Kind::chosen_output,
-                answer);
+    sessions_.create(command.peer, create, answer);
   }
 
-  void serve(const request::LoadSession& /*load*/, const Command& /*command*/,
+  void serve(const request::LoadSession& load, const Command& command,
              const Answer<Reply>& answer) {
-    answer(fail(ErrorCode::unsupported, "this daemon cannot load a session"));
+    sessions_.load(command.peer, load, answer);
   }
 
   /// Everything else is a session's business.
   template <class R>
   void serve(const R& request, const Command& command, const Answer<Reply>& answer) {
-    const Result<SessionEntry> session = find_session(request.session);
+    const auto session = sessions_.find(command.peer.uid, request.session);
     if (!session) {
-      return answer(fail(session.error()));
-    }
-    if constexpr (std::is_same_v<R, request::DestroySession>) {
-      ask(session->actor, command, [this, request, id = session->id, answer](Result<Reply> reply) {
-        forget_session(request.session, id);
-        answer(std::move(reply));
-      });
+      answer(fail(session.error()));
+    } else if constexpr (std::is_same_v<R, request::DestroySession>) {
+      sessions_.destroy(*session, answer);
     } else {
       ask(session->actor, command, answer);
     }
-  }
-
-  Result<SessionEntry> find_session(const std::string& wanted) const {
-    if (const auto found = sessions_.find(wanted); found != sessions_.end()) {
-      return found->second;
-    }
-    std::vector<std::string> names;
-    names.reserve(sessions_.size());
-    for (const auto& [name, session] : sessions_) {
-      names.push_back(name);
-    }
-    const std::string shown = wanted.substr(0, kMaxEventNameLength);
-    return fail(ErrorCode::session_not_found,
-                "there is no session " + quote(shown) + nearest_hint(shown, names));
-  }
-
-  Result<SessionConfig> configure(const SessionSettings& wanted) const {
-    constexpr std::size_t kMostSessions = 1024;
-    if (sessions_.size() >= kMostSessions) {
-      return fail(ErrorCode::limit_exceeded, "a daemon holds at most 1024 sessions");
-    }
-    RINGTAIL_LET(config, make_session(wanted, environment_.home, std::time(nullptr)));
-    SessionSettings& settings = config.settings;
-    const std::string stem = settings.name;
-    for (int copy = 2; sessions_.contains(settings.name); ++copy) {
-      if (!wanted.name.empty()) {
-        return fail(ErrorCode::session_exists, "session " + quote(stem) + " already exists");
-      }
-      settings.name = stem + "-" + std::to_string(copy);
-    }
-    for (const auto& [name, session] : sessions_) {
-      if (!session.output.empty() && session.output == settings.output) {
-        return fail(ErrorCode::already_exists,
-                    "session " + quote(name) + " already writes to " + quote(settings.output));
-      }
-    }
-    return std::move(config);
   }
 
   ServiceOptions options_;
   Environment environment_;
   Endpoints endpoints_;
   std::vector<drain::StoredSession> stored_;
-  std::optional<Poller::Watch> apps_watch_;
-  std::optional<Poller::Watch> control_watch_;
-  std::map<std::string, SessionEntry> sessions_;
+  Acceptor programs_door_{*this, environment_, endpoints_.apps, Acceptor::Of::programs,
+                          [this](Accepted peer) { add_app(std::move(peer)); }};
+  Acceptor clients_door_{*this, environment_, endpoints_.control, Acceptor::Of::clients,
+                         [this](Accepted peer) { add_connection(std::move(peer)); }};
+  SessionDirectory sessions_{
+      *this,
+      environment_,
+      {.added = [this](const SessionDirectory::Entry& session) { introduce_programs(session); },
+       .removed = [this] { watch_idleness(); }}};
   std::map<std::uint64_t, AppEntry> apps_;
   std::map<std::uint64_t, ConnectionActor> connections_;
   std::uint64_t last_id_ = 0;
   std::size_t awaited_programs_ = 0;
   std::uint64_t idle_spells_ = 0;
-  bool accept_failing_ = false;
   bool stopping_ = false;
 };
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "protocol/app/messages.hpp"
+#include "protocol/base/credentials.hpp"
 #include "protocol/control/domains.hpp"
 #include "protocol/control/replies.hpp"
 #include "protocol/control/trackers.hpp"
@@ -55,6 +56,9 @@ struct Peer {
   std::int32_t pid = 0;
   std::uint32_t uid = 0;
   std::uint32_t gid = 0;
+  std::vector<std::uint32_t> groups;
+
+  Credentials credentials() const { return {uid, gid, groups}; }
 };
 
 /// A registered program. Actors share it, so a change makes a new one.

@@ -183,7 +183,9 @@ struct SessionConfig {
   /// Seconds since the epoch.
   std::int64_t created = 0;
   RotationSchedule rotation;
-  RINGTAIL_WIRE(settings, active, channels, trackers, snapshot_outputs, created, rotation)
+  /// The uid of the user who created the session. The daemon sets it, whatever a request says.
+  std::uint32_t owner = 0;
+  RINGTAIL_WIRE(settings, active, channels, trackers, snapshot_outputs, created, rotation, owner)
 };
 
 }  // namespace ringtail

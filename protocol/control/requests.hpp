@@ -35,7 +35,9 @@ struct ListPrograms {
 struct CreateSession {
   using Reply = SessionStatus;
   SessionSettings settings;
-  RINGTAIL_WIRE(settings)
+  /// Where the client's user keeps traces, for a default output; empty for the daemon's own place.
+  std::string trace_directory;
+  RINGTAIL_WIRE(settings, trace_directory)
 };
 
 /// Stops the session if need be, finishes its trace, and returns the final counts.
@@ -234,7 +236,9 @@ struct LoadSession {
   SessionConfig config;
   /// Destroys a session of the same name, once `config` has proved valid.
   bool replace = false;
-  RINGTAIL_WIRE(config, replace)
+  /// As in CreateSession.
+  std::string trace_directory;
+  RINGTAIL_WIRE(config, replace, trace_directory)
 };
 
 }  // namespace ringtail::request

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "protocol/base/credentials.hpp"
 #include "protocol/base/unique_fd.hpp"
 #include "protocol/control/config.hpp"
 #include "protocol/ctf/metadata_writer.hpp"
@@ -20,7 +21,9 @@ struct SessionRecord {
   std::uint32_t snapshots_taken = 0;
   /// Counts starts and requests for a state dump.
   std::uint64_t state_dumps = 0;
-  RINGTAIL_WIRE(id, config, clock, creator_pid, snapshots_taken, state_dumps)
+  /// Whatever is done for the session outside the daemon's home is done with these rights.
+  Credentials owner;
+  RINGTAIL_WIRE(id, config, clock, creator_pid, snapshots_taken, state_dumps, owner)
 };
 
 struct StoredSession {

@@ -1,0 +1,192 @@
+#include "actors/session_directory.hpp"
+
+#include <unistd.h>
+
+#include "protocol/base/system.hpp"
+#include "protocol/control/session_edits.hpp"
+#include "protocol/rules/nearest.hpp"
+
+namespace ringtail::actors {
+namespace {
+
+std::string qualified_name(const SessionDirectory::Entry& session) {
+  return std::to_string(session.owner) + "/" + session.settings.name;
+}
+
+std::string logged_name(const std::string& name, std::uint32_t owner) {
+  return quote(name) + (owner == ::geteuid() ? "" : " of user " + std::to_string(owner));
+}
+
+}  // namespace
+
+Result<SessionDirectory::Entry> SessionDirectory::find(std::uint32_t user,
+                                                       const std::string& name) const {
+  if (const auto own = sessions_.find({name, user}); own != sessions_.end()) {
+    return own->second;
+  }
+  std::vector<Entry> found;
+  std::vector<std::string> names;
+  for (Entry& session : visible_to(user)) {
+    names.push_back(session.settings.name);
+    if (session.settings.name == name || qualified_name(session) == name) {
+      found.push_back(std::move(session));
+    }
+  }
+  if (found.size() == 1) {
+    return found.front();
+  }
+  const std::string shown = name.substr(0, kMaxEventNameLength);
+  if (found.empty()) {
+    return fail(ErrorCode::session_not_found,
+                "there is no session " + quote(shown) + nearest_hint(shown, names));
+  }
+  std::string choices;
+  for (const Entry& session : found) {
+    choices += (choices.empty() ? "" : " or ") + quote(qualified_name(session));
+  }
+  return fail(ErrorCode::invalid_argument,
+              "several users have a session " + quote(shown) + "; say " + choices);
+}
+
+std::vector<SessionDirectory::Entry> SessionDirectory::visible_to(std::uint32_t user) const {
+  std::vector<Entry> visible;
+  for (const auto& [key, session] : sessions_) {
+    if (user == 0 || session.owner == user) {
+      visible.push_back(session);
+    }
+  }
+  return visible;
+}
+
+std::string SessionDirectory::name_for(std::uint32_t user, const Entry& session) const {
+  const std::string& name = session.settings.name;
+  const bool is_plain =
+      session.owner == user || std::distance(sessions_.lower_bound({name, 0}),
+                                             sessions_.upper_bound({name, UINT32_MAX})) == 1;
+  return is_plain ? name : qualified_name(session);
+}
+
+void SessionDirectory::list(std::uint32_t user, const Answer<Reply>& answer) {
+  Gather<SessionConfig> configs;
+  std::vector<std::string> names;
+  for (const Entry& session : visible_to(user)) {
+    names.push_back(name_for(user, session));
+    actor_.ask(session.actor, DescribeSession{}, configs.next());
+  }
+  configs.then([names, answer](const Gather<SessionConfig>::All& results) {
+    SessionList list;
+    for (std::size_t index = 0; index < results.size(); ++index) {
+      if (results[index]) {
+        list.sessions.emplace_back(*results[index]).settings.name = names[index];
+      }
+    }
+    answer(std::move(list));
+  });
+}
+
+void SessionDirectory::create(const Peer& peer, const request::CreateSession& create,
+                              const Answer<Reply>& answer) {
+  Result<SessionConfig> config = configure(peer.uid, create.settings, create.trace_directory);
+  if (!config) {
+    return answer(fail(config.error()));
+  }
+  add({{.id = random_id(),
+        .config = std::move(*config),
+        .clock = drain::describe_clock(),
+        .creator_pid = peer.pid,
+        .owner = peer.credentials()}},
+      create.settings.output.empty() ? OpenSession::Kind::default_output
+                                     : OpenSession::Kind::chosen_output,
+      answer);
+}
+
+void SessionDirectory::load(const Peer& /*peer*/, const request::LoadSession& /*load*/,
+                            const Answer<Reply>& answer) {
+  answer(fail(ErrorCode::unsupported, "this daemon cannot load a session"));
+}
+
+void SessionDirectory::restore(drain::StoredSession stored) {
+  const std::string name = logged_name(stored.record.config.settings.name, stored.record.owner.uid);
+  add(std::move(stored), OpenSession::Kind::restored, [this, name](const Result<Reply>& opened) {
+    environment_.log->warn("session {} of the last daemon {}", name,
+                           opened ? "is restored" : "is not restored: " + opened.error().message);
+  });
+}
+
+void SessionDirectory::destroy(const Entry& session, const Answer<Reply>& answer) {
+  actor_.ask(session.actor, Command{.request = request::DestroySession{}},
+             [this, key = Key{session.settings.name, session.owner}, id = session.id,
+              answer](Result<Reply> reply) {
+               forget(key, id);
+               answer(std::move(reply));
+             });
+}
+
+Result<SessionConfig> SessionDirectory::configure(std::uint32_t owner,
+                                                  const SessionSettings& wanted,
+                                                  const std::string& trace_directory) const {
+  constexpr std::size_t kMostSessions = 1024;
+  if (sessions_.size() >= kMostSessions) {
+    return fail(ErrorCode::limit_exceeded, "a daemon holds at most 1024 sessions");
+  }
+  Home home = environment_.home;
+  if (!trace_directory.empty()) {
+    home.trace_directory = trace_directory;
+  }
+  RINGTAIL_LET(config, make_session(wanted, home, std::time(nullptr)));
+  config.owner = owner;
+  SessionSettings& settings = config.settings;
+  const std::string stem = settings.name;
+  for (int copy = 2; sessions_.contains({settings.name, owner}); ++copy) {
+    if (!wanted.name.empty()) {
+      return fail(ErrorCode::session_exists, "session " + quote(stem) + " already exists");
+    }
+    settings.name = stem + "-" + std::to_string(copy);
+  }
+  for (const Entry& session : visible_to(owner)) {
+    if (!session.settings.output.empty() && session.settings.output == settings.output) {
+      return fail(ErrorCode::already_exists, "session " + quote(name_for(owner, session)) +
+                                                 " already writes to " + quote(settings.output));
+    }
+  }
+  return std::move(config);
+}
+
+void SessionDirectory::add(drain::StoredSession stored, OpenSession::Kind kind,
+                           const Answer<Reply>& answer) {
+  Entry entry{.id = stored.record.id,
+              .owner = stored.record.owner.uid,
+              .settings = stored.record.config.settings};
+  const Result<SessionActor> spawned =
+      spawn_session(actor_.system(), environment_, std::move(stored));
+  if (!spawned) {
+    return answer(fail(spawned.error()));
+  }
+  entry.actor = *spawned;
+  if (entry.settings.mode != SessionMode::regular || kind == OpenSession::Kind::default_output) {
+    entry.settings.output.clear();
+  }
+  const Key key{entry.settings.name, entry.owner};
+  sessions_[key] = entry;
+  actor_.monitor(entry.actor, [this, key, id = entry.id] { forget(key, id); });
+  actor_.ask(entry.actor, OpenSession{kind},
+             [this, key, id = entry.id, answer](Result<SessionStatus> status) {
+               if (!status) {
+                 forget(key, id);
+                 return answer(fail(status.error()));
+               }
+               environment_.log->info("session {} is open", logged_name(key.first, key.second));
+               answer(std::move(*status));
+             });
+  hooks_.added(entry);
+}
+
+void SessionDirectory::forget(const Key& key, std::uint64_t id) {
+  if (const auto found = sessions_.find(key); found != sessions_.end() && found->second.id == id) {
+    environment_.log->info("session {} has ended", logged_name(key.first, key.second));
+    sessions_.erase(found);
+    hooks_.removed();
+  }
+}
+
+}  // namespace ringtail::actors

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "protocol/base/error.hpp"
+
+namespace ringtail {
+
+/// Who a user is to the kernel.
+struct Credentials {
+  std::uint32_t uid = 0;
+  std::uint32_t gid = 0;
+  /// The supplementary groups.
+  std::vector<std::uint32_t> groups;
+  RINGTAIL_WIRE(uid, gid, groups)
+
+  /// The effective ids of the calling thread.
+  static Credentials current();
+
+  bool is_in_group(std::uint32_t group) const;
+};
+
+/// Gives the calling thread a user's rights and no capabilities, until the end of the scope. Other
+/// threads keep theirs, and threads started meanwhile inherit these. Scopes nest.
+///
+///     RINGTAIL_LET(rights, ActingAs::user(record.owner));
+///
+/// The real uid stays root's, so that the user cannot signal or debug the thread. Hence access(2)
+/// would answer for root: use faccessat with AT_EACCESS.
+class ActingAs {
+ public:
+  /// Does nothing if the thread already has that uid; otherwise only root's threads can.
+  static Result<ActingAs> user(const Credentials& wanted);
+
+  ActingAs(ActingAs&& other) noexcept : before_(std::exchange(other.before_, std::nullopt)) {}
+  ~ActingAs();
+
+  /// The thread keeps the user's rights after the scope.
+  void keep() { before_.reset(); }
+
+ private:
+  ActingAs() = default;
+
+  std::optional<Credentials> before_;
+};
+
+}  // namespace ringtail
