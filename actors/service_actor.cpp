@@ -187,6 +187,11 @@ class Service : public ActorState<ServiceActor> {
     sessions_.load(command.peer, load, answer);
   }
 
+  template <request::OfTriggers R>
+  void serve(const R& /*request*/, const Command& /*command*/, const Answer<Reply>& answer) {
+    answer(fail(ErrorCode::unsupported, "this daemon has no triggers"));
+  }
+
   /// Everything else is a session's business.
   template <class R>
   void serve(const R& request, const Command& command, const Answer<Reply>& answer) {

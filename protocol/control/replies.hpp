@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "protocol/control/config.hpp"
+#include "protocol/control/triggers.hpp"
 #include "protocol/ctf/counts.hpp"
 #include "protocol/ctf/schema.hpp"
 
@@ -125,7 +126,8 @@ struct Followed {
 };
 
 /// A reply on the wire. Only append.
-using Reply = std::variant<Error, Done, DaemonInfo, SessionStatus, SessionList, ProgramList,
-                           SnapshotOutput, SnapshotTaken, Rotated, Followed>;
+using Reply =
+    std::variant<Error, Done, DaemonInfo, SessionStatus, SessionList, ProgramList, SnapshotOutput,
+                 SnapshotTaken, Rotated, Followed, TriggerStatus, TriggerList, Notifications>;
 
 }  // namespace ringtail

@@ -246,14 +246,17 @@ struct LoadSession {
 namespace ringtail {
 
 /// A request on the wire. Only append.
-using Request = std::variant<
-    request::Ping, request::ListSessions, request::ListPrograms, request::CreateSession,
-    request::DestroySession, request::Start, request::Stop, request::GetStatus, request::Flush,
-    request::Clear, request::RegenerateMetadata, request::EnableChannels, request::DisableChannels,
-    request::EnableRules, request::DisableRules, request::AddContexts, request::Track,
-    request::Untrack, request::AddSnapshotOutput, request::RemoveSnapshotOutput,
-    request::RecordSnapshot, request::RegenerateStateDump, request::Rotate, request::EnableRotation,
-    request::DisableRotation, request::Follow, request::RegisterConsumer, request::LoadSession>;
+using Request =
+    std::variant<request::Ping, request::ListSessions, request::ListPrograms,
+                 request::CreateSession, request::DestroySession, request::Start, request::Stop,
+                 request::GetStatus, request::Flush, request::Clear, request::RegenerateMetadata,
+                 request::EnableChannels, request::DisableChannels, request::EnableRules,
+                 request::DisableRules, request::AddContexts, request::Track, request::Untrack,
+                 request::AddSnapshotOutput, request::RemoveSnapshotOutput, request::RecordSnapshot,
+                 request::RegenerateStateDump, request::Rotate, request::EnableRotation,
+                 request::DisableRotation, request::Follow, request::RegisterConsumer,
+                 request::LoadSession, request::AddTrigger, request::ListTriggers,
+                 request::RemoveTrigger, request::AwaitNotifications>;
 
 /// The reply to an `R`, out of what came over the wire.
 template <class R>

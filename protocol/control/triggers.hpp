@@ -2,10 +2,10 @@
 
 // A trigger: a condition, and what the daemon does each time that it is met.
 
+#include <concepts>
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <variant>
 #include <vector>
 
 #include "protocol/control/config.hpp"
@@ -196,6 +196,10 @@ struct AwaitNotifications {
   std::uint32_t wait_ms = 0;
   RINGTAIL_WIRE(triggers, marks, skip_to_now, wait_ms)
 };
+
+template <class R>
+concept OfTriggers = std::same_as<R, AddTrigger> || std::same_as<R, ListTriggers> ||
+                     std::same_as<R, RemoveTrigger> || std::same_as<R, AwaitNotifications>;
 
 }  // namespace request
 }  // namespace ringtail
