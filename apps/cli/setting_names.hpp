@@ -7,7 +7,10 @@
 
 namespace ringtail::cli {
 
-inline Words names_of(Domain) { return {"user", "jul", "log4j", "log4j2", "python"}; }
+inline Words names_of(Domain) { return {"user", "jul", "log4j", "log4j2", "python", "kernel"}; }
+inline Words names_of(EventKind) {
+  return {"tracepoint", "syscall", "probe", "function", "function-entry", "userspace-probe"};
+}
 inline Words names_of(LossMode) { return {"discard", "overwrite"}; }
 inline Words names_of(Ownership) { return {"user", "process"}; }
 inline Words names_of(Allocation) { return {"per-cpu", "per-thread"}; }

@@ -185,7 +185,10 @@ struct SessionConfig {
   RotationSchedule rotation;
   /// The uid of the user who created the session. The daemon sets it, whatever a request says.
   std::uint32_t owner = 0;
-  RINGTAIL_WIRE(settings, active, channels, trackers, snapshot_outputs, created, rotation, owner)
+  /// The kernel domain's own: vpid, by the pids that the daemon sees, and descendants.
+  std::vector<Tracker> kernel_trackers{{TrackerKind::vpid}, {TrackerKind::descendants}};
+  RINGTAIL_WIRE(settings, active, channels, trackers, snapshot_outputs, created, rotation, owner,
+                kernel_trackers)
 };
 
 }  // namespace ringtail

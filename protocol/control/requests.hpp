@@ -28,7 +28,9 @@ struct ListSessions {
 struct ListPrograms {
   using Reply = ProgramList;
   Domain domain = Domain::user;
-  RINGTAIL_WIRE(domain)
+  /// The kernel is listed as one program, with either its tracepoints or its system calls.
+  EventKind kind = EventKind::tracepoint;
+  RINGTAIL_WIRE(domain, kind)
 };
 
 /// Fails if the output cannot be written, or is a directory that already holds anything.
@@ -131,7 +133,9 @@ struct DisableRules {
   Domain domain = Domain::user;
   std::string channel;
   std::vector<std::string> patterns;
-  RINGTAIL_WIRE(session, domain, channel, patterns)
+  /// If given, rules of other kinds stay as they are.
+  std::optional<EventKind> kind;
+  RINGTAIL_WIRE(session, domain, channel, patterns, kind)
 };
 
 /// An empty `channel` means every channel; the default one is made if there is none.

@@ -9,8 +9,8 @@
 namespace ringtail {
 namespace {
 
-constexpr std::string_view kPerfPrefix = "perf:thread:";
-constexpr std::string_view kRawPrefix = "perf:thread:raw:r";
+constexpr std::array<std::pair<std::string_view, ContextKind>, 2> kCounterPrefixes{
+    {{"perf:thread:", ContextKind::perf_counter}, {"perf:cpu:", ContextKind::cpu_counter}}};
 constexpr std::string_view kApplicationPrefix = "$app.";
 
 /// In the order of ContextKind.
@@ -18,6 +18,10 @@ constexpr std::array<std::string_view, 20> kPlainContexts{
     "vpid",   "vtid",   "pthread_id", "procname", "ip",      "cpu_id",    "vuid",
     "veuid",  "vsuid",  "vgid",       "vegid",    "vsgid",   "cgroup_ns", "ipc_ns",
     "mnt_ns", "net_ns", "pid_ns",     "time_ns",  "user_ns", "uts_ns"};
+
+/// From ContextKind::pid on.
+constexpr std::array<std::string_view, 6> kKernelContexts{"pid",   "tid",  "ppid",
+                                                          "vppid", "prio", "nice"};
 
 struct Counter {
   std::string_view name;
@@ -59,8 +63,14 @@ std::vector<Context> named_contexts() {
   for (std::size_t i = 0; i < kPlainContexts.size(); ++i) {
     contexts.push_back({static_cast<ContextKind>(i), std::string(kPlainContexts[i])});
   }
+  for (std::size_t i = 0; i < kKernelContexts.size(); ++i) {
+    contexts.push_back({static_cast<ContextKind>(static_cast<std::size_t>(ContextKind::pid) + i),
+                        std::string(kKernelContexts[i])});
+  }
   const auto add_counter = [&](const std::string& name, std::uint32_t type, std::uint64_t config) {
-    contexts.push_back({ContextKind::perf_counter, std::string(kPerfPrefix) + name, type, config});
+    for (const auto& [prefix, kind] : kCounterPrefixes) {
+      contexts.push_back({kind, std::string(prefix) + name, type, config});
+    }
   };
   for (const Counter& counter : kCounters) {
     add_counter(std::string(counter.name), counter.type, counter.config);
@@ -105,15 +115,19 @@ Result<Context> parse_context(std::string_view name) {
     }
     return Context{ContextKind::application, std::string(name)};
   }
-  if (name.starts_with(kRawPrefix)) {
-    const std::string_view rest = name.substr(kRawPrefix.size());
+  for (const auto& [prefix, kind] : kCounterPrefixes) {
+    const std::string raw = std::string(prefix) + "raw:r";
+    if (!name.starts_with(raw)) {
+      continue;
+    }
+    const std::string_view rest = name.substr(raw.size());
     std::uint64_t config = 0;
     const auto [end, error] = std::from_chars(rest.begin(), rest.end(), config, 16);
     if (!is_word_pair(rest) || error != std::errc() || *end != ':') {
       return fail(ErrorCode::invalid_argument,
-                  "raw counter " + quote(name) + " is not of the form perf:thread:raw:rHEX:NAME");
+                  "raw counter " + quote(name) + " is not of the form " + raw + "HEX:NAME");
     }
-    return Context{ContextKind::perf_counter, std::string(name), PERF_TYPE_RAW, config};
+    return Context{kind, std::string(name), PERF_TYPE_RAW, config};
   }
   for (Context& context : named_contexts()) {
     if (context.name == name) {
@@ -138,6 +152,12 @@ FieldSchema context_field(const Context& context) {
     case ContextKind::vpid:
     case ContextKind::vtid:
     case ContextKind::cpu_id:
+    case ContextKind::pid:
+    case ContextKind::tid:
+    case ContextKind::ppid:
+    case ContextKind::vppid:
+    case ContextKind::prio:
+    case ContextKind::nice:
       field.type = ValueType::signed_integer;
       field.size = 4;
       break;

@@ -35,8 +35,16 @@ enum class ContextKind : std::uint8_t {
   uts_ns,
   perf_counter,
   application,
+  /// Only the kernel domain has these.
+  pid,
+  tid,
+  ppid,
+  vppid,
+  prio,
+  nice,
+  cpu_counter,
 };
-RINGTAIL_WIRE_ENUM(ContextKind, application)
+RINGTAIL_WIRE_ENUM(ContextKind, cpu_counter)
 
 /// `procname` is a text array of this many bytes.
 inline constexpr std::uint32_t kProcnameLength = 16;
