@@ -145,6 +145,15 @@ class ActorState {
         [actor = handle_to_self(), work = std::move(work)] { caf::anon_send(actor, Resume{work}); };
   }
 
+  /// The same for a caller that the actor itself keeps alive.
+  std::function<void()> weak_resumer(std::function<void()> work) const {
+    return [actor = Weak(handle_to_self()), work = std::move(work)] {
+      if (const Handle alive = actor.lock()) {
+        caf::anon_send(alive, Resume{work});
+      }
+    };
+  }
+
   /// Runs `job` on `worker`'s thread, then gives its Result to `answer` on this actor.
   template <class T, class Worker>
   void run_on(Worker& worker, std::function<Result<T>()> job, Answer<T> answer) {

@@ -2,12 +2,14 @@
 
 #include <spdlog/logger.h>
 
+#include <functional>
 #include <memory>
 
 #include "actors/frame_budget.hpp"
 #include "actors/model/program.hpp"
 #include "actors/poller.hpp"
 #include "protocol/base/home.hpp"
+#include "protocol/control/replies.hpp"
 
 namespace ringtail::actors {
 
@@ -18,6 +20,8 @@ struct Environment {
   std::shared_ptr<Poller> poller;
   std::shared_ptr<TypePool> types = std::make_shared<TypePool>();
   std::shared_ptr<FrameBudget> frames = std::make_shared<FrameBudget>();
+  /// A session's actor calls this when a rotation begins, with null, and when it is complete.
+  std::function<void(std::uint64_t session, const Rotated*)> on_rotation = [](auto, auto) {};
 };
 
 }  // namespace ringtail::actors

@@ -3,7 +3,9 @@
 #include <deque>
 
 #include "actors/model/session_files.hpp"
+#include "actors/session_output.hpp"
 #include "actors/session_programs.hpp"
+#include "actors/session_status.hpp"
 #include "protocol/base/system.hpp"
 #include "protocol/control/session_edits.hpp"
 #include "shm/drain/output_directory.hpp"
@@ -13,6 +15,11 @@ namespace {
 
 void append_lines(std::vector<std::string>& lines, const std::vector<std::string>& more) {
   lines.insert(lines.end(), more.begin(), more.end());
+}
+
+template <class T>
+Answer<T> as_reply(const Answer<Reply>& answer) {
+  return on_success<T>(answer, [answer](T reply) { answer(std::move(reply)); });
 }
 
 class Session : public ActorState<SessionActor> {
@@ -46,10 +53,19 @@ class Session : public ActorState<SessionActor> {
   }
 
   void handle(Command command, const Answer<Reply>& answer) {
-    queue_.emplace_back(std::move(command.request), answer);
-    if (!busy_) {
-      run_next();
+    // Out of turn: a follower changes nothing, and `destroy` waits for its last request.
+    if (const auto* follow = std::get_if<request::Follow>(&command.request)) {
+      return programs_.settle([this, follower = follow->follower, answer] {
+        output_.follow(follower, as_reply<Followed>(answer));
+      });
     }
+    enqueue(
+        [this, request = std::move(command.request)](const Answer<Reply>& done) {
+          std::visit(
+              [&]<class R>(const R& known) { run(known, as_reply<typename R::Reply>(done)); },
+              request);
+        },
+        answer);
   }
 
   void handle(const Announce& announce, const Answer<Nothing>& answer) {
@@ -67,6 +83,9 @@ class Session : public ActorState<SessionActor> {
   }
 
  private:
+  using Settle = drain::Output::Settle;
+  using Task = std::function<void(const Answer<Reply>&)>;
+
   const SessionConfig& config() const { return core_.record.config; }
   std::string name() const { return quote(config().settings.name); }
 
@@ -87,14 +106,19 @@ class Session : public ActorState<SessionActor> {
       }
       rings_lock_ = std::move(*lock);
     }
-    if (config().settings.mode == SessionMode::regular && !config().settings.no_output) {
-      output_mark_ = drain::mark_as_written(config().settings.output);
-    }
     core_.store = std::make_shared<drain::SessionStore>(
         store_directories(core_.environment.home, core_.record), journal_size);
-    commit(core_.record, on_success<Done>(answer, [this, answer](const Done&) {
-             report(ReportCounts::After::nothing, answer);
-           }));
+    // Streams are opened by later jobs of the drain thread, so they find the output there.
+    Gather<Nothing> steps;
+    output_.open(steps.next());
+    commit(core_.record, [step = steps.next()](const Result<Done>&) { step(Nothing{}); });
+    steps.sum({}, [this, answer](const Result<Nothing>& opened) {
+      if (opened) {
+        return report(Settle::nothing, answer);
+      }
+      run(request::DestroySession{},
+          [answer, opened](const Result<SessionStatus>&) { answer(fail(opened.error())); });
+    });
     programs_.restore();
     watch_creator();
   }
@@ -111,26 +135,29 @@ class Session : public ActorState<SessionActor> {
     });
   }
 
+  void enqueue(Task task, const Answer<Reply>& answer) {
+    queue_.emplace_back(std::move(task), answer);
+    if (!busy_) {
+      run_next();
+    }
+  }
+
   void run_next() {
     busy_ = !queue_.empty();
     if (!busy_) {
       return;
     }
-    const Request request = std::move(queue_.front().first);
+    const Task task = std::move(queue_.front().first);
     const Answer<Reply> answer = std::move(queue_.front().second);
     queue_.pop_front();
-    std::visit(
-        [&]<class R>(const R& known) {
-          run(known, Answer<typename R::Reply>([this, answer](Result<typename R::Reply> reply) {
-                answer(reply ? Result<Reply>(std::move(*reply)) : fail(reply.error()));
-                std::is_same_v<R, request::DestroySession> ? end() : run_next();
-              }));
-        },
-        request);
+    task([this, answer](Result<Reply> reply) {
+      answer(std::move(reply));
+      destroyed_ ? end() : run_next();
+    });
   }
 
   void end() {
-    for (const auto& [request, answer] : std::exchange(queue_, {})) {
+    for (const auto& [task, answer] : std::exchange(queue_, {})) {
       answer(fail(ErrorCode::session_not_found, "session " + name() + " has been destroyed"));
     }
     quit();
@@ -142,6 +169,7 @@ class Session : public ActorState<SessionActor> {
     programs_.forget_plans();
     core_.threads.drainer->post(
         [routine = core_.threads.drain, active = config().active] { routine->set_active(active); });
+    output_.schedule([this] { rotate_on_schedule(); });
     Gather<Nothing> steps;
     for (std::uint32_t index = 0; index < config().channels.size(); ++index) {
       if (index == core_.channels.size()) {
@@ -151,9 +179,7 @@ class Session : public ActorState<SessionActor> {
       ask(core_.channels[index], SetRecording{config().active && config().channels[index].enabled},
           steps.next());
     }
-    core_.with_store(
-        [saved = core_.record](drain::SessionStore& store) { return store.save(saved); },
-        [step = steps.next()] { step(Nothing{}); });
+    core_.save([step = steps.next()] { step(Nothing{}); });
     steps.then([this, answer, known = core_.warnings.size()](const Gather<Nothing>::All&) {
       programs_.publish(on_success<Done>(answer, [this, answer, known](Done done) {
         done.warnings.insert(done.warnings.end(),
@@ -172,13 +198,23 @@ class Session : public ActorState<SessionActor> {
     if (!reply) {
       return answer(reply);
     }
-    changed.state_dumps += std::is_same_v<R, request::Start> ? 1 : 0;
-    commit(std::move(changed), on_success<Done>(answer, [answer, reply](const Done& done) mutable {
-             if constexpr (std::is_same_v<typename R::Reply, Done>) {
-               append_lines(reply->warnings, done.warnings);
-             }
-             answer(reply);
-           }));
+    if (std::is_same_v<R, request::Start>) {
+      ++changed.state_dumps;
+      changed.chunk_began = changed.chunk_began != 0 ? changed.chunk_began : std::time(nullptr);
+    }
+    const Answer<Done> finish = on_success<Done>(answer, [answer, reply](const Done& done) mutable {
+      if constexpr (std::is_same_v<typename R::Reply, Done>) {
+        append_lines(reply->warnings, done.warnings);
+      }
+      answer(reply);
+    });
+    check_and_commit(changed, finish);
+  }
+
+  void check_and_commit(const drain::SessionRecord& changed, const Answer<Done>& answer) {
+    programs_.check(changed.config, on_success<Nothing>(answer, [this, changed, answer](Nothing) {
+                      commit(changed, answer);
+                    }));
   }
 
   template <class R>
@@ -230,54 +266,81 @@ class Session : public ActorState<SessionActor> {
     stopped.config.active = false;
     // A paused program needs no warning: the rings themselves have stopped.
     commit(std::move(stopped), on_success<Done>(answer, [this, answer](const Done&) {
-             report(ReportCounts::After::flush, answer);
+             report(Settle::flush, answer);
            }));
   }
 
   void run(const request::DestroySession& /*destroy*/, const Answer<SessionStatus>& answer) {
     core_.record.config.active = false;
     programs_.forget_plans();
-    programs_.close([this, answer] {
-      core_.with_store(
-          [settings = config().settings, ours = output_is_ours_](drain::SessionStore& store) {
-            store.remove();
-            if (ours) {
-              ::rmdir(settings.output.c_str());
-            }
-            return Result<>();
-          },
-          [this, answer] {
-            output_mark_.reset();
-            report(ReportCounts::After::nothing, answer);
-          });
+    destroyed_ = true;
+    std::vector<std::string> traces = core_.catalog.finished_paths();
+    for (const auto& trace : core_.catalog.traces()) {
+      traces.push_back(trace->path());
+    }
+    programs_.close([this, traces, answer] {
+      output_.finish(traces, [this, answer] { remove_files(answer); });
     });
   }
 
+  void remove_files(const Answer<SessionStatus>& answer) {
+    core_.with_store(
+        [settings = config().settings, ours = output_is_ours_](drain::SessionStore& store) {
+          store.remove();
+          if (ours) {
+            ::rmdir(settings.output.c_str());
+          }
+          return Result<>();
+        },
+        [this, answer] { report(Settle::finish, answer); });
+  }
+
   void run(const request::GetStatus& /*get*/, const Answer<SessionStatus>& answer) {
-    report(ReportCounts::After::nothing, answer);
+    report(Settle::nothing, answer);
   }
 
   void run(const request::Flush& /*flush*/, const Answer<Done>& answer) {
-    ask_channels(ReportCounts{ReportCounts::After::flush})
-        .sum({}, on_success<drain::StreamReport>(answer, [answer](drain::StreamReport total) {
-               answer(Done{std::move(total.warnings)});
-             }));
+    programs_.settle([this, answer] {
+      ask_channels(ReportCounts{ReportCounts::After::flush})
+          .sum({},
+               on_success<drain::StreamReport>(answer, [this, answer](drain::StreamReport total) {
+                 output_.settle(Settle::flush, {.warnings = std::move(total.warnings)},
+                                on_success<SessionStatus>(answer, [answer](SessionStatus status) {
+                                  answer(Done{std::move(status.warnings)});
+                                }));
+               }));
+    });
+  }
+
+  void run(const request::Rotate& /*rotate*/, const Answer<Rotated>& answer) {
+    if (const Result<> can = check_can_rotate(config()); !can) {
+      return answer(fail(can.error()));
+    }
+    if (core_.record.chunk_began == 0) {
+      return answer(fail(ErrorCode::already_stopped, "session " + name() + " has never started"));
+    }
+    programs_.settle([this, answer] { output_.rotate(answer); });
+  }
+
+  void rotate_on_schedule() {
+    enqueue(
+        [this](const Answer<Reply>& done) {
+          programs_.settle([this, done] {
+            output_.rotate_if_due([done](const Result<Nothing>&) { done(Done{}); });
+          });
+        },
+        [](const Result<Reply>&) {});
   }
 
   void run(const request::Clear& /*clear*/, const Answer<Done>& answer) {
     const std::vector<std::string> finished = core_.catalog.finished_paths();
     core_.catalog.record(drain::fact::Cleared{});
-    core_.threads.drainer->post([finished, settings = config().settings] {
-      for (const std::string& path : finished) {
-        if (settings.mode == SessionMode::regular && !settings.no_output) {
-          drain::remove_trace(settings.output + "/" + path);
-        }
-      }
+    programs_.settle([this, finished, answer] {
+      ask_channels(ClearRings{})
+          .sum({}, on_success<Nothing>(answer, [this, finished, answer](Nothing) {
+                 core_.after_journal([this, finished, answer] { output_.clear(finished, answer); });
+               }));
     });
-    ask_channels(ClearRings{}).sum({}, on_success<Nothing>(answer, [this, answer](Nothing) {
-                                     core_.after_journal(
-                                         [this, answer] { on_drainer_idle(answer); });
-                                   }));
   }
 
   void run(const request::RegenerateMetadata& /*regenerate*/, const Answer<Done>& answer) {
@@ -303,25 +366,12 @@ class Session : public ActorState<SessionActor> {
     if (!targets) {
       return answer(fail(targets.error()));
     }
-    ask_channels(CaptureRings{})
-        .sum({}, on_success<Captures>(answer, [this, targets, answer](Captures copies) {
-               run_on<SnapshotTaken>(
-                   *core_.threads.drainer,
-                   [copies = std::move(copies), targets, sequence = core_.record.snapshots_taken] {
-                     return write_snapshots(copies.parts, *targets, sequence);
-                   },
-                   on_success<SnapshotTaken>(answer, [this, answer](SnapshotTaken taken) {
-                     ++core_.record.snapshots_taken;
-                     core_.with_store([saved = core_.record](
-                                          drain::SessionStore& store) { return store.save(saved); },
-                                      [answer, taken = std::move(taken)] { answer(taken); });
-                   }));
-             }));
-  }
-
-  /// Answers once the drain thread has done what was posted to it.
-  void on_drainer_idle(const Answer<Done>& answer) {
-    run_on<Done>(*core_.threads.drainer, [] { return Done{}; }, answer);
+    programs_.settle([this, targets, answer] {
+      ask_channels(CaptureRings{})
+          .sum({}, on_success<Captures>(answer, [this, targets, answer](Captures copies) {
+                 output_.write_snapshot(std::move(copies), *targets, answer);
+               }));
+    });
   }
 
   template <Message M>
@@ -333,41 +383,26 @@ class Session : public ActorState<SessionActor> {
     return replies;
   }
 
-  void report(ReportCounts::After after_what, const Answer<SessionStatus>& answer) {
-    ask_channels(ReportCounts{after_what})
-        .then([this, answer](const Gather<drain::StreamReport>::All& reports) {
-          SessionStatus status{
-              .config = config(), .programs = programs_.admitted(), .warnings = core_.warnings};
-          for (std::size_t index = 0; index < reports.size(); ++index) {
-            if (!reports[index]) {
-              return answer(fail(reports[index].error()));
-            }
-            ChannelStatus& channel =
-                status.channels.emplace_back(ChannelStatus{reports[index]->counts});
-            for (const RuleConfig& rule : config().channels[index].rules) {
-              channel.rules.push_back(
-                  explain(rule.rule, config().channels[index].domain, programs_.acquaintance()));
-            }
-            append_lines(status.warnings, reports[index]->warnings);
-          }
-          if (const std::size_t missing = programs_.missing_buffers(); missing > 0) {
-            status.warnings.push_back("the daemon was restarted, and no program has returned " +
-                                      std::to_string(missing) +
-                                      " of its buffers: the counts leave those out, and what was "
-                                      "not yet written from them is lost");
-          }
-          answer(std::move(status));
-        });
+  void report(Settle how, const Answer<SessionStatus>& answer) {
+    programs_.settle([this, how, answer] {
+      ask_channels(ReportCounts{how == Settle::flush ? ReportCounts::After::flush
+                                                     : ReportCounts::After::nothing})
+          .then([this, how, answer](const Gather<drain::StreamReport>::All& reports) {
+            Result<SessionStatus> status = describe(core_, programs_, reports);
+            status ? output_.settle(how, std::move(*status), answer) : answer(status);
+          });
+    });
   }
 
   SessionCore core_;
   SessionPrograms programs_{core_};
+  SessionOutput output_{core_};
   /// Until it is replayed.
   std::string journal_;
   bool output_is_ours_ = false;
   UniqueFd rings_lock_;
-  UniqueFd output_mark_;
-  std::deque<std::pair<Request, Answer<Reply>>> queue_;
+  std::deque<std::pair<Task, Answer<Reply>>> queue_;
+  bool destroyed_ = false;
   /// From the start, until the session is open.
   bool busy_ = true;
 };

@@ -10,7 +10,7 @@
 
 namespace ringtail::actors {
 
-/// What the two halves of the session actor, its commands and its programs, both work on.
+/// What the parts of the session actor, its commands, programs and output, all work on.
 struct SessionCore {
   /// Keeps `warning` for every later status, once.
   void warn(const std::string& warning) {
@@ -36,6 +36,18 @@ struct SessionCore {
           }
           next();
         });
+  }
+
+  void save(std::function<void()> next) {
+    with_store([saved = record](drain::SessionStore& files) { return files.save(saved); },
+               std::move(next));
+  }
+
+  template <class T>
+  void on_drain(std::function<Result<T>(drain::Drain&)> job, Answer<T> answer) {
+    actor.run_on<T>(
+        *threads.drainer, [job = std::move(job), routine = threads.drain] { return job(*routine); },
+        std::move(answer));
   }
 
   /// Goes on once all that the catalog knows is in the journal, so that no program is told an id

@@ -11,7 +11,7 @@
 
 namespace ringtail::actors {
 
-/// The half of a session actor that keeps programs, and their streams, in step with its
+/// The part of a session actor that keeps programs, and their streams, in step with its
 /// configuration.
 class SessionPrograms {
  public:
@@ -26,6 +26,12 @@ class SessionPrograms {
 
   /// Gives every program its plan, and answers when they have applied it.
   void publish(const Answer<Done>& answer);
+
+  /// Fails if `config`, which is about to be committed, asks for what cannot be recorded.
+  void check(const SessionConfig& /*config*/, const Answer<Nothing>& answer) { answer(Nothing{}); }
+
+  /// Goes on once every event so far is in the session's rings.
+  void settle(const std::function<void()>& next) { next(); }
 
   /// Takes over the buffers that the catalog names, as far as they can be had.
   void restore();

@@ -76,7 +76,7 @@ class Stream : public ActorState<StreamActor> {
     const ChannelSettings& settings = open.spec.settings;
     if (buffer) {
       (*buffer)->set_recording(recording_);
-      drain_ = std::make_shared<drain::BufferDrain>(open.spec, *buffer);
+      drain_ = std::make_shared<drain::BufferDrain>(open.spec, *buffer, threads_.drain->outlet());
       threads_.drainer->post([routine = threads_.drain, stream = drain_, source = open.source] {
         if (source != OpenStream::Source::new_buffer) {
           stream->resume();
@@ -85,7 +85,7 @@ class Stream : public ActorState<StreamActor> {
         }
         routine->add(stream);
       });
-      const bool streams = !open.spec.output.empty();
+      const bool streams = open.spec.streams;
       grant_ = StreamGrant{{.buffer = open.spec.buffer,
                             .geometry = open.spec.geometry,
                             .wakes_consumer = streams && settings.read_timer_us == 0,

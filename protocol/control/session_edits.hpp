@@ -35,6 +35,10 @@ Result<Done> apply(SessionConfig& config, const request::Untrack& untrack);
 Result<SnapshotOutput> apply(SessionConfig& config, const request::AddSnapshotOutput& add);
 Result<Done> apply(SessionConfig& config, const request::RemoveSnapshotOutput& remove);
 
+Result<> check_can_rotate(const SessionConfig& config);
+Result<Done> apply(SessionConfig& config, const request::EnableRotation& enable);
+Result<Done> apply(SessionConfig& config, const request::DisableRotation& disable);
+
 /// Where a snapshot goes: at least one output. One that is not the session's own has id 0.
 Result<std::vector<SnapshotOutput>> snapshot_targets(const SessionConfig& config,
                                                      const request::RecordSnapshot& record);

@@ -1,5 +1,24 @@
 ringtail_library(drain
-  SOURCES buffer.cpp buffer_drain.cpp catalog.cpp drain.cpp output_directory.cpp packet_index.cpp packet_stream.cpp
-          packet_writer.cpp recovery.cpp session_store.cpp snapshot.cpp stream_files.cpp
-          trace.cpp truncation_guard.cpp worker.cpp
+  SOURCES
+    archives.cpp
+    buffer.cpp
+    buffer_drain.cpp
+    catalog.cpp
+    drain.cpp
+    file_output.cpp
+    follower.cpp
+    memory_output.cpp
+    open_output.cpp
+    output_directory.cpp
+    packet_index.cpp
+    packet_stream.cpp
+    packet_writer.cpp
+    recovery.cpp
+    rotation.cpp
+    session_store.cpp
+    snapshot.cpp
+    stream_files.cpp
+    trace.cpp
+    truncation_guard.cpp
+    worker.cpp
   USES ringtail_ring ringtail_control ringtail_metadata_writer Threads::Threads)

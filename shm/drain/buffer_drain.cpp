@@ -46,15 +46,16 @@ StreamReport& StreamReport::operator+=(const StreamReport& other) {
   return *this;
 }
 
-BufferDrain::BufferDrain(StreamSpec spec, std::shared_ptr<Buffer> buffer)
-    : spec_(std::move(spec)), buffer_(std::move(buffer)) {}
+BufferDrain::BufferDrain(StreamSpec spec, std::shared_ptr<Buffer> buffer,
+                         std::shared_ptr<Outlet> outlet)
+    : spec_(std::move(spec)), buffer_(std::move(buffer)), outlet_(std::move(outlet)) {}
 
 template <class Work>
 void BufferDrain::for_each_ring(const Work& work) {
   const ring::BufferView& view = buffer_->view();
   for (auto index = static_cast<std::uint32_t>(rings_.size()), end = buffer_->rings_in_use();
        index < end; ++index) {
-    rings_.push_back({{view, index}, {spec_, index, spec_.output, {}, &view.control(index)}});
+    rings_.push_back({{view, index}, {spec_, index, *outlet_, {}, &view.control(index)}});
   }
   for (std::uint32_t index = 0; index < rings_.size(); ++index) {
     if (Ring& ring = rings_[index]; !ring.fault) {
@@ -115,17 +116,18 @@ Result<> BufferDrain::drain(std::uint32_t index, Ring& ring, ring::Take take) {
       break;
     }
     RINGTAIL_TRY(check_not_truncated(spec_, *buffer_));
-    ring.packets.add(*chunk, spec_.trace->sync_metadata(spec_.output));
+    ring.packets.add(*chunk, outlet_->output->sync_metadata(*spec_.trace));
     ring.reader.release(progress.cursor);
   }
   if (everything) {
-    ring.packets.state_loss(discards.total(), spec_.trace->sync_metadata(spec_.output));
+    ring.packets.state_loss(discards.total(), outlet_->output->sync_metadata(*spec_.trace));
+    ring.packets.caught_up();
   }
   return {};
 }
 
 std::uint64_t BufferDrain::service(std::uint64_t now) {
-  if (spec_.output.empty()) {
+  if (!outlet_->output) {
     return UINT64_MAX;
   }
   const bool read_is_due = is_due(next_read_, spec_.settings.read_timer_us, now);
@@ -140,10 +142,16 @@ std::uint64_t BufferDrain::service(std::uint64_t now) {
 }
 
 void BufferDrain::flush() {
-  if (!spec_.output.empty()) {
+  if (outlet_->output) {
     for_each_ring([&](std::uint32_t index, Ring& ring) {
       return drain(index, ring, ring::Take::everything);
     });
+  }
+}
+
+void BufferDrain::begin_chunk() {
+  for (Ring& ring : rings_) {
+    ring.packets.begin_chunk();
   }
 }
 
@@ -187,6 +195,10 @@ StreamReport BufferDrain::finish() {
   StreamReport last = report();
   // Rings that are only read for snapshots take their records with them.
   last.counts.lost.overwritten += std::exchange(last.counts.buffered, 0);
+  // Here, because whoever lets go of the stream last may be on another thread.
+  for (Ring& ring : rings_) {
+    ring.packets.close();
+  }
   return last;
 }
 

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -19,12 +20,14 @@ struct StreamReport {
   StreamReport& operator+=(const StreamReport& other);
 };
 
-/// Moves one buffer's records to its files. Only the drain thread uses it.
+/// Moves one buffer's records to the session's output. Only the drain thread uses it.
 class BufferDrain {
  public:
-  BufferDrain(StreamSpec spec, std::shared_ptr<Buffer> buffer);
+  BufferDrain(StreamSpec spec, std::shared_ptr<Buffer> buffer, std::shared_ptr<Outlet> outlet);
 
+  const StreamSpec& spec() const { return spec_; }
   Buffer& buffer() const { return *buffer_; }
+  const std::shared_ptr<Buffer>& shared_buffer() const { return buffer_; }
 
   /// Takes over where an earlier daemon stopped.
   void resume();
@@ -37,6 +40,9 @@ class BufferDrain {
 
   /// Writes all that was committed before the call, and the loss so far.
   void flush();
+
+  /// After a rotation.
+  void begin_chunk();
 
   StreamReport report();
 
@@ -65,9 +71,12 @@ class BufferDrain {
 
   StreamSpec spec_;
   std::shared_ptr<Buffer> buffer_;
+  std::shared_ptr<Outlet> outlet_;
   std::vector<Ring> rings_;
   std::uint64_t next_read_ = 0;
   std::uint64_t next_switch_ = 0;
 };
+
+using Streams = std::set<std::shared_ptr<BufferDrain>>;
 
 }  // namespace ringtail::drain

@@ -67,7 +67,6 @@ StreamSpec Catalog::spec_of(app::BufferId buffer, const SessionConfig& config) c
   const fact::BufferAdded& added = buffers_.at(buffer);
   const SessionSettings& settings = config.settings;
   const ChannelConfig& channel = config.channels.at(added.channel);
-  const bool streams = settings.mode == SessionMode::regular && !settings.no_output;
   return {.buffer = buffer,
           .geometry = added.geometry,
           .trace = traces_.at(added.owner).trace,
@@ -76,7 +75,7 @@ StreamSpec Catalog::spec_of(app::BufferId buffer, const SessionConfig& config) c
           .stream_class = added.channel,
           .generation = added.generation,
           .created_ns = added.created_ns,
-          .output = streams ? settings.output : "",
+          .streams = settings.streams(),
           .ring_file = settings.shm_path.empty()
                            ? ""
                            : fmt::format("{}/rings-{:016x}", settings.shm_path, buffer)};

@@ -15,6 +15,12 @@ constexpr std::uint64_t kClockSourcePeriodNs = 1'000'000'000;
 void Drain::add(const std::shared_ptr<BufferDrain>& stream) {
   ring::publish(*stream->buffer().view().header, line_);
   streams_.insert(stream);
+  followers_.add(*stream);
+}
+
+void Drain::remove(const std::shared_ptr<BufferDrain>& stream) {
+  streams_.erase(stream);
+  followers_.retire(*stream);
 }
 
 void Drain::set_active(bool active) {
@@ -45,15 +51,17 @@ void Drain::keep_house(std::uint64_t now) {
     for (const auto& stream : streams_) {
       stream->buffer().reclaim_thread_rings();
     }
+    followers_.expire(now);
     next_housekeeping_ = now + kHousekeepingPeriodNs;
   }
 }
 
 std::optional<std::uint64_t> Drain::run_once() {
-  if (!active_) {
-    return std::nullopt;
-  }
   const std::uint64_t now = monotonic_ns();
+  if (!active_) {
+    // What was recorded before the stop is still archived when its time comes.
+    return outlet_->chunk_bytes != 0 ? rotation_.service(now) : std::nullopt;
+  }
   keep_time(now);
   keep_house(now);
   std::uint64_t next =
@@ -61,7 +69,7 @@ std::optional<std::uint64_t> Drain::run_once() {
   for (const auto& stream : streams_) {
     next = std::min(next, stream->service(now));
   }
-  return next;
+  return std::min(next, rotation_.service(now).value_or(next));
 }
 
 }  // namespace ringtail::drain

@@ -2,9 +2,10 @@
 
 #include <memory>
 #include <optional>
-#include <set>
 
 #include "shm/drain/buffer_drain.hpp"
+#include "shm/drain/follower.hpp"
+#include "shm/drain/rotation.hpp"
 #include "shm/ring/calibrator.hpp"
 
 namespace ringtail::drain {
@@ -15,8 +16,13 @@ class Drain {
  public:
   explicit Drain(ClockChoice clock) : clock_(clock) {}
 
+  /// Any thread may copy the pointer.
+  const std::shared_ptr<Outlet>& outlet() const { return outlet_; }
+  Rotation& rotation() { return rotation_; }
+  Followers& followers() { return followers_; }
+
   void add(const std::shared_ptr<BufferDrain>& stream);
-  void remove(const std::shared_ptr<BufferDrain>& stream) { streams_.erase(stream); }
+  void remove(const std::shared_ptr<BufferDrain>& stream);
 
   /// While it is not active, the thread never wakes by itself.
   void set_active(bool active);
@@ -36,7 +42,10 @@ class Drain {
   std::uint64_t next_calibration_ = 0;
   std::uint64_t next_housekeeping_ = 0;
   std::uint64_t next_clock_source_check_ = 0;
-  std::set<std::shared_ptr<BufferDrain>> streams_;
+  std::shared_ptr<Outlet> outlet_ = std::make_shared<Outlet>();
+  Streams streams_;
+  Rotation rotation_{*outlet_, streams_};
+  Followers followers_{streams_};
 };
 
 }  // namespace ringtail::drain

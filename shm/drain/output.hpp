@@ -44,7 +44,7 @@ class PacketSink {
   /// After `resume`, given all the records ever appended: those that it has overwritten.
   virtual std::optional<std::uint64_t> recount(std::uint64_t /*appended*/) { return std::nullopt; }
 
-  /// Deletes the stream; the next packet starts it again.
+  /// Deletes the stream. The sink is destroyed next, and a new one starts it again.
   virtual Result<> remove() = 0;
 };
 

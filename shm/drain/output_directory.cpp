@@ -40,7 +40,7 @@ UniqueFd mark_as_written(const std::string& path) {
 }
 
 Result<> check_not_written(const std::string& path) {
-  // As in ust/uid/UID/64-bit.
+  // As in ust/uid/UID/64-bit. An archived chunk is deeper, and is no longer written.
   constexpr int kDeepestInOutput = 4;
   std::string directory = path;
   for (int height = 0; height <= kDeepestInOutput; ++height, directory += "/..") {

@@ -6,6 +6,9 @@
 namespace ringtail::drain {
 namespace {
 
+constexpr std::uint64_t kChunkMask = 0xff;
+constexpr std::uint64_t kStatedMask = UINT64_MAX >> 8;
+
 using CheckpointWords = std::array<std::uint64_t, ring::kCheckpointWords>;
 
 std::string stream_name(const StreamSpec& spec, std::uint32_t ring) {
@@ -24,20 +27,55 @@ Progress load_checkpoint(const ring::RingControl& control, std::uint64_t number)
 
 }  // namespace
 
-PacketStream::PacketStream(const StreamSpec& spec, std::uint32_t ring, const std::string& output,
+PacketStream::PacketStream(const StreamSpec& spec, std::uint32_t ring, Outlet& outlet,
                            const Progress& progress, ring::RingControl* checkpoints)
-    : files_({.directory = output + "/" + spec.trace->path(),
-              .name = stream_name(spec, ring),
-              .file_size = checkpoints != nullptr ? spec.settings.tracefile_size : 0,
-              .file_count = spec.settings.tracefile_count,
-              .method = spec.settings.output}),
+    : outlet_(&outlet),
+      sink_spec_{spec.trace, stream_name(spec, ring), spec.stream_class, spec.settings},
       header_{.trace = spec.trace->uuid(),
               .stream_class = spec.stream_class,
               .stream_instance = std::uint64_t{spec.generation} << 32 | ring,
               .cpu = ring < spec.geometry.cpu_rings ? static_cast<std::int32_t>(ring) : kNoCpu},
       created_ns_(spec.created_ns),
       progress_(progress),
-      checkpoints_(checkpoints) {}
+      checkpoints_(checkpoints) {
+  progress_.chunk = outlet.chunk & kChunkMask;
+  if (checkpoints == nullptr) {
+    sink_spec_.settings.tracefile_size = 0;
+  }
+}
+
+PacketSink& PacketStream::sink() {
+  if (!sink_) {
+    sink_ = outlet_->output->open(sink_spec_);
+    if (progress_.packets == 0 && progress_.recorded != 0) {
+      sink_->recount(progress_.recorded);
+    }
+  }
+  return *sink_;
+}
+
+PacketHeader PacketStream::next_header() const {
+  // Each chunk has streams of its own, so that it counts loss rightly both alone and with others.
+  constexpr unsigned kChunkShift = 44;
+  PacketHeader header = header_;
+  header.stream_instance |= outlet_->chunk << kChunkShift;
+  header.begin_time = header.end_time = std::max(progress_.cursor.time, created_ns_);
+  header.sequence = progress_.packets;
+  header.events_discarded = progress_.stated - progress_.stated_before;
+  return header;
+}
+
+void PacketStream::caught_up() { sink().caught_up(next_header()); }
+
+void PacketStream::begin_chunk() {
+  sink_.reset();
+  Progress next = progress_;
+  next.packets = 0;
+  next.stated_before = next.stated & kStatedMask;
+  next.chunk = outlet_->chunk & kChunkMask;
+  propose(next);
+  settle(next);
+}
 
 void PacketStream::add(const ring::Chunk& chunk, const Result<>& writable) {
   // A program whose clock is behind the daemon's must not start before its stream does.
@@ -93,7 +131,7 @@ void PacketStream::step(Progress next, std::string_view bytes, std::uint64_t rec
     after = next;
     after.output_failed += records;
   }
-  after.retired += files_.take_retired_records();
+  after.retired += sink_ ? sink_->take_retired_records() : 0;
   propose(after);
   settle(after);
 }
@@ -101,18 +139,19 @@ void PacketStream::step(Progress next, std::string_view bytes, std::uint64_t rec
 Result<> PacketStream::write(Progress& next, std::string_view bytes, std::uint64_t records) {
   // A packet runs from the record before it to its own last one. Any later end could be after a
   // record that a writer has timed but not yet committed.
-  PacketHeader header = header_;
-  header.begin_time = std::max(progress_.cursor.time, created_ns_);
+  PacketHeader header = next_header();
   header.end_time = std::max(next.cursor.time, created_ns_);
-  if (bytes.empty() && files_.has_no_room_before(header.end_time)) {
-    return files_.restate_loss(next.stated);
+  header.events_discarded = next.stated - next.stated_before;
+  if (bytes.empty() && sink().has_no_room_before(header.end_time)) {
+    return sink().restate_loss(header.events_discarded);
   }
-  header.sequence = next.packets++;
-  header.events_discarded = next.stated;
+  ++next.packets;
   next.bytes += sizeof header + bytes.size();
   next.recorded += records;
   propose(next);
-  return files_.append(header, bytes, records);
+  RINGTAIL_TRY(sink().append(header, bytes, records));
+  outlet_->chunk_bytes += sizeof header + bytes.size();
+  return {};
 }
 
 void PacketStream::propose(const Progress& next) {
@@ -136,7 +175,13 @@ void PacketStream::settle(const Progress& next) {
 Result<> PacketStream::resume() {
   checkpoint_ = checkpoints_->checkpoint.load();
   progress_ = load_checkpoint(*checkpoints_, checkpoint_);
-  RINGTAIL_LET(last, files_.resume());
+  if (!outlet_->output) {
+    return {};
+  }
+  if (progress_.chunk != (outlet_->chunk & kChunkMask)) {
+    begin_chunk();
+  }
+  RINGTAIL_LET(last, sink().resume());
   if (last && last->sequence >= progress_.packets) {
     const Progress proposed = load_checkpoint(*checkpoints_, checkpoint_ + 1);
     if (proposed.packets != last->sequence + 1) {
@@ -148,13 +193,20 @@ Result<> PacketStream::resume() {
     failure_ = Error{ErrorCode::malformed,
                      "packets that were written are gone from a file, yet count as recorded"};
   }
-  progress_.retired = files_.recount(progress_.recorded).value_or(progress_.retired);
+  // What a later chunk lacks may be in the archives.
+  if (const auto gone = sink().recount(progress_.recorded); gone && outlet_->chunk == 0) {
+    progress_.retired = *gone;
+  }
   return {};
 }
 
 Result<> PacketStream::clear(const ring::Cursor& cursor, const Discards& so_far) {
-  RINGTAIL_TRY(files_.remove());
-  const Progress fresh{.cursor = cursor, .discarded = so_far.total(), .forgotten = so_far};
+  if (outlet_->output) {
+    RINGTAIL_TRY(sink().remove());
+    sink_.reset();
+  }
+  const Progress fresh{
+      .cursor = cursor, .discarded = so_far.total(), .forgotten = so_far, .chunk = progress_.chunk};
   propose(fresh);
   settle(fresh);
   failure_.reset();

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "protocol/ctf/counts.hpp"
-#include "shm/drain/stream_files.hpp"
+#include "shm/drain/outlet.hpp"
 #include "shm/drain/stream_spec.hpp"
 #include "shm/ring/reader.hpp"
 
@@ -28,6 +28,7 @@ struct Discards {
 /// word, and so a part of the layout.
 struct Progress {
   ring::Cursor cursor;
+  /// In this chunk.
   std::uint64_t packets = 0;
   std::uint64_t bytes = 0;
   std::uint64_t recorded = 0;
@@ -40,7 +41,9 @@ struct Progress {
   Discards forgotten;
   /// The loss that the last packet states.
   std::uint64_t stated = 0;
-  std::uint64_t reserved = 0;
+  /// What the packets of earlier chunks have stated, and the low bits of the chunk's number.
+  std::uint64_t stated_before : 56 = 0;
+  std::uint64_t chunk : 8 = 0;
 
   std::uint64_t loss() const { return discarded - forgotten.total() + overwritten + output_failed; }
 };
@@ -48,10 +51,10 @@ struct Progress {
 /// Turns one ring's chunks into the packets of one CTF stream, accounting for every record.
 class PacketStream {
  public:
-  /// Writes below `output`. With `checkpoints`, each step is noted there before and after it
+  /// With `checkpoints`, each step is noted there before and after it
   /// reaches the disk, so that a successor neither loses nor repeats it.
-  PacketStream(const StreamSpec& spec, std::uint32_t ring, const std::string& output,
-               const Progress& progress, ring::RingControl* checkpoints);
+  PacketStream(const StreamSpec& spec, std::uint32_t ring, Outlet& outlet, const Progress& progress,
+               ring::RingControl* checkpoints);
 
   const Progress& progress() const { return progress_; }
   /// The latest failure to write, if there has been one.
@@ -63,6 +66,14 @@ class PacketStream {
   /// Writes an empty packet if there is loss that no packet states yet.
   void state_loss(std::uint64_t discarded, const Result<>& writable);
 
+  /// Tells the sink that the ring is empty.
+  void caught_up();
+
+  void close() { sink_.reset(); }
+
+  /// Ends the stream, and goes on as a new one in the outlet's present chunk.
+  void begin_chunk();
+
   /// Takes over from the checkpoints and files of an earlier daemon.
   Result<> resume();
 
@@ -73,10 +84,15 @@ class PacketStream {
   /// Writes the packet that leads from the present progress to `next`.
   void step(Progress next, std::string_view bytes, std::uint64_t records, const Result<>& writable);
   Result<> write(Progress& next, std::string_view bytes, std::uint64_t records);
+  PacketHeader next_header() const;
+  PacketSink& sink();
   void propose(const Progress& next);
   void settle(const Progress& next);
 
-  StreamFiles files_;
+  Outlet* outlet_;
+  SinkSpec sink_spec_;
+  /// Opened at its first use.
+  std::unique_ptr<PacketSink> sink_;
   PacketHeader header_;
   std::uint64_t created_ns_;
   Progress progress_;

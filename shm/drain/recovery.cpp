@@ -9,6 +9,7 @@
 #include "protocol/base/file.hpp"
 #include "shm/drain/buffer_drain.hpp"
 #include "shm/drain/catalog.hpp"
+#include "shm/drain/open_output.hpp"
 #include "shm/drain/output_directory.hpp"
 #include "shm/drain/packet_index.hpp"
 #include "shm/drain/session_store.hpp"
@@ -17,12 +18,13 @@ namespace ringtail::drain {
 namespace {
 
 std::list<BufferDrain> open_rings(const Catalog& catalog, const SessionConfig& config,
+                                  const std::shared_ptr<Outlet>& outlet,
                                   std::vector<std::string>& warnings) {
   std::list<BufferDrain> streams;
   for (const auto& [id, added] : catalog.buffers()) {
     const StreamSpec spec = catalog.spec_of(id, config);
     if (auto buffer = Buffer::open(spec.geometry, spec.ring_file)) {
-      streams.emplace_back(spec, *buffer);
+      streams.emplace_back(spec, *buffer, outlet);
     } else {
       warnings.push_back("the rings of channel " + quote(spec.channel) +
                          " are left out: " + buffer.error().message);
@@ -111,12 +113,12 @@ Result<Recovered> recover_rings(const std::string& shm_path, const std::string& 
   Catalog catalog(stored.record.clock);
   RINGTAIL_TRY(catalog.replay(stored.journal, config));
   Recovered recovered{.session = config.settings.name, .path = output};
-  if (output.empty() &&
-      (config.settings.mode != SessionMode::regular || config.settings.no_output)) {
+  if (output.empty() && !config.settings.streams_to_files()) {
     return fail(ErrorCode::invalid_argument,
                 "the session has no trace of its own to complete; give an output directory");
   }
-  std::list<BufferDrain> streams = open_rings(catalog, config, recovered.warnings);
+  const auto outlet = std::make_shared<Outlet>();
+  std::list<BufferDrain> streams = open_rings(catalog, config, outlet, recovered.warnings);
   if (streams.empty() && !recovered.warnings.empty()) {
     return fail(ErrorCode::malformed, recovered.warnings.front());
   }
@@ -125,6 +127,8 @@ Result<Recovered> recover_rings(const std::string& shm_path, const std::string& 
     recovered.path = config.settings.output;
     RINGTAIL_TRY(check_own_trace(catalog, recovered.path));
     const UniqueFd mark = mark_as_written(recovered.path);
+    RINGTAIL_LET(opened, open_output(stored.record));
+    *outlet = std::move(opened);
     for (std::uint32_t channel = 0; channel < config.channels.size(); ++channel) {
       total.counts += catalog.retired_counts(channel);
     }

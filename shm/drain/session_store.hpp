@@ -23,7 +23,12 @@ struct SessionRecord {
   std::uint64_t state_dumps = 0;
   /// Whatever is done for the session outside the daemon's home is done with these rights.
   Credentials owner;
-  RINGTAIL_WIRE(id, config, clock, creator_pid, snapshots_taken, state_dumps, owner)
+  /// The chunk that is being written, and when it began in seconds since the epoch; 0 until the
+  /// session first starts.
+  std::uint64_t chunk = 0;
+  std::int64_t chunk_began = 0;
+  RINGTAIL_WIRE(id, config, clock, creator_pid, snapshots_taken, state_dumps, owner, chunk,
+                chunk_began)
 };
 
 struct StoredSession {

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "protocol/base/file.hpp"
+#include "shm/drain/file_output.hpp"
 #include "shm/drain/output_directory.hpp"
 
 namespace ringtail::drain {
@@ -46,11 +47,10 @@ Result<std::set<const CapturedChunk*>> newest_that_fit(const CaptureList& captur
 }
 
 Result<Counts> write_ring(const StreamSpec& spec, const RingCapture& ring,
-                          const std::set<const CapturedChunk*>& kept,
-                          const std::string& directory) {
+                          const std::set<const CapturedChunk*>& kept, Outlet& outlet) {
   const Discards& forgotten = ring.start.forgotten;
   PacketStream stream(
-      spec, ring.ring, directory,
+      spec, ring.ring, outlet,
       {.cursor = ring.start.cursor, .discarded = forgotten.total(), .forgotten = forgotten},
       nullptr);
   for (const CapturedChunk& copy : ring.chunks) {
@@ -73,6 +73,19 @@ Result<Counts> write_ring(const StreamSpec& spec, const RingCapture& ring,
   return counts;
 }
 
+Result<Counts> write_kept(const CaptureList& captures, const std::set<const CapturedChunk*>& kept,
+                          Outlet& outlet) {
+  Counts counts;
+  for (const auto& capture : captures) {
+    RINGTAIL_TRY(outlet.output->sync_metadata(*capture->spec.trace));
+    for (const RingCapture& ring : capture->rings) {
+      RINGTAIL_LET(written, write_ring(capture->spec, ring, kept, outlet));
+      counts += written;
+    }
+  }
+  return counts;
+}
+
 }  // namespace
 
 Result<Counts> write_snapshot(const CaptureList& captures, const std::string& directory,
@@ -80,18 +93,8 @@ Result<Counts> write_snapshot(const CaptureList& captures, const std::string& di
   RINGTAIL_LET(kept, newest_that_fit(captures, max_size));
   RINGTAIL_TRY(make_directories(directory));
   const UniqueFd mark = mark_as_written(directory);
-  std::set<const Trace*> described;
-  Counts counts;
-  for (const auto& capture : captures) {
-    if (described.insert(capture->spec.trace.get()).second) {
-      RINGTAIL_TRY(capture->spec.trace->write_metadata(directory));
-    }
-    for (const RingCapture& ring : capture->rings) {
-      RINGTAIL_LET(written, write_ring(capture->spec, ring, kept, directory));
-      counts += written;
-    }
-  }
-  return counts;
+  Outlet outlet{std::make_unique<FileOutput>(directory)};
+  return write_kept(captures, kept, outlet);
 }
 
 }  // namespace ringtail::drain

@@ -172,7 +172,6 @@ Result<> StreamFiles::remove() {
       return fail_errno("cannot remove " + quote(path));
     }
   }
-  *this = StreamFiles(options_);
   return {};
 }
 

@@ -7,14 +7,13 @@
 #include <string_view>
 #include <vector>
 
-#include "protocol/control/config.hpp"
-#include "protocol/ctf/packet.hpp"
+#include "shm/drain/output.hpp"
 
 namespace ringtail::drain {
 
 /// The files of one CTF stream: NAME, or NAME_0, NAME_1 and so on if they have a size limit. They
 /// are opened for each packet, so that any number of streams fits in a low descriptor limit.
-class StreamFiles {
+class StreamFiles : public PacketSink {
  public:
   struct Options {
     std::string directory;
@@ -26,26 +25,16 @@ class StreamFiles {
 
   explicit StreamFiles(Options options) : options_(std::move(options)) {}
 
-  /// Appends the whole packet or nothing. `records` is how many are in `bytes`.
-  Result<> append(PacketHeader header, std::string_view bytes, std::uint64_t records);
+  Result<> append(PacketHeader header, std::string_view bytes, std::uint64_t records) override;
 
-  /// Whether a packet that ends at `time` would take no time, in a stream of several files.
-  /// babeltrace2 sorts their packets by when they begin, and could put the next one before it.
-  bool has_no_room_before(std::uint64_t time) const;
-
-  /// Instead of such a packet: raises the loss that the last one states.
-  Result<> restate_loss(std::uint64_t events_discarded);
-
-  /// The records in the files that were reused since the last call.
-  std::uint64_t take_retired_records() { return std::exchange(retired_records_, 0); }
-
-  /// Carries on after what an earlier daemon wrote, and gives the last packet of that.
-  Result<std::optional<PacketHeader>> resume();
-
-  /// After `resume`, given all the records ever appended: those that no file holds any more.
-  std::optional<std::uint64_t> recount(std::uint64_t appended);
-
-  Result<> remove();
+  /// In a stream of several files no packet may take no time: babeltrace2 sorts their packets by
+  /// when they begin, and could put the next one before it.
+  bool has_no_room_before(std::uint64_t time) const override;
+  Result<> restate_loss(std::uint64_t events_discarded) override;
+  std::uint64_t take_retired_records() override { return std::exchange(retired_records_, 0); }
+  Result<std::optional<PacketHeader>> resume() override;
+  std::optional<std::uint64_t> recount(std::uint64_t appended) override;
+  Result<> remove() override;
 
  private:
   std::string file_name(std::uint64_t number) const;

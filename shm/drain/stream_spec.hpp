@@ -9,7 +9,7 @@
 
 namespace ringtail::drain {
 
-/// A consumer stream: one buffer, and the files of one trace that its rings go to.
+/// A consumer stream: one buffer, and the trace that its rings go to.
 struct StreamSpec {
   app::BufferId buffer = 0;
   Geometry geometry;
@@ -21,8 +21,8 @@ struct StreamSpec {
   std::uint32_t generation = 0;
   /// When the buffer was made, on CLOCK_MONOTONIC.
   std::uint64_t created_ns = 0;
-  /// The session's output; empty if the rings are only read for snapshots.
-  std::string output;
+  /// False if the rings are only read for snapshots.
+  bool streams = false;
   /// The file that holds the buffer; empty for sealed memory.
   std::string ring_file;
 };

@@ -40,20 +40,9 @@ void Trace::set_clock(const ClockDescription& clock) {
   ++version_;
 }
 
-Result<> Trace::write_metadata(const std::string& output) const {
-  std::unique_lock lock(mutex_);
-  const std::string text = metadata_preamble(description_, clock_) + declarations_;
-  lock.unlock();
-  RINGTAIL_TRY(make_directories(output + "/" + path_ + "/index"));
-  return replace_file(output + "/" + path_ + "/metadata", text);
-}
-
-Result<> Trace::sync_metadata(const std::string& output) {
-  if (const std::uint64_t version = version_; version != synced_version_) {
-    RINGTAIL_TRY(write_metadata(output));
-    synced_version_ = version;
-  }
-  return {};
+std::string Trace::metadata() const {
+  const std::scoped_lock lock(mutex_);
+  return metadata_preamble(description_, clock_) + declarations_;
 }
 
 }  // namespace ringtail::drain

@@ -13,7 +13,7 @@ namespace ringtail::drain {
 ClockDescription describe_clock();
 
 /// One CTF trace of a session: where it goes, and its metadata. The session declares events on its
-/// own thread before any program can write them; the drain thread puts them on disk before any
+/// own thread before any program can write them; the drain thread passes them on before any
 /// packet that it has read since.
 class Trace {
  public:
@@ -26,11 +26,9 @@ class Trace {
   void declare(const std::string& text);
   void set_clock(const ClockDescription& clock);
 
-  /// Makes the trace's directory below `output` and writes the metadata, in one step.
-  Result<> write_metadata(const std::string& output) const;
-
-  /// The same for the session's own output, if it has changed. Only for the drain thread.
-  Result<> sync_metadata(const std::string& output);
+  std::string metadata() const;
+  /// Counts up from 1 whenever the metadata changes. Read it before `metadata`.
+  std::uint64_t version() const { return version_; }
 
  private:
   const std::string path_;
@@ -39,7 +37,6 @@ class Trace {
   ClockDescription clock_;
   std::string declarations_;
   std::atomic<std::uint64_t> version_ = 1;
-  std::uint64_t synced_version_ = 0;
 };
 
 }  // namespace ringtail::drain

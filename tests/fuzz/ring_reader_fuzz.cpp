@@ -6,6 +6,7 @@
 
 #include "protocol/base/file.hpp"
 #include "shm/drain/buffer_drain.hpp"
+#include "shm/drain/file_output.hpp"
 #include "shm/ring/writer.hpp"
 #include "tests/fuzz/fuzz.hpp"
 #include "tests/support/temp_directory.hpp"
@@ -22,10 +23,10 @@ class RingScript {
                            .overwrite = overwrite},
               .trace = std::make_shared<drain::Trace>("t", TraceDescription{}, ClockDescription{}),
               .channel = "c",
-              .output = output_.path()},
+              .streams = true},
         buffer_(drain::Buffer::create(spec_.geometry, "", false).value()),
         writer_(buffer_->view(), {}),
-        drain_(std::in_place, spec_, buffer_) {
+        drain_(std::in_place, spec_, buffer_, outlet_) {
     buffer_->set_recording(true);
     buffer_->view().header->thread_rings_used = 2;
   }
@@ -91,7 +92,7 @@ class RingScript {
       }
       written_ = 0;
     } else {
-      drain_.emplace(spec_, buffer_);
+      drain_.emplace(spec_, buffer_, outlet_);
       drain_->resume();
       believed_damage_ |= scribbled_;
     }
@@ -118,6 +119,8 @@ class RingScript {
   drain::StreamSpec spec_;
   std::shared_ptr<drain::Buffer> buffer_;
   ring::Writer writer_;
+  std::shared_ptr<drain::Outlet> outlet_ = std::make_shared<drain::Outlet>(
+      drain::Outlet{std::make_unique<drain::FileOutput>(output_.path())});
   std::optional<drain::BufferDrain> drain_;
   std::uint64_t written_ = 0;
   bool scribbled_ = false;

@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "shm/drain/drain.hpp"
+#include "shm/drain/file_output.hpp"
 #include "shm/drain/worker.hpp"
 #include "tests/support/babeltrace.hpp"
 #include "tests/support/temp_directory.hpp"
@@ -17,6 +18,7 @@ namespace {
 class Draining : public testing::Test {
  protected:
   Draining() {
+    routine.outlet()->output = std::make_unique<FileOutput>(output.path());
     spec.trace->declare(stream_declaration(0, RecordHeader::compact));
     spec.trace->declare(
         event_declaration(0, 0, {.name = "t:n", .fields = {{.name = "n", .size = 8}}}, {}));
@@ -29,14 +31,15 @@ class Draining : public testing::Test {
       .trace = std::make_shared<Trace>("trace", TraceDescription{}, describe_clock()),
       .channel = "c",
       .created_ns = monotonic_ns(),
-      .output = output.path()};
-  const std::shared_ptr<BufferDrain> stream = std::make_shared<BufferDrain>(spec, rings.buffer);
+      .streams = true};
+  Drain routine{ClockChoice::automatic};
+  const std::shared_ptr<BufferDrain> stream =
+      std::make_shared<BufferDrain>(spec, rings.buffer, routine.outlet());
 };
 
 TEST_F(Draining, OnItsOwnThreadAccountsForEveryRecord) {
   constexpr std::uint64_t kWritten = 100'000;
   {
-    Drain routine(ClockChoice::automatic);
     routine.add(stream);
     routine.set_active(true);
     const auto worker = Worker::start("drain", [&] { return routine.run_once(); }).value();
@@ -65,7 +68,7 @@ TEST_F(Draining, ASuccessorDoesNotRepeatAPacketWhoseWriteWasNeverNoted) {
   std::ranges::copy(saved, control.checkpoints[in_force % 2].begin());
   control.checkpoint = in_force;
 
-  BufferDrain successor(spec, rings.buffer);
+  BufferDrain successor(spec, rings.buffer, routine.outlet());
   successor.resume();
   rings.write_numbers(200, 250);
   EXPECT_EQ(successor.finish().counts.recorded, 250U);

@@ -1,0 +1,157 @@
+#include "actors/session_output.hpp"
+
+#include "actors/model/session_files.hpp"
+#include "shm/drain/open_output.hpp"
+#include "shm/drain/output_directory.hpp"
+
+namespace ringtail::actors {
+
+void SessionOutput::open(const Answer<Nothing>& answer) {
+  core_.on_drain<SharedFd>(
+      [record = core_.record](drain::Drain& routine) -> Result<SharedFd> {
+        RINGTAIL_LET(outlet, drain::open_output(record));
+        *routine.outlet() = std::move(outlet);
+        const SessionSettings& settings = record.config.settings;
+        return settings.streams_to_files() ? share(drain::mark_as_written(settings.output))
+                                           : nullptr;
+      },
+      on_success<SharedFd>(answer, [this, answer](SharedFd mark) {
+        mark_ = std::move(mark);
+        answer(Nothing{});
+      }));
+}
+
+void SessionOutput::schedule(std::function<void()> on_due) {
+  core_.threads.drainer->post([routine = core_.threads.drain, wanted = core_.record.config.rotation,
+                               due = core_.actor.weak_resumer(std::move(on_due))] {
+    routine->rotation().set_schedule(wanted, due);
+  });
+}
+
+void SessionOutput::rotate(const Answer<Rotated>& answer) {
+  const std::time_t now = std::time(nullptr);
+  core_.environment.on_rotation(core_.record.id, nullptr);
+  core_.on_drain<Rotated>(
+      [began = core_.record.chunk_began, now](drain::Drain& routine) {
+        return routine.rotation().rotate(began, now);
+      },
+      on_success<Rotated>(answer, [this, now, answer](const Rotated& rotated) {
+        core_.record.chunk = rotated.chunk + 1;
+        core_.record.chunk_began = now;
+        core_.environment.on_rotation(core_.record.id, &rotated);
+        core_.save([answer, rotated] { answer(rotated); });
+      }));
+}
+
+void SessionOutput::rotate_if_due(const Answer<Nothing>& answer) {
+  core_.on_drain<bool>(
+      [](drain::Drain& routine) { return routine.rotation().is_due(); },
+      on_success<bool>(answer, [this, answer](bool due) {
+        if (!due) {
+          return answer(Nothing{});
+        }
+        rotate([this, answer](const Result<Rotated>& rotated) {
+          if (!rotated) {
+            core_.warn("a rotation failed, and the chunk goes on: " + rotated.error().message);
+          }
+          answer(Nothing{});
+        });
+      }));
+}
+
+void SessionOutput::write_snapshot(Captures copies, const std::vector<SnapshotOutput>& targets,
+                                   const Answer<SnapshotTaken>& answer) {
+  core_.on_drain<SnapshotTaken>(
+      [copies = std::move(copies), targets, sequence = core_.record.snapshots_taken](
+          drain::Drain&) { return write_snapshots(copies.parts, targets, sequence); },
+      on_success<SnapshotTaken>(answer, [this, answer](SnapshotTaken taken) {
+        ++core_.record.snapshots_taken;
+        core_.save([answer, taken = std::move(taken)] { answer(taken); });
+      }));
+}
+
+void SessionOutput::follow(std::uint64_t follower, const Answer<Followed>& answer) {
+  core_.on_drain<Followed>(
+      [follower, offset = core_.record.clock.epoch_offset_ns](drain::Drain& routine) {
+        return routine.followers().follow(follower, offset);
+      },
+      answer);
+}
+
+void SessionOutput::clear(const std::vector<std::string>& finished, const Answer<Done>& answer) {
+  core_.on_drain<Done>(
+      [finished](drain::Drain& routine) {
+        drain::Outlet& outlet = *routine.outlet();
+        for (const std::string& path : outlet.output ? finished : std::vector<std::string>{}) {
+          outlet.output->remove_trace(path);
+        }
+        outlet.chunk_bytes = 0;
+        return Done{};
+      },
+      answer);
+}
+
+void SessionOutput::settle(drain::Output::Settle how, SessionStatus status,
+                           const Answer<SessionStatus>& answer) {
+  if (!core_.record.config.settings.streams()) {
+    return answer(std::move(status));
+  }
+  core_.on_drain<SessionStatus>(
+      [how, status = std::move(status)](drain::Drain& routine) mutable {
+        std::unique_ptr<drain::Output>& output = routine.outlet()->output;
+        const drain::Shortfall shortfall = output ? output->settle(how) : drain::Shortfall{};
+        for (std::size_t channel = 0;
+             channel < std::min(shortfall.undelivered.size(), status.channels.size()); ++channel) {
+          Counts& counts = status.channels[channel].counts;
+          const std::uint64_t lost = std::min(shortfall.undelivered[channel], counts.recorded);
+          counts.recorded -= lost;
+          counts.lost.output_failed += lost;
+        }
+        status.warnings.insert(status.warnings.end(), shortfall.warnings.begin(),
+                               shortfall.warnings.end());
+        if (how == drain::Output::Settle::finish) {
+          output.reset();
+        }
+        return std::move(status);
+      },
+      answer);
+}
+
+void SessionOutput::finish(const std::vector<std::string>& traces,
+                           const std::function<void()>& next) {
+  constexpr int kFollowerTurns = 30;
+  const auto end = [this, next] {
+    mark_.reset();
+    await_followers(kFollowerTurns, next);
+  };
+  if (core_.record.chunk == 0 && core_.record.config.rotation == RotationSchedule{}) {
+    return end();
+  }
+  core_.on_drain<bool>(
+      [](drain::Drain& routine) { return routine.rotation().flush(); },
+      [this, traces, end](const Result<bool>& holds_packets) {
+        if (holds_packets && !*holds_packets) {
+          return clear(traces, [end](const Result<Done>&) { end(); });
+        }
+        rotate([this, end](const Result<Rotated>& rotated) {
+          if (!rotated) {
+            core_.warn("the last chunk is not in the archives: " + rotated.error().message);
+          }
+          end();
+        });
+      });
+}
+
+void SessionOutput::await_followers(int turns, const std::function<void()>& next) {
+  core_.on_drain<bool>([](drain::Drain& routine) { return routine.followers().end(); },
+                       [this, turns, next](const Result<bool>& waiting) {
+                         if (turns == 0 || !waiting.value_or(false)) {
+                           return next();
+                         }
+                         core_.actor.after(std::chrono::milliseconds(10), [this, turns, next] {
+                           await_followers(turns - 1, next);
+                         });
+                       });
+}
+
+}  // namespace ringtail::actors

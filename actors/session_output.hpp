@@ -1,0 +1,45 @@
+#pragma once
+
+#include "actors/session_core.hpp"
+
+namespace ringtail::actors {
+
+/// The part of a session actor that commands its output as a whole, on the drain thread.
+class SessionOutput {
+ public:
+  explicit SessionOutput(SessionCore& core) : core_(core) {}
+
+  /// Also after the record has got another destination.
+  void open(const Answer<Nothing>& answer);
+
+  /// Puts the record's schedule in force. `on_due` runs on the actor.
+  void schedule(std::function<void()> on_due);
+
+  void rotate(const Answer<Rotated>& answer);
+
+  /// Rotates unless another rotation has come first.
+  void rotate_if_due(const Answer<Nothing>& answer);
+
+  void write_snapshot(Captures copies, const std::vector<SnapshotOutput>& targets,
+                      const Answer<SnapshotTaken>& answer);
+
+  void follow(std::uint64_t follower, const Answer<Followed>& answer);
+
+  /// Deletes the traces that no stream writes any more, after the streams have been cleared.
+  void clear(const std::vector<std::string>& finished, const Answer<Done>& answer);
+
+  /// Moves what the output has given up from recorded to lost.
+  void settle(drain::Output::Settle how, SessionStatus status, const Answer<SessionStatus>& answer);
+
+  /// Once the streams are closed: archives the last chunk of a session that rotates, and lets the
+  /// followers have their last answer. `traces` are those that the streams had.
+  void finish(const std::vector<std::string>& traces, const std::function<void()>& next);
+
+ private:
+  void await_followers(int turns, const std::function<void()>& next);
+
+  SessionCore& core_;
+  SharedFd mark_;
+};
+
+}  // namespace ringtail::actors

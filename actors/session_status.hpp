@@ -1,0 +1,11 @@
+#pragma once
+
+#include "actors/session_programs.hpp"
+
+namespace ringtail::actors {
+
+/// A session's status, from the reports of its channels.
+Result<SessionStatus> describe(const SessionCore& core, const SessionPrograms& programs,
+                               const Gather<drain::StreamReport>::All& reports);
+
+}  // namespace ringtail::actors

@@ -1,0 +1,55 @@
+#include "shm/drain/file_output.hpp"
+
+#include "protocol/base/file.hpp"
+#include "shm/drain/output_directory.hpp"
+#include "shm/drain/stream_files.hpp"
+
+namespace ringtail::drain {
+
+Result<> write_metadata(const std::string& path, std::string_view text) {
+  RINGTAIL_TRY(make_directories(path + "/index"));
+  return replace_file(path + "/metadata", text);
+}
+
+Result<> FileOutput::sync_metadata(const Trace& trace) {
+  std::uint64_t& described = described_[trace.path()];
+  if (const std::uint64_t version = trace.version(); version != described) {
+    RINGTAIL_TRY(write_metadata(directory_ + "/" + trace.path(), trace.metadata()));
+    described = version;
+  }
+  return {};
+}
+
+std::unique_ptr<PacketSink> FileOutput::open(const SinkSpec& spec) {
+  return std::make_unique<StreamFiles>(
+      StreamFiles::Options{.directory = directory_ + "/" + spec.trace->path(),
+                           .name = spec.name,
+                           .file_size = spec.settings.tracefile_size,
+                           .file_count = spec.settings.tracefile_count,
+                           .method = spec.settings.output});
+}
+
+Result<std::string> FileOutput::archive(const std::string& name, const RotationSchedule& schedule) {
+  RINGTAIL_LET(path, archives_.add(name));
+  described_.clear();
+  archives_.retain(schedule);
+  return path;
+}
+
+void FileOutput::remove_trace(const std::string& path) {
+  described_.erase(path);
+  drain::remove_trace(directory_ + "/" + path);
+  for (std::size_t end = path.rfind('/'); end != std::string::npos && end != 0;
+       end = path.rfind('/', end - 1)) {
+    ::rmdir((directory_ + "/" + path.substr(0, end)).c_str());
+  }
+}
+
+Shortfall FileOutput::settle(Settle how) {
+  if (how == Settle::finish) {
+    archives_.finish_removing();
+  }
+  return {.warnings = archives_.warnings()};
+}
+
+}  // namespace ringtail::drain

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <map>
+
+#include "shm/drain/archives.hpp"
+#include "shm/drain/output.hpp"
+
+namespace ringtail::drain {
+
+/// Writes traces below a directory.
+class FileOutput : public Output {
+ public:
+  explicit FileOutput(std::string directory)
+      : directory_(std::move(directory)), archives_(directory_) {}
+
+  /// Takes over from an earlier writer, whose unfinished rotation it completes.
+  Archives::Present resume() { return archives_.resume(); }
+
+  Result<> sync_metadata(const Trace& trace) override;
+  std::unique_ptr<PacketSink> open(const SinkSpec& spec) override;
+  Result<std::string> archive(const std::string& name, const RotationSchedule& schedule) override;
+  void remove_trace(const std::string& path) override;
+  Shortfall settle(Settle how) override;
+
+ private:
+  std::string directory_;
+  Archives archives_;
+  /// The version of each trace's metadata that the chunk has, by the trace's path.
+  std::map<std::string, std::uint64_t> described_;
+};
+
+/// Makes the directories of the trace at `path`, and replaces its metadata in one step.
+Result<> write_metadata(const std::string& path, std::string_view text);
+
+}  // namespace ringtail::drain

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <ctime>
+#include <functional>
+#include <optional>
+
+#include "protocol/control/replies.hpp"
+#include "shm/drain/buffer_drain.hpp"
+
+namespace ringtail::drain {
+
+/// Ends a session's chunks, and says when its schedule calls for that. All streams change chunk in
+/// one job of the drain thread, so each packet is in exactly one.
+class Rotation {
+ public:
+  Rotation(Outlet& outlet, const Streams& streams) : outlet_(outlet), streams_(streams) {}
+
+  /// `on_due` is called once when a rotation is due, and then not until after a `rotate`.
+  void set_schedule(const RotationSchedule& schedule, std::function<void()> on_due);
+
+  /// Flushes the rings; false if the chunk is then still empty.
+  bool flush();
+
+  /// Archives the chunk, which has lasted from `begin` to `end`.
+  Result<Rotated> rotate(std::time_t begin, std::time_t end);
+
+  /// Returns when to come back, if at all.
+  std::optional<std::uint64_t> service(std::uint64_t now);
+
+  /// Whether a rotation that was due has still to be made.
+  bool is_due() const { return due_; }
+
+ private:
+  Outlet& outlet_;
+  const Streams& streams_;
+  RotationSchedule schedule_;
+  std::function<void()> on_due_;
+  bool due_ = false;
+  std::uint64_t period_ends_ = 0;
+  std::uint64_t not_before_ = 0;
+};
+
+}  // namespace ringtail::drain
