@@ -9,12 +9,12 @@ ringtail_library(client_actor
   USES ringtail_control CAF::core Threads::Threads)
 
 ringtail_library(actors
-  SOURCES acceptor.cpp session_directory.cpp
+  SOURCES acceptor.cpp session_directory.cpp session_loader.cpp
           app_actor.cpp channel_actor.cpp connection_actor.cpp frame_budget.cpp listener.cpp
           peer_socket.cpp poller.cpp service_actor.cpp session_actor.cpp session_output.cpp session_programs.cpp
           session_status.cpp
           stream_actor.cpp
-  USES ringtail_model CAF::core spdlog::spdlog)
+  USES ringtail_model ringtail_saved CAF::core spdlog::spdlog)
 target_compile_definitions(ringtail_actors PRIVATE RINGTAIL_VERSION="${PROJECT_VERSION}")
 
 # No event passes through this code, and optimising CAF's templates doubles the build's time.

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "actors/session_loader.hpp"
 #include "protocol/base/system.hpp"
 #include "protocol/control/session_edits.hpp"
 #include "protocol/rules/nearest.hpp"
@@ -100,9 +101,22 @@ void SessionDirectory::create(const Peer& peer, const request::CreateSession& cr
       answer);
 }
 
-void SessionDirectory::load(const Peer& /*peer*/, const request::LoadSession& /*load*/,
+void SessionDirectory::load(const Peer& peer, const request::LoadSession& load,
                             const Answer<Reply>& answer) {
-  answer(fail(ErrorCode::unsupported, "this daemon cannot load a session"));
+  const Key key{load.config.settings.name, peer.uid};
+  const Serve serve = [this, peer, key](const Request& request, const Answer<Reply>& served) {
+    const auto own = sessions_.find(key);
+    if (const auto* wanted = std::get_if<request::CreateSession>(&request)) {
+      create(peer, *wanted, served);
+    } else if (own == sessions_.end()) {
+      served(fail(ErrorCode::session_not_found, "there is no session " + quote(key.first)));
+    } else if (std::holds_alternative<request::DestroySession>(request)) {
+      destroy(own->second, served);
+    } else {
+      actor_.ask(own->second.actor, Command{peer, request}, served);
+    }
+  };
+  load_session(load, environment_.home, serve, answer);
 }
 
 void SessionDirectory::restore(drain::StoredSession stored) {

@@ -13,15 +13,6 @@
 namespace ringtail {
 namespace {
 
-std::string without_repeated_stars(std::string_view pattern) {
-  std::string result;
-  for (std::size_t star = 0; (star = find_wildcard(pattern)) != std::string_view::npos;) {
-    result += pattern.substr(0, star + 1);
-    pattern.remove_prefix(std::min(pattern.find_first_not_of('*', star), pattern.size()));
-  }
-  return result += pattern;
-}
-
 /// Equal for rules that differ only in how they are written.
 std::string identity_of(Rule rule) {
   rule.pattern = without_repeated_stars(rule.pattern);

@@ -1,5 +1,7 @@
 #include "protocol/rules/pattern.hpp"
 
+#include <algorithm>
+
 namespace ringtail {
 
 bool glob_match(std::string_view pattern, std::string_view text) noexcept {
@@ -37,6 +39,15 @@ std::size_t find_wildcard(std::string_view pattern) noexcept {
     }
   }
   return std::string_view::npos;
+}
+
+std::string without_repeated_stars(std::string_view pattern) {
+  std::string result;
+  for (std::size_t star = 0; (star = find_wildcard(pattern)) != std::string_view::npos;) {
+    result += pattern.substr(0, star + 1);
+    pattern.remove_prefix(std::min(pattern.find_first_not_of('*', star), pattern.size()));
+  }
+  return result += pattern;
 }
 
 }  // namespace ringtail

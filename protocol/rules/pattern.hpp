@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 
 namespace ringtail {
@@ -10,5 +11,8 @@ bool glob_match(std::string_view pattern, std::string_view text) noexcept;
 
 /// Where the first `*` that is not escaped is, or npos.
 std::size_t find_wildcard(std::string_view pattern) noexcept;
+
+/// The same pattern, with one `*` for each run of them.
+std::string without_repeated_stars(std::string_view pattern);
 
 }  // namespace ringtail
