@@ -114,22 +114,22 @@ class Dispatcher {
     for (const Command& command : commands_) {
       list += fmt::format("\n  {:<17}{}", command.name, command.summary);
     }
-    return {.summary = front_end_.summary,
-            .operands = "COMMAND [ARGUMENTS]",
-            .most_operands = kTakesCommandLine,
-            .options =
-                Options{{"-g,--group", "GROUP", "Grants nothing: root's daemon admits only root"},
-                        {"-n,--no-sessiond", "", "Never start a daemon"},
-                        {"--sessiond-path", "PATH", "The daemon to start on demand"},
-                        {"-q,--quiet", "", "Print errors only"},
-                        {"-v,--verbose", "", "Say which daemon answers"},
-                        {"-V,--version", "", "Show the version"},
-                        {"--list-commands", "", "List the commands"},
-                        refused("-m,--mi", "TYPE", "use --json"),
-                        refused("--relayd-path", "PATH", "there is no relay")} +
-                options_of_every_command(),
-            .details = list,
-            .examples = front_end_.examples};
+    return {
+        .summary = front_end_.summary,
+        .operands = "COMMAND [ARGUMENTS]",
+        .most_operands = kTakesCommandLine,
+        .options = Options{{"-g,--group", "GROUP", "As a member, insist on the system's daemon"},
+                           {"-n,--no-sessiond", "", "Never start a daemon"},
+                           {"--sessiond-path", "PATH", "The daemon to start on demand"},
+                           {"-q,--quiet", "", "Print errors only"},
+                           {"-v,--verbose", "", "Say which daemon answers"},
+                           {"-V,--version", "", "Show the version"},
+                           {"--list-commands", "", "List the commands"},
+                           refused("-m,--mi", "TYPE", "use --json"),
+                           refused("--relayd-path", "PATH", "there is no relay")} +
+                   options_of_every_command(),
+        .details = list,
+        .examples = front_end_.examples};
   }
 
   Words command_names() const {

@@ -1,5 +1,5 @@
 ringtail_library(client
-  SOURCES calibration.cpp client.cpp connection.cpp daemon_start.cpp error_names.cpp
+  SOURCES calibration.cpp client.cpp connection.cpp daemon_choice.cpp daemon_start.cpp error_names.cpp
           installation.cpp quantities.cpp remembered.cpp status.cpp subprocess.cpp users.cpp
   USES ringtail_control ${CMAKE_DL_LIBS})
 target_compile_definitions(ringtail_client PRIVATE

@@ -2,12 +2,10 @@
 
 #include <array>
 #include <climits>
-#include <ctime>
 #include <thread>
 
-#include "apps/client/users.hpp"
+#include "apps/client/daemon_choice.hpp"
 #include "protocol/base/file.hpp"
-#include "protocol/control/session_edits.hpp"
 
 namespace ringtail {
 namespace {
@@ -39,15 +37,16 @@ Reply reply_without_daemon(const Request& request) {
       request);
 }
 
-/// The system's daemon does not know where this user keeps traces.
-request::CreateSession with_own_output(request::CreateSession create) {
-  SessionSettings& settings = create.settings;
-  if (settings.output.empty() && !settings.no_output) {
-    settings.output = Home::current().trace_directory + "/" +
-                      (settings.name.empty() ? "auto" : settings.name) + "-" +
-                      date_time_stamp(std::time(nullptr));
-  }
-  return create;
+/// A daemon does not know where each of its users keeps traces.
+Request with_trace_directory(Request request) {
+  std::visit(
+      [](auto& asked) {
+        if constexpr (requires { asked.trace_directory; }) {
+          asked.trace_directory = home_for_own_files().trace_directory;
+        }
+      },
+      request);
+  return request;
 }
 
 }  // namespace
@@ -61,17 +60,8 @@ Result<> Client::connect() {
     return {};
   }
   connection_.reset();
-  uses_group_ = false;
-  const std::vector<Home> homes = Home::of_program();
-  if (homes.size() > 1 && is_in_tracing_group()) {
-    if (auto system = DaemonConnection::open(homes.front())) {
-      connection_ = std::move(*system);
-      uses_group_ = true;
-      return {};
-    }
-  }
-  RINGTAIL_LET(own, DaemonConnection::open(homes.back()));
-  connection_ = std::move(own);
+  RINGTAIL_LET(chosen, connect_to_chosen_daemon());
+  connection_ = std::move(chosen);
   return {};
 }
 
@@ -97,9 +87,7 @@ Result<Reply> Client::call(const Request& request) {
       std::this_thread::sleep_for(kProgramsArrive);
     }
   }
-  const auto* create = std::get_if<request::CreateSession>(&request);
-  auto reply = create != nullptr && uses_group_ ? connection_->call(with_own_output(*create))
-                                                : connection_->call(request);
+  auto reply = connection_->call(with_trace_directory(request));
   if (!reply) {
     connection_.reset();
   }

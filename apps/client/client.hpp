@@ -49,7 +49,6 @@ class Client {
 
   ClientOptions options_;
   std::optional<DaemonConnection> connection_;
-  bool uses_group_ = false;
 };
 
 /// `path` made absolute, since the daemon has another working directory. Takes file:// too.

@@ -6,6 +6,7 @@
 
 #include <cerrno>
 
+#include "apps/client/users.hpp"
 #include "protocol/base/unix_address.hpp"
 
 namespace ringtail {
@@ -49,6 +50,17 @@ Result<DaemonConnection> DaemonConnection::open(const Home& home) {
     if (reason == EAGAIN) {
       return fail(ErrorCode::timed_out,
                   "the daemon at " + quote(path) + " does not answer; it may be stopped or frozen");
+    }
+    if (const auto group = group_admitted_to(path); reason == EACCES && group) {
+      return fail(ErrorCode::permission_denied, "only root and the members of group " +
+                                                    describe_group(*group) +
+                                                    " may control the daemon at " + quote(path) +
+                                                    "; a new member must log in again");
+    }
+    if (reason == EACCES) {
+      return fail(
+          ErrorCode::permission_denied,
+          "the daemon at " + quote(path) + " belongs to another user, and has no tracing group");
     }
     return reason == ENOENT || reason == ECONNREFUSED
                ? nobody

@@ -3,17 +3,14 @@
 #include <climits>
 #include <cstdio>
 
+#include "apps/client/daemon_choice.hpp"
 #include "protocol/base/file.hpp"
-#include "protocol/base/home.hpp"
 
 namespace ringtail {
 namespace {
 
 /// Beside the user's traces, also when the daemon is the system's.
-std::string memory_directory() {
-  const std::string traces = Home::current().trace_directory;
-  return Home::below(traces.substr(0, traces.rfind('/'))).run_directory;
-}
+std::string memory_directory() { return home_for_own_files().run_directory; }
 
 std::string memory_file(Remembered what) {
   return memory_directory() +

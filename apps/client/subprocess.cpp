@@ -9,6 +9,7 @@
 #include <csignal>
 #include <thread>
 
+#include "protocol/base/exec.hpp"
 #include "protocol/base/unique_fd.hpp"
 
 namespace ringtail {
@@ -45,29 +46,6 @@ Result<pid_t> spawn_detached(const std::vector<std::string>& command,
 }
 
 }  // namespace
-
-std::vector<std::string> environment_with(const std::vector<std::string>& changes) {
-  std::vector<std::string> merged;
-  for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
-    merged.emplace_back(*entry);
-  }
-  for (const std::string& change : changes) {
-    const std::string prefix = change.substr(0, change.find('=') + 1);
-    std::erase_if(merged, [&](const std::string& entry) { return entry.starts_with(prefix); });
-    merged.push_back(change);
-  }
-  return merged;
-}
-
-std::vector<char*> exec_vector(const std::vector<std::string>& strings) {
-  std::vector<char*> pointers;
-  pointers.reserve(strings.size() + 1);
-  for (const std::string& text : strings) {
-    pointers.push_back(const_cast<char*>(text.c_str()));
-  }
-  pointers.push_back(nullptr);
-  return pointers;
-}
 
 Result<std::string> run_detached(const std::vector<std::string>& command,
                                  const std::vector<std::string>& environment_changes,

@@ -8,12 +8,6 @@
 
 namespace ringtail {
 
-/// This process's environment with each "NAME=value" of `changes` set.
-std::vector<std::string> environment_with(const std::vector<std::string>& changes);
-
-/// Pointers into `strings`, and a null one after them, as exec takes them.
-std::vector<char*> exec_vector(const std::vector<std::string>& strings);
-
 /// Runs one of Ringtail's own programs to its end and returns the first line that it printed. It
 /// takes over no descriptor, terminal or signal setting, so what it starts can outlive the caller.
 /// The exit status is not used, since a host program may reap every child itself.

@@ -21,7 +21,9 @@ struct Home {
   static std::vector<Home> of_program();
 
   std::string control_socket() const { return run_directory + "/control.sock"; }
-  std::string app_socket() const { return run_directory + "/apps.sock"; }
+  /// Holds only what programs need, so that it can be mounted in a container.
+  std::string app_directory() const { return run_directory + "/programs"; }
+  std::string app_socket() const { return app_directory() + "/apps.sock"; }
   std::string lock_file() const { return run_directory + "/ringtaild.lock"; }
   std::string pid_file() const { return run_directory + "/ringtaild.pid"; }
   std::string log_file() const { return run_directory + "/ringtaild.log"; }

@@ -13,33 +13,10 @@
 #include <stdexcept>
 #include <thread>
 
+#include "protocol/base/exec.hpp"
+
 namespace ringtail::test {
 namespace {
-
-std::vector<std::string> merged_environment(const Environment& changes) {
-  std::vector<std::string> merged;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    merged.emplace_back(*entry);
-  }
-  for (const std::string& change : changes) {
-    const std::string prefix = change.substr(0, change.find('=')) + "=";
-    std::erase_if(merged, [&](const std::string& entry) { return entry.starts_with(prefix); });
-    if (change.starts_with(prefix)) {
-      merged.push_back(change);
-    }
-  }
-  return merged;
-}
-
-std::vector<char*> c_strings(const std::vector<std::string>& strings) {
-  std::vector<char*> pointers;
-  pointers.reserve(strings.size() + 1);
-  for (const std::string& text : strings) {
-    pointers.push_back(const_cast<char*>(text.c_str()));
-  }
-  pointers.push_back(nullptr);
-  return pointers;
-}
 
 UniqueFd capture_file() {
   UniqueFd fd(::memfd_create("captured", MFD_CLOEXEC));
@@ -66,9 +43,9 @@ Process::Process(const Arguments& command, const Environment& environment)
   }
   input_.reset(ends[0]);
   const UniqueFd child_input(ends[1]);
-  const std::vector<std::string> variables = merged_environment(environment);
-  const std::vector<char*> argv = c_strings(command);
-  const std::vector<char*> envp = c_strings(variables);
+  const std::vector<std::string> variables = environment_with(environment);
+  const std::vector<char*> argv = exec_vector(command);
+  const std::vector<char*> envp = exec_vector(variables);
   pid_ = ::fork();
   if (pid_ < 0) {
     throw std::runtime_error("cannot fork");

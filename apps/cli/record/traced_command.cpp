@@ -12,7 +12,7 @@
 #include <cstdlib>
 #include <sstream>
 
-#include "apps/client/subprocess.hpp"
+#include "protocol/base/exec.hpp"
 
 namespace ringtail::cli {
 namespace {

@@ -13,7 +13,7 @@
 #include "apps/cli/command_line.hpp"
 #include "apps/cli/console.hpp"
 #include "apps/client/daemon_start.hpp"
-#include "apps/client/subprocess.hpp"
+#include "protocol/base/exec.hpp"
 #include "protocol/base/file.hpp"
 
 namespace ringtail::cli {

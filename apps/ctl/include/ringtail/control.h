@@ -60,9 +60,8 @@ void ringtail_ctl_free(const void* result);
 /* 1 if a daemon answers and 0 if none is running. Never starts one. */
 int ringtail_ctl_daemon_alive(void);
 
-/* A member of this group, at first "tracing", tries root's daemon first if RINGTAIL_HOME is unset.
- * ringtaild refuses other users, so the member goes on to a daemon of their own, with no error.
- * Holds for the whole process. */
+/* Without RINGTAIL_HOME, a member of the system daemon's group uses that daemon if it runs. So does
+ * a member of `group`, who gets an error if refused. Holds for the whole process. */
 int ringtail_ctl_set_tracing_group(const char* group);
 
 /* In a logging agent's domain, rules match the names of loggers, and those are what is listed. */
