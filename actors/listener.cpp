@@ -49,6 +49,7 @@ Result<Endpoints> claim_home(const Home& home) {
                       "a daemon is already running in " + quote(home.run_directory))
                : fail_errno("cannot lock " + quote(home.lock_file()));
   }
+  RINGTAIL_TRY(make_directories(home.app_directory(), 0755));
   RINGTAIL_LET(apps, listen_at(home.app_socket(), for_everyone ? 0666 : 0600));
   RINGTAIL_LET(control, listen_at(home.control_socket(), 0600));
   // Only a convenience: a daemon is most needed when the disk is full.
