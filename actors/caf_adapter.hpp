@@ -103,6 +103,13 @@ class Weak {
   /// Null once the actor has gone.
   Handle lock() const { return caf::actor_cast<Handle>(address_); }
 
+  /// Has the actor do `work`, unless it has gone. Any thread may call it.
+  void resume(std::function<void()> work) const {
+    if (const Handle alive = lock()) {
+      caf::anon_send(alive, Resume{std::move(work)});
+    }
+  }
+
  private:
   caf::actor_addr address_;
 };
@@ -147,11 +154,7 @@ class ActorState {
 
   /// The same for a caller that the actor itself keeps alive.
   std::function<void()> weak_resumer(std::function<void()> work) const {
-    return [actor = Weak(handle_to_self()), work = std::move(work)] {
-      if (const Handle alive = actor.lock()) {
-        caf::anon_send(alive, Resume{work});
-      }
-    };
+    return [actor = Weak(handle_to_self()), work = std::move(work)] { actor.resume(work); };
   }
 
   /// Runs `job` on `worker`'s thread, then gives its Result to `answer` on this actor.

@@ -42,6 +42,11 @@ class Channel : public ActorState<ChannelActor> {
     ask_all(report, retired_, answer);
   }
 
+  void handle(MeasureRings measure, const Answer<ChannelGauge>& answer) {
+    ask_all(measure, {.turned_away = retired_.counts.lost.full, .written = retired_.counts.bytes},
+            answer);
+  }
+
   void handle(CaptureRings capture, const Answer<Captures>& answer) {
     ask_all(capture, {}, answer);
   }

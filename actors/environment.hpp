@@ -10,6 +10,7 @@
 #include "actors/poller.hpp"
 #include "protocol/base/home.hpp"
 #include "protocol/control/replies.hpp"
+#include "shm/drain/output.hpp"
 
 namespace ringtail::actors {
 
@@ -22,6 +23,10 @@ struct Environment {
   std::shared_ptr<FrameBudget> frames = std::make_shared<FrameBudget>();
   /// A session's actor calls this when a rotation begins, with null, and when it is complete.
   std::function<void(std::uint64_t session, const Rotated*)> on_rotation = [](auto, auto) {};
+  /// It calls this at each change while the session is recording.
+  std::function<void(std::uint64_t session)> on_recording = [](auto) {};
+  /// Set only for a trigger's own session, whose events go there at once and nowhere else.
+  std::function<std::unique_ptr<drain::Output>()> urgent_output;
 };
 
 }  // namespace ringtail::actors

@@ -52,6 +52,12 @@ class Session : public ActorState<SessionActor> {
     answer(config());
   }
 
+  void handle(MeasureSession measure, const Answer<SessionGauges>& answer) {
+    ask_channels(measure.rings).then([this, answer](const Gather<ChannelGauge>::All& gauges) {
+      answer(describe(config(), gauges));
+    });
+  }
+
   void handle(Command command, const Answer<Reply>& answer) {
     // Out of turn: a follower changes nothing, and `destroy` waits for its last request.
     if (const auto* follow = std::get_if<request::Follow>(&command.request)) {
@@ -170,6 +176,9 @@ class Session : public ActorState<SessionActor> {
     core_.threads.drainer->post(
         [routine = core_.threads.drain, active = config().active] { routine->set_active(active); });
     output_.schedule([this] { rotate_on_schedule(); });
+    if (config().active) {
+      core_.environment.on_recording(core_.record.id);
+    }
     Gather<Nothing> steps;
     for (std::uint32_t index = 0; index < config().channels.size(); ++index) {
       if (index == core_.channels.size()) {
@@ -412,6 +421,7 @@ class Session : public ActorState<SessionActor> {
 Result<SessionActor> spawn_session(caf::actor_system& system, Environment environment,
                                    drain::StoredSession stored) {
   RINGTAIL_LET(threads, SessionThreads::start(stored.record.config.settings.clock));
+  threads.drain->set_urgent(environment.urgent_output != nullptr);
   return spawn<Session>(system, std::move(environment), std::move(threads), std::move(stored));
 }
 

@@ -16,9 +16,21 @@ struct DescribeSession {
   using Reply = SessionConfig;
 };
 
+struct SessionGauges {
+  bool active = false;
+  std::vector<ChannelGauge> channels;
+};
+
+/// Out of turn, so that a command that waits for a stalled disk does not hold it up.
+struct MeasureSession {
+  using Reply = SessionGauges;
+  MeasureRings rings;
+};
+
 /// Owns a session's configuration, catalog and channels. It runs one Command at a time, and ends
 /// after DestroySession.
-using SessionActor = Actor<OpenSession, DescribeSession, Command, Announce, Complain, Withdraw>;
+using SessionActor =
+    Actor<OpenSession, DescribeSession, MeasureSession, Command, Announce, Complain, Withdraw>;
 
 Result<SessionActor> spawn_session(caf::actor_system& system, Environment environment,
                                    drain::StoredSession stored);

@@ -8,8 +8,9 @@ namespace ringtail::actors {
 
 void SessionOutput::open(const Answer<Nothing>& answer) {
   core_.on_drain<SharedFd>(
-      [record = core_.record](drain::Drain& routine) -> Result<SharedFd> {
-        RINGTAIL_LET(outlet, drain::open_output(record));
+      [record = core_.record,
+       urgent = core_.environment.urgent_output](drain::Drain& routine) -> Result<SharedFd> {
+        RINGTAIL_LET(outlet, urgent ? drain::Outlet{urgent()} : drain::open_output(record));
         *routine.outlet() = std::move(outlet);
         const SessionSettings& settings = record.config.settings;
         return settings.streams_to_files() ? share(drain::mark_as_written(settings.output))

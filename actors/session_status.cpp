@@ -25,4 +25,13 @@ Result<SessionStatus> describe(const SessionCore& core, const SessionPrograms& p
   return status;
 }
 
+SessionGauges describe(const SessionConfig& config, const Gather<ChannelGauge>::All& gauges) {
+  SessionGauges session{.active = config.active};
+  for (std::size_t index = 0; index < gauges.size(); ++index) {
+    session.channels.emplace_back(gauges[index].value_or(ChannelGauge{})).name =
+        config.channels[index].name;
+  }
+  return session;
+}
+
 }  // namespace ringtail::actors

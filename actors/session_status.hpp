@@ -8,4 +8,6 @@ namespace ringtail::actors {
 Result<SessionStatus> describe(const SessionCore& core, const SessionPrograms& programs,
                                const Gather<drain::StreamReport>::All& reports);
 
+SessionGauges describe(const SessionConfig& config, const Gather<ChannelGauge>::All& gauges);
+
 }  // namespace ringtail::actors

@@ -17,6 +17,16 @@ Result<BufferPtr> obtain_buffer(const OpenStream& open) {
   }
 }
 
+ChannelGauge usage_of(const drain::Buffer& buffer) {
+  const ring::BufferView& view = buffer.view();
+  ChannelGauge gauge{.capacity = view.ring_size};
+  for (std::uint32_t index = 0, end = buffer.rings_in_use(); index < end; ++index) {
+    gauge += {.used = ring::Reader(view, index).bytes_in_use(),
+              .turned_away = view.control(index).lost_full};
+  }
+  return gauge;
+}
+
 class Stream : public ActorState<StreamActor> {
  public:
   Stream(Self self, SessionThreads threads, bool recording)
@@ -57,6 +67,15 @@ class Stream : public ActorState<StreamActor> {
     });
   }
 
+  void handle(MeasureRings measure, const Answer<ChannelGauge>& answer) {
+    if (measure.what == MeasureRings::What::usage) {
+      return answer(drain_ ? usage_of(drain_->buffer()) : ChannelGauge{});
+    }
+    on_drain<ChannelGauge>(answer, [](const DrainPtr& stream) {
+      return ChannelGauge{.written = stream->report().counts.bytes};
+    });
+  }
+
   void handle(CaptureRings /*capture*/, const Answer<Captures>& answer) {
     on_drain<Captures>(answer, [](const DrainPtr& stream) {
       return Captures{{std::make_shared<const drain::Capture>(stream->capture())}};
@@ -85,13 +104,15 @@ class Stream : public ActorState<StreamActor> {
         }
         routine->add(stream);
       });
-      const bool streams = open.spec.streams;
+      const bool urgent = threads_.drain->is_urgent();
+      const bool streams = open.spec.streams || urgent;
       grant_ = StreamGrant{{.buffer = open.spec.buffer,
                             .geometry = open.spec.geometry,
                             .wakes_consumer = streams && settings.read_timer_us == 0,
                             .preallocated = settings.preallocate,
                             // With nobody to make room, a program would wait for ever.
-                            .blocking_timeout_us = streams ? settings.blocking_timeout_us : 0},
+                            .blocking_timeout_us = streams ? settings.blocking_timeout_us : 0,
+                            .urgent = urgent},
                            (*buffer)->fd(),
                            threads_.drainer->doorbell()};
     } else {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "actors/caf_adapter.hpp"
+#include "actors/model/channel_gauge.hpp"
 #include "actors/session_threads.hpp"
 #include "protocol/control/replies.hpp"
 
@@ -54,6 +55,13 @@ struct ReportCounts {
   After after = After::nothing;
 };
 
+struct MeasureRings {
+  using Reply = ChannelGauge;
+  /// Usage is read from shared memory at once. Only the drain thread knows what is written.
+  enum class What : std::uint8_t { usage, written };
+  What what = What::usage;
+};
+
 struct CaptureRings {
   using Reply = Captures;
 };
@@ -64,8 +72,8 @@ struct ClearRings {
 
 /// A consumer stream: one channel's rings for one owner, on their way to one trace. It commands
 /// the session's drain thread, and ends when its channel lets go of it.
-using StreamActor =
-    Actor<OpenStream, CloseStream, SetRecording, ReportCounts, CaptureRings, ClearRings>;
+using StreamActor = Actor<OpenStream, CloseStream, SetRecording, ReportCounts, MeasureRings,
+                          CaptureRings, ClearRings>;
 
 StreamActor spawn_stream(caf::actor_system& system, SessionThreads threads, bool recording);
 

@@ -56,8 +56,22 @@ void Drain::keep_house(std::uint64_t now) {
   }
 }
 
+std::optional<std::uint64_t> Drain::pass_everything_on(std::uint64_t now) {
+  keep_house(now);
+  std::uint64_t next = UINT64_MAX;
+  for (const auto& stream : streams_) {
+    stream->flush();
+    next = std::min(next, stream->service(now));
+  }
+  outlet_->output->settle(Output::Settle::nothing);
+  return active_ && next != UINT64_MAX ? std::optional(next) : std::nullopt;
+}
+
 std::optional<std::uint64_t> Drain::run_once() {
   const std::uint64_t now = monotonic_ns();
+  if (urgent_ && outlet_->output) {
+    return pass_everything_on(now);
+  }
   if (!active_) {
     // What was recorded before the stop is still archived when its time comes.
     return outlet_->chunk_bytes != 0 ? rotation_.service(now) : std::nullopt;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <optional>
 
@@ -27,15 +28,22 @@ class Drain {
   /// While it is not active, the thread never wakes by itself.
   void set_active(bool active);
 
+  /// Urgent writers ring after each event, so the thread passes everything on at each wake-up and
+  /// needs no timer of its own. Any thread may call these.
+  void set_urgent(bool urgent) { urgent_ = urgent; }
+  bool is_urgent() const { return urgent_; }
+
   /// A Worker::Routine.
   std::optional<std::uint64_t> run_once();
 
  private:
   void keep_time(std::uint64_t now);
   void keep_house(std::uint64_t now);
+  std::optional<std::uint64_t> pass_everything_on(std::uint64_t now);
 
   ClockChoice clock_;
   bool active_ = false;
+  std::atomic<bool> urgent_ = false;
   bool uses_tsc_ = false;
   ring::Calibrator calibrator_;
   ring::ClockLine line_;

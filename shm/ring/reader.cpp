@@ -152,6 +152,15 @@ Result<Backlog> Reader::backlog(const Cursor& from) const {
   return Backlog{newest.records - first, first - from.records};
 }
 
+std::uint64_t Reader::bytes_in_use() const {
+  const RingControl& control = buffer_.control(ring_);
+  const std::uint64_t size = buffer_.geometry.subbuffer_size;
+  const std::uint64_t position = Commit{control.commit.load(std::memory_order_acquire)}.position();
+  const std::uint64_t written = facts_of(position / size).sequence * size + position % size;
+  const std::uint64_t released = control.released.load(std::memory_order_acquire) * size;
+  return std::min(written - std::min(written, released), buffer_.ring_size);
+}
+
 void Reader::release(const Cursor& cursor) const {
   // Release: our reads of those sub-buffers come before a writer's next use of them.
   buffer_.control(ring_).released.store(cursor.sequence, std::memory_order_release);

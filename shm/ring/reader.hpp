@@ -54,6 +54,9 @@ class Reader {
 
   Result<Backlog> backlog(const Cursor& from) const;
 
+  /// How much of the ring writers cannot use without overwriting. Any thread may ask.
+  std::uint64_t bytes_in_use() const;
+
   /// Lets writers reuse the sub-buffers before `cursor`.
   void release(const Cursor& cursor) const;
 

@@ -113,7 +113,7 @@ Writer::Attempt Writer::attempt(std::uint32_t ring, const HeaderFormat& format,
     payload += segment.size;
   }
   if (payload + kLongestHeader > capacity_) {
-    control.lost_too_large.fetch_add(1, std::memory_order_relaxed);
+    count_loss(control.lost_too_large);
     return Attempt::settled;
   }
   // Acquire: as in `prepare`.
@@ -175,13 +175,21 @@ Writer::Attempt Writer::open_next(std::uint32_t ring, Step step, std::uint64_t l
   return Attempt::opened;
 }
 
+void Writer::count_loss(Word& counter) const {
+  counter.fetch_add(1, std::memory_order_relaxed);
+  // An event that found no room still fires its trigger.
+  if (options_.urgent && options_.doorbell != nullptr) {
+    options_.doorbell->ring();
+  }
+}
+
 bool Writer::wait_for_room(std::uint32_t ring, std::uint64_t& deadline_ns) const {
   const std::int64_t timeout_us = options_.blocking_timeout_us;
   if (timeout_us > 0 && deadline_ns == 0) {
     deadline_ns = monotonic_ns() + static_cast<std::uint64_t>(timeout_us) * 1000;
   }
   if (timeout_us == 0 || !recording() || (timeout_us > 0 && monotonic_ns() >= deadline_ns)) {
-    buffer_.control(ring).lost_full.fetch_add(1, std::memory_order_relaxed);
+    count_loss(buffer_.control(ring).lost_full);
     return false;
   }
   const KeepErrno keep_errno;

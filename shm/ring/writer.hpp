@@ -77,12 +77,12 @@ class Writer {
   void write_per_thread(std::uint32_t thread_ring, const HeaderFormat& format,
                         std::span<Segment> record) const;
 
-  void count_no_ring() const {
-    buffer_.control(0).lost_no_ring.fetch_add(1, std::memory_order_relaxed);
-  }
+  void count_no_ring() const { count_loss(buffer_.control(0).lost_no_ring); }
 
  private:
   enum class Attempt : std::uint8_t { settled, opened, full, aborted };
+
+  void count_loss(Word& counter) const;
 
   [[gnu::always_inline]] bool prepare(const HeaderFormat& format, std::size_t size,
                                       Step& step) const {

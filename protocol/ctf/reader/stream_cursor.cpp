@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "protocol/ctf/reader/header_visitor.hpp"
 #include "protocol/ctf/reader/limits.hpp"
 #include "protocol/ctf/reader/packet_index.hpp"
 
@@ -14,20 +15,6 @@ bool has_end(const Packet::Facts& facts) {
   // A packet that a crash left open has no end time.
   return facts.begin && facts.end && *facts.end >= *facts.begin && *facts.end != 0;
 }
-
-struct HeaderVisitor : Visitor {
-  std::uint64_t id = 0;
-  std::uint64_t cycles = 0;
-
-  void integer(const Type& type, std::uint64_t value) {
-    if (type.is_event_id) {
-      id = value;
-    }
-    if (type.is_time) {
-      cycles += (value - cycles) & (kNoLimit >> (64 - type.bits));
-    }
-  }
-};
 
 }  // namespace
 
