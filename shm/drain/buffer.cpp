@@ -13,14 +13,6 @@
 namespace ringtail::drain {
 namespace {
 
-/// CPU ids can be sparse, so this is one more than the highest that can ever come online. A
-/// thread on a CPU beyond it would use a thread ring.
-std::uint32_t cpu_id_limit() {
-  const std::string ranges = read_file("/sys/devices/system/cpu/possible").value_or("0");
-  const long highest = std::strtol(ranges.c_str() + (ranges.find_last_of(",-") + 1), nullptr, 10);
-  return static_cast<std::uint32_t>(std::max(highest + 1, ::sysconf(_SC_NPROCESSORS_CONF)));
-}
-
 Result<> back_with_memory(int fd, std::uint64_t size) {
   // Asking for more than there is would bring the OOM killer rather than an error.
   struct sysinfo machine{};
@@ -44,6 +36,12 @@ Result<UniqueFd> create_ring_file(const std::string& path, std::uint64_t size) {
 }
 
 }  // namespace
+
+std::uint32_t cpu_id_limit() {
+  const std::string ranges = read_file("/sys/devices/system/cpu/possible").value_or("0");
+  const long highest = std::strtol(ranges.c_str() + (ranges.find_last_of(",-") + 1), nullptr, 10);
+  return static_cast<std::uint32_t>(std::max(highest + 1, ::sysconf(_SC_NPROCESSORS_CONF)));
+}
 
 Geometry geometry_of(const ChannelSettings& settings) {
   static const std::uint32_t cpus = cpu_id_limit();

@@ -11,6 +11,10 @@
 
 namespace ringtail::drain {
 
+/// CPU ids can be sparse, so this is one more than the highest that can ever come online. A
+/// thread on a CPU beyond it would use a thread ring.
+std::uint32_t cpu_id_limit();
+
 /// The geometry that `settings`, as the daemon has completed them, give on this machine.
 Geometry geometry_of(const ChannelSettings& settings);
 

@@ -28,6 +28,15 @@ void Drain::set_active(bool active) {
   next_calibration_ = 0;
 }
 
+void Drain::use_monotonic_clock() {
+  clock_ = ClockChoice::monotonic;
+  uses_tsc_ = false;
+  line_ = {};
+  for (const auto& stream : streams_) {
+    ring::publish(*stream->buffer().view().header, line_);
+  }
+}
+
 void Drain::keep_time(std::uint64_t now) {
   // The kernel may give up on the TSC at any time.
   if (now >= next_clock_source_check_) {

@@ -28,6 +28,9 @@ class Drain {
   /// While it is not active, the thread never wakes by itself.
   void set_active(bool active);
 
+  /// From now on writers call clock_gettime.
+  void use_monotonic_clock();
+
   /// Urgent writers ring after each event, so the thread passes everything on at each wake-up and
   /// needs no timer of its own. Any thread may call these.
   void set_urgent(bool urgent) { urgent_ = urgent; }
