@@ -1,5 +1,6 @@
 ringtail_library(model
   SOURCES model/planner.cpp model/program.cpp model/rule_report.cpp model/session_files.cpp
+          model/tenant.cpp model/users.cpp
   USES ringtail_drain)
 target_compile_definitions(ringtail_model PRIVATE
   RINGTAIL_MAJOR=${PROJECT_VERSION_MAJOR} RINGTAIL_MINOR=${PROJECT_VERSION_MINOR})

@@ -2,6 +2,9 @@
 
 #include <sys/epoll.h>
 
+#include "protocol/base/frame.hpp"
+#include "protocol/control/codec.hpp"
+
 namespace ringtail::actors {
 
 void Acceptor::open() {
@@ -18,7 +21,7 @@ void Acceptor::accept() {
   Result<std::optional<Accepted>> next =
       room ? accept_connection(socket_->get()) : fail(room.error());
   if (next && *next) {
-    add_(std::move(**next));
+    add_(admit(std::move(**next)));
   }
   const Result<> armed = next ? watch_->arm(EPOLLIN) : fail(next.error());
   if (!armed) {
@@ -28,6 +31,27 @@ void Acceptor::accept() {
     }
     actor_.after(std::chrono::milliseconds(50), [this] { accept(); });
   }
+}
+
+Result<Accepted> Acceptor::admit(Accepted connection) {
+  constexpr std::size_t kMostLogged = 1024;
+  const Peer& peer = connection.peer;
+  const Result<Lease> lease = peers_ == Of::programs ? environment_.users->admit_program(peer)
+                                                     : environment_.users->admit_client(peer);
+  if (lease) {
+    connection.fd = with_lease(std::move(connection.fd), *lease);
+    return connection;
+  }
+  if (refused_.size() < kMostLogged && refused_.insert(peer.uid).second) {
+    environment_.log->warn("pid {} of user {} is refused: {}", peer.pid, peer.uid,
+                           lease.error().message);
+  }
+  if (peers_ == Of::clients) {
+    FrameWriter refusal;
+    refusal.push(encode_reply(lease.error()));
+    static_cast<void>(refusal.flush(connection.fd->get()));
+  }
+  return fail(lease.error());
 }
 
 }  // namespace ringtail::actors

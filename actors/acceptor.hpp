@@ -1,17 +1,20 @@
 #pragma once
 
+#include <set>
+
 #include "actors/service_actor.hpp"
 
 namespace ringtail::actors {
 
-/// Takes the connections of one listening socket on the service actor, one for each turn.
+/// Takes the connections of one listening socket on the service actor, one for each turn, and
+/// turns away those that the users' policy does not admit.
 class Acceptor {
  public:
   /// Programs may not take the daemon's last descriptors; clients may.
   enum class Of : std::uint8_t { programs, clients };
 
   Acceptor(ActorState<ServiceActor>& actor, const Environment& environment, SharedFd socket,
-           Of peers, std::function<void(Accepted)> add)
+           Of peers, std::function<void(Result<Accepted>)> add)
       : actor_(actor),
         environment_(environment),
         socket_(std::move(socket)),
@@ -24,14 +27,18 @@ class Acceptor {
 
  private:
   void accept();
+  Result<Accepted> admit(Accepted connection);
 
   ActorState<ServiceActor>& actor_;
   const Environment& environment_;
   SharedFd socket_;
   Of peers_;
-  std::function<void(Accepted)> add_;
+  /// Also hears of each refusal.
+  std::function<void(Result<Accepted>)> add_;
   std::optional<Poller::Watch> watch_;
   bool has_failed_ = false;
+  /// The users whose refusal has been logged.
+  std::set<std::uint32_t> refused_;
 };
 
 }  // namespace ringtail::actors

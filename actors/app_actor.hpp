@@ -45,7 +45,9 @@ struct Announce {
 /// The program has not recorded all that it should have.
 struct Complain {
   using Reply = Nothing;
-  std::uint64_t program = 0;
+  /// For one that was turned away before it could say what it is.
+  static constexpr std::uint64_t kUnknownProgram = 0;
+  std::uint64_t program = kUnknownProgram;
   std::string problem;
 };
 

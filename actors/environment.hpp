@@ -7,6 +7,7 @@
 
 #include "actors/frame_budget.hpp"
 #include "actors/model/program.hpp"
+#include "actors/model/users.hpp"
 #include "actors/poller.hpp"
 #include "protocol/base/home.hpp"
 #include "protocol/control/replies.hpp"
@@ -19,6 +20,7 @@ struct Environment {
   Home home;
   std::shared_ptr<spdlog::logger> log;
   std::shared_ptr<Poller> poller;
+  std::shared_ptr<Users> users = std::make_shared<Users>();
   std::shared_ptr<TypePool> types = std::make_shared<TypePool>();
   std::shared_ptr<FrameBudget> frames = std::make_shared<FrameBudget>();
   /// A session's actor calls this when a rotation begins, with null, and when it is complete.

@@ -13,16 +13,43 @@
 namespace ringtail::actors {
 namespace {
 
-Result<SharedFd> listen_at(const std::string& path, mode_t mode) {
-  constexpr int kBacklog = 4096;
+constexpr int kBacklog = 4096;
+
+Result<SharedFd> listen_at(const std::string& path, mode_t mode,
+                           std::optional<std::uint32_t> group = {}) {
   RINGTAIL_LET(address, UnixAddress::of_path(path));
   UniqueFd fd(::socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
   ::unlink(path.c_str());
-  if (!fd || ::bind(fd.get(), address.get(), address.size()) != 0 ||
-      ::chmod(path.c_str(), mode) != 0 || ::listen(fd.get(), kBacklog) != 0) {
+  if (!fd || ::bind(fd.get(), address.get(), address.size()) != 0) {
+    return fail_errno("cannot listen at " + quote(path));
+  }
+  // This fails in a user namespace that lacks the group, where nobody can be a member either.
+  if (group && ::lchown(path.c_str(), static_cast<uid_t>(-1), *group) == 0) {
+    mode |= S_IRGRP | S_IWGRP;
+  }
+  if (::chmod(path.c_str(), mode) != 0 || ::listen(fd.get(), kBacklog) != 0) {
     return fail_errno("cannot listen at " + quote(path));
   }
   return share(std::move(fd));
+}
+
+/// Listening again makes this process, and not the init system, the peer that clients see.
+Result<SharedFd> take_over(SharedFd socket) {
+  if (::fcntl(socket->get(), F_SETFL, O_NONBLOCK) != 0 || ::listen(socket->get(), kBacklog) != 0) {
+    return fail_errno("cannot listen at an inherited socket");
+  }
+  return socket;
+}
+
+Result<> make_run_directories(const Home& home, bool for_everyone) {
+  RINGTAIL_TRY(make_directories(home.run_directory, for_everyone ? 0755 : 0700));
+  RINGTAIL_TRY(make_directories(home.app_directory(), 0755));
+  // Whatever the umask, and whoever made them first.
+  if (for_everyone) {
+    ::chmod(home.run_directory.c_str(), 0755);
+    ::chmod(home.app_directory().c_str(), 0755);
+  }
+  return {};
 }
 
 /// As they were when it connected.
@@ -38,10 +65,11 @@ std::vector<std::uint32_t> groups_of_peer(int socket) {
 
 }  // namespace
 
-Result<Endpoints> claim_home(const Home& home) {
+Result<Endpoints> claim_home(const Home& home, std::optional<std::uint32_t> tracing_group,
+                             const InheritedSockets& inherited) {
   // A root daemon records every user's programs; any other records its own user's.
   const bool for_everyone = ::geteuid() == 0;
-  RINGTAIL_TRY(make_directories(home.run_directory, for_everyone ? 0755 : 0700));
+  RINGTAIL_TRY(make_run_directories(home, for_everyone));
   RINGTAIL_LET(lock, open_file(home.lock_file(), O_RDWR | O_CREAT | O_NOFOLLOW, 0600));
   if (::flock(lock.get(), LOCK_EX | LOCK_NB) != 0) {
     return errno == EWOULDBLOCK
@@ -49,16 +77,26 @@ Result<Endpoints> claim_home(const Home& home) {
                       "a daemon is already running in " + quote(home.run_directory))
                : fail_errno("cannot lock " + quote(home.lock_file()));
   }
-  RINGTAIL_TRY(make_directories(home.app_directory(), 0755));
-  RINGTAIL_LET(apps, listen_at(home.app_socket(), for_everyone ? 0666 : 0600));
-  RINGTAIL_LET(control, listen_at(home.control_socket(), 0600));
+  RINGTAIL_LET(apps, inherited.apps ? take_over(inherited.apps)
+                                    : listen_at(home.app_socket(), for_everyone ? 0666 : 0600));
+  RINGTAIL_LET(control, inherited.control ? take_over(inherited.control)
+                                          : listen_at(home.control_socket(), 0600,
+                                                      for_everyone ? tracing_group : std::nullopt));
   // Only a convenience: a daemon is most needed when the disk is full.
   static_cast<void>(replace_file(home.pid_file(), std::to_string(::getpid()) + "\n", 0644));
-  return Endpoints{share(std::move(lock)), control, apps};
+  Endpoints endpoints{share(std::move(lock)), control, apps};
+  if (!inherited.control) {
+    endpoints.files.push_back(home.control_socket());
+  }
+  if (!inherited.apps) {
+    endpoints.files.push_back(home.app_socket());
+  }
+  endpoints.files.push_back(home.pid_file());
+  return endpoints;
 }
 
-void vacate_home(const Home& home) {
-  for (const std::string& path : {home.control_socket(), home.app_socket(), home.pid_file()}) {
+void vacate_home(const Endpoints& endpoints) {
+  for (const std::string& path : endpoints.files) {
     ::unlink(path.c_str());
   }
 }

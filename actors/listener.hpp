@@ -15,14 +15,24 @@ struct Endpoints {
   SharedFd lock;
   SharedFd control;
   SharedFd apps;
+  /// The pid file, and the sockets that were not inherited.
+  std::vector<std::string> files;
+};
+
+/// Sockets at which an init system listens for the daemon, and which outlast it. Either may be
+/// null.
+struct InheritedSockets {
+  SharedFd control;
+  SharedFd apps;
 };
 
 /// Takes the lock, replaces any stale sockets and writes the pid file. Fails with `already_exists`
-/// if another daemon runs.
-Result<Endpoints> claim_home(const Home& home);
+/// if another daemon runs. The members of `tracing_group` may connect to root's control socket.
+Result<Endpoints> claim_home(const Home& home, std::optional<std::uint32_t> tracing_group = {},
+                             const InheritedSockets& inherited = {});
 
-/// Removes the sockets and the pid file; for the holder of the lock.
-void vacate_home(const Home& home);
+/// Removes the files that `claim_home` made; for the holder of the lock.
+void vacate_home(const Endpoints& endpoints);
 
 struct Accepted {
   SharedFd fd;

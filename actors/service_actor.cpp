@@ -25,24 +25,19 @@ class Service : public ActorState<ServiceActor> {
     for (drain::StoredSession& stored : std::exchange(stored_, {})) {
       sessions_.restore(std::move(stored));
     }
-    programs_door_.open();
-    // Clients wait for the programs that were there first, so that a session misses none.
-    awaited_programs_ = wake_waiting_programs(environment_.home);
-    if (awaited_programs_ == 0) {
-      return admit_clients();
+    Gather<Nothing> loaded;
+    for (SessionConfig& config : std::exchange(options_.initial_sessions, {})) {
+      sessions_.load_at_start(std::move(config), loaded.next());
     }
-    after(std::chrono::milliseconds(400), [this] { admit_clients(); });
+    loaded.then([this](const Gather<Nothing>::All&) { admit_programs(); });
   }
 
   void handle(Command command, const Answer<Reply>& answer) {
-    if (command.peer.uid != 0 && command.peer.uid != ::geteuid()) {
-      return answer(fail(ErrorCode::permission_denied, "the daemon belongs to another user"));
+    Result<Peer> user = environment_.users->identify(std::move(command.peer));
+    if (!user) {
+      return answer(fail(user.error()));
     }
-    if (command.peer.uid != ::geteuid()) {
-      // Root, at another user's daemon, stands for that user.
-      const Credentials own = Credentials::current();
-      command.peer = {command.peer.pid, own.uid, own.gid, own.groups};
-    }
+    command.peer = std::move(*user);
     if (stopping_) {
       return answer(fail(ErrorCode::no_daemon, "the daemon is stopping"));
     }
@@ -57,7 +52,9 @@ class Service : public ActorState<ServiceActor> {
     const bool is_new = std::exchange(found->second.program, announce.program) == nullptr;
     Gather<Nothing> planned;
     for (const SessionDirectory::Entry& session : sessions_.all()) {
-      ask(session.actor, announce, planned.next());
+      if (session.may_record(*announce.program)) {
+        ask(session.actor, announce, planned.next());
+      }
     }
     planned.then([answer](const Gather<Nothing>::All&) { answer(Nothing{}); });
     awaited_programs_ -= is_new && awaited_programs_ > 0 ? 1 : 0;
@@ -75,7 +72,7 @@ class Service : public ActorState<ServiceActor> {
     stopping_ = true;
     programs_door_.close();
     clients_door_.close();
-    vacate_home(environment_.home);
+    vacate_home(endpoints_);
     Gather<Reply> destroyed;
     for (const SessionDirectory::Entry& session : sessions_.all()) {
       sessions_.destroy(session, destroyed.next());
@@ -99,27 +96,50 @@ class Service : public ActorState<ServiceActor> {
     ProgramPtr program;
   };
 
+  void admit_programs() {
+    if (stopping_) {
+      return;
+    }
+    programs_door_.open();
+    // Clients wait for the programs that were there first, so that a session misses none.
+    awaited_programs_ = wake_waiting_programs(environment_.home);
+    if (awaited_programs_ == 0) {
+      return admit_clients();
+    }
+    after(std::chrono::milliseconds(400), [this] { admit_clients(); });
+  }
+
   void admit_clients() {
     if (!clients_door_.is_open() && !stopping_) {
       clients_door_.open();
+      options_.on_ready();
       watch_idleness();
     }
   }
 
-  void add_app(Accepted connection) {
+  void add_app(Result<Accepted> connection) {
+    if (!connection) {
+      return tell_sessions(Complain{.problem = "programs were turned away unrecorded: " +
+                                               connection.error().message});
+    }
     const std::uint64_t id = ++last_id_;
     apps_[id].actor =
-        spawn_app(system(), environment_, Weak(handle_to_self()), id, std::move(connection));
+        spawn_app(system(), environment_, Weak(handle_to_self()), id, std::move(*connection));
+    options_.on_change();
     monitor(apps_[id].actor, [this, id] {
       apps_.erase(id);
+      options_.on_change();
       tell_sessions(Withdraw{id});
     });
   }
 
-  void add_connection(Accepted connection) {
+  void add_connection(Result<Accepted> connection) {
+    if (!connection) {
+      return;
+    }
     const std::uint64_t id = ++last_id_;
     connections_[id] =
-        spawn_connection(system(), environment_, Weak(handle_to_self()), std::move(connection));
+        spawn_connection(system(), environment_, Weak(handle_to_self()), std::move(*connection));
     monitor(connections_[id], [this, id] {
       connections_.erase(id);
       watch_idleness();
@@ -128,10 +148,11 @@ class Service : public ActorState<ServiceActor> {
 
   void introduce_programs(const SessionDirectory::Entry& session) {
     for (const auto& [id, app] : apps_) {
-      if (app.program) {
+      if (app.program && session.may_record(*app.program)) {
         tell(session.actor, Announce{app.program, app.actor});
       }
     }
+    options_.on_change();
   }
 
   template <Message M>
@@ -210,14 +231,18 @@ class Service : public ActorState<ServiceActor> {
   Endpoints endpoints_;
   std::vector<drain::StoredSession> stored_;
   Acceptor programs_door_{*this, environment_, endpoints_.apps, Acceptor::Of::programs,
-                          [this](Accepted peer) { add_app(std::move(peer)); }};
+                          [this](Result<Accepted> peer) { add_app(std::move(peer)); }};
   Acceptor clients_door_{*this, environment_, endpoints_.control, Acceptor::Of::clients,
-                         [this](Accepted peer) { add_connection(std::move(peer)); }};
+                         [this](Result<Accepted> peer) { add_connection(std::move(peer)); }};
   SessionDirectory sessions_{
       *this,
       environment_,
       {.added = [this](const SessionDirectory::Entry& session) { introduce_programs(session); },
-       .removed = [this] { watch_idleness(); }}};
+       .removed =
+           [this] {
+             options_.on_change();
+             watch_idleness();
+           }}};
   std::map<std::uint64_t, AppEntry> apps_;
   std::map<std::uint64_t, ConnectionActor> connections_;
   std::uint64_t last_id_ = 0;
@@ -236,8 +261,10 @@ Result<ServiceActor> start_service(caf::actor_system& system, const ServiceOptio
   for (const std::string& problem : problems) {
     options.log->warn("{}", problem);
   }
-  return spawn<Service>(system, options, Environment{options.home, options.log, poller},
-                        std::move(endpoints), std::move(stored));
+  return spawn<Service>(
+      system, options,
+      Environment{options.home, options.log, poller, std::make_shared<Users>(options.users)},
+      std::move(endpoints), std::move(stored));
 }
 
 }  // namespace ringtail::actors

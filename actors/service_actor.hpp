@@ -31,6 +31,13 @@ struct ServiceOptions {
   /// `on_idle` is called after this long with no session and no client.
   std::optional<std::chrono::milliseconds> idle_time;
   std::function<void()> on_idle;
+  UserPolicy users;
+  /// Loaded for the daemon's own user before any program or client is served.
+  std::vector<SessionConfig> initial_sessions;
+  /// Called on the service actor: when it begins to take clients, and when a session or a program
+  /// has come or gone.
+  std::function<void()> on_ready = [] {};
+  std::function<void()> on_change = [] {};
 };
 
 /// Restores the sessions that a killed daemon left in the home, and starts serving.

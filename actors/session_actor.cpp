@@ -39,13 +39,14 @@ class Session : public ActorState<SessionActor> {
       return restore(finish);
     }
     output_is_ours_ = open.kind == OpenSession::Kind::default_output;
-    run_on<SessionConfig>(
-        *core_.threads.keeper,
-        [wanted = config(), ours = output_is_ours_] { return prepare_session(wanted, ours); },
-        on_success<SessionConfig>(finish, [this, finish](SessionConfig prepared) {
-          core_.record.config = std::move(prepared);
-          begin(0, finish);
-        }));
+    run_on<SessionConfig>(*core_.threads.keeper,
+                          tenant().as_owner([wanted = config(), ours = output_is_ours_] {
+                            return prepare_session(wanted, ours);
+                          }),
+                          on_success<SessionConfig>(finish, [this, finish](SessionConfig prepared) {
+                            core_.record.config = std::move(prepared);
+                            begin(0, finish);
+                          }));
   }
 
   void handle(DescribeSession /*describe*/, const Answer<SessionConfig>& answer) {
@@ -79,7 +80,11 @@ class Session : public ActorState<SessionActor> {
   }
 
   void handle(const Complain& complaint, const Answer<Nothing>& answer) {
-    programs_.complain(complaint);
+    if (complaint.program != Complain::kUnknownProgram) {
+      programs_.complain(complaint);
+    } else if (config().active) {
+      core_.warn(complaint.problem);
+    }
     answer(Nothing{});
   }
 
@@ -93,6 +98,7 @@ class Session : public ActorState<SessionActor> {
   using Task = std::function<void(const Answer<Reply>&)>;
 
   const SessionConfig& config() const { return core_.record.config; }
+  const Tenant& tenant() const { return core_.threads.tenant; }
   std::string name() const { return quote(config().settings.name); }
 
   void restore(const Answer<SessionStatus>& answer) {
@@ -106,14 +112,17 @@ class Session : public ActorState<SessionActor> {
 
   void begin(std::uint64_t journal_size, const Answer<SessionStatus>& answer) {
     if (const std::string& shm_path = config().settings.shm_path; !shm_path.empty()) {
-      Result<UniqueFd> lock = drain::lock_rings(shm_path);
+      Result<UniqueFd> lock = tenant().as_owner([&] { return drain::lock_rings(shm_path); })();
       if (!lock) {
         return answer(fail(lock.error()));
       }
       rings_lock_ = std::move(*lock);
     }
+    if (tenant().users->records_only_own_programs(tenant().owner.uid, config().settings)) {
+      core_.warn("with rings in files, only its owner's programs are recorded");
+    }
     core_.store = std::make_shared<drain::SessionStore>(
-        store_directories(core_.environment.home, core_.record), journal_size);
+        store_directories(core_.environment.home, core_.record), journal_size, tenant().owner);
     // Streams are opened by later jobs of the drain thread, so they find the output there.
     Gather<Nothing> steps;
     output_.open(steps.next());
@@ -221,6 +230,10 @@ class Session : public ActorState<SessionActor> {
   }
 
   void check_and_commit(const drain::SessionRecord& changed, const Answer<Done>& answer) {
+    if (const Result<> fit = tenant().check_channels(changed.config, config().channels.size());
+        !fit) {
+      return answer(fail(fit.error()));
+    }
     programs_.check(changed.config, on_success<Nothing>(answer, [this, changed, answer](Nothing) {
                       commit(changed, answer);
                     }));
@@ -260,11 +273,11 @@ class Session : public ActorState<SessionActor> {
     if (const Result<SnapshotOutput> valid = ringtail::apply(trial, add); !valid) {
       return answer(valid);
     }
-    run_on<void>(
-        *core_.threads.keeper, [add] { return drain::prepare_directory(add.output.path); },
-        [this, add, answer](const Result<>& writable) {
-          writable ? edit(add, answer) : answer(fail(writable.error()));
-        });
+    run_on<void>(*core_.threads.keeper,
+                 tenant().as_owner([add] { return drain::prepare_directory(add.output.path); }),
+                 [this, add, answer](const Result<>& writable) {
+                   writable ? edit(add, answer) : answer(fail(writable.error()));
+                 });
   }
 
   void run(const request::Stop& /*stop*/, const Answer<SessionStatus>& answer) {
@@ -294,9 +307,10 @@ class Session : public ActorState<SessionActor> {
 
   void remove_files(const Answer<SessionStatus>& answer) {
     core_.with_store(
-        [settings = config().settings, ours = output_is_ours_](drain::SessionStore& store) {
+        [settings = config().settings, ours = output_is_ours_,
+         owner = tenant().owner](drain::SessionStore& store) {
           store.remove();
-          if (ours) {
+          if (const auto rights = ActingAs::user(owner); rights && ours) {
             ::rmdir(settings.output.c_str());
           }
           return Result<>();
@@ -420,7 +434,9 @@ class Session : public ActorState<SessionActor> {
 
 Result<SessionActor> spawn_session(caf::actor_system& system, Environment environment,
                                    drain::StoredSession stored) {
-  RINGTAIL_LET(threads, SessionThreads::start(stored.record.config.settings.clock));
+  RINGTAIL_LET(threads,
+               SessionThreads::start(stored.record.config.settings.clock,
+                                     {stored.record.id, stored.record.owner, environment.users}));
   threads.drain->set_urgent(environment.urgent_output != nullptr);
   return spawn<Session>(system, std::move(environment), std::move(threads), std::move(stored));
 }

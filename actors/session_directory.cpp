@@ -119,6 +119,23 @@ void SessionDirectory::load(const Peer& peer, const request::LoadSession& load,
   load_session(load, environment_.home, serve, answer);
 }
 
+void SessionDirectory::load_at_start(SessionConfig config, const Answer<Nothing>& done) {
+  const Credentials own = Credentials::current();
+  const std::string name = config.settings.name;
+  if (sessions_.contains({name, own.uid})) {
+    environment_.log->info("session {} exists, and is not loaded again", quote(name));
+    return done(Nothing{});
+  }
+  load({::getpid(), own.uid, own.gid, own.groups}, {.config = std::move(config)},
+       [this, name, done](const Result<Reply>& loaded) {
+         if (!loaded) {
+           environment_.log->error("session {} is not loaded: {}", quote(name),
+                                   loaded.error().message);
+         }
+         done(Nothing{});
+       });
+}
+
 void SessionDirectory::restore(drain::StoredSession stored) {
   const std::string name = logged_name(stored.record.config.settings.name, stored.record.owner.uid);
   add(std::move(stored), OpenSession::Kind::restored, [this, name](const Result<Reply>& opened) {
@@ -143,6 +160,7 @@ Result<SessionConfig> SessionDirectory::configure(std::uint32_t owner,
   if (sessions_.size() >= kMostSessions) {
     return fail(ErrorCode::limit_exceeded, "a daemon holds at most 1024 sessions");
   }
+  RINGTAIL_TRY(environment_.users->check_room_for_session(owner, visible_to(owner).size()));
   Home home = environment_.home;
   if (!trace_directory.empty()) {
     home.trace_directory = trace_directory;
@@ -177,6 +195,8 @@ void SessionDirectory::add(drain::StoredSession stored, OpenSession::Kind kind,
     return answer(fail(spawned.error()));
   }
   entry.actor = *spawned;
+  entry.only_own_programs =
+      environment_.users->records_only_own_programs(entry.owner, entry.settings);
   if (entry.settings.mode != SessionMode::regular || kind == OpenSession::Kind::default_output) {
     entry.settings.output.clear();
   }

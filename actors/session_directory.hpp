@@ -16,6 +16,11 @@ class SessionDirectory {
     std::uint32_t owner = 0;
     /// As the session was created, but with no output unless it streams to a chosen one.
     SessionSettings settings;
+    bool only_own_programs = false;
+
+    bool may_record(const Program& program) const {
+      return !only_own_programs || program.peer.uid == owner;
+    }
   };
 
   struct Hooks {
@@ -35,6 +40,8 @@ class SessionDirectory {
   void list(std::uint32_t user, const Answer<Reply>& answer);
   void create(const Peer& peer, const request::CreateSession& create, const Answer<Reply>& answer);
   void load(const Peer& peer, const request::LoadSession& load, const Answer<Reply>& answer);
+  /// For the daemon's own user, unless a session of that name was restored. Failure is only logged.
+  void load_at_start(SessionConfig config, const Answer<Nothing>& done);
   void restore(drain::StoredSession stored);
 
   /// The name is free again when it answers.

@@ -36,7 +36,10 @@ class Stream : public ActorState<StreamActor> {
     if (!grant_ && !opening_) {
       opening_ = true;
       run_on<BufferPtr>(
-          *threads_.keeper, [open] { return obtain_buffer(open); },
+          *threads_.keeper,
+          [open, tenant = threads_.tenant] {
+            return tenant.provide(open.spec, [&] { return obtain_buffer(open); });
+          },
           [this, open](const Result<BufferPtr>& buffer) { opened(open, buffer); });
     }
     when_open([this, answer] { answer(*grant_); });

@@ -18,6 +18,8 @@ Result<UniqueFd> fork_into_background() {
       ::close(fd);
     }
   }
+  // A service that starts a daemon on demand is not to be reported as ready, or as stopping.
+  ::unsetenv("NOTIFY_SOCKET");
   std::array<int, 2> ends{};
   if (::pipe2(ends.data(), O_CLOEXEC) != 0) {
     return fail_errno("cannot make a pipe");

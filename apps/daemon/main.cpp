@@ -1,12 +1,14 @@
 #include <fcntl.h>
-#include <spdlog/sinks/stdout_sinks.h>
 #include <sys/resource.h>
 
 #include <csignal>
 #include <cstdio>
 
 #include "actors/service_actor.hpp"
+#include "apps/client/users.hpp"
 #include "apps/daemon/daemonize.hpp"
+#include "apps/daemon/init_system.hpp"
+#include "apps/daemon/main_thread.hpp"
 #include "apps/daemon/options.hpp"
 #include "shm/drain/truncation_guard.hpp"
 
@@ -49,12 +51,27 @@ void prepare_descriptors() {
   }
 }
 
-actors::ServiceOptions service_options(const Options& options) {
-  actors::ServiceOptions service{
-      .home = Home::current(),
-      .log = std::make_shared<spdlog::logger>("ringtaild",
-                                              std::make_shared<spdlog::sinks::stderr_sink_mt>()),
-      .on_idle = [] { ::kill(::getpid(), SIGTERM); }};
+Result<actors::UserPolicy> user_policy(const Options& options, spdlog::logger& log) {
+  actors::UserPolicy policy = options.users;
+  if (::geteuid() != 0) {
+    if (!options.flag_for_root.empty()) {
+      log.warn("{} has no effect: only root's daemon serves other users", options.flag_for_root);
+    }
+    return policy;
+  }
+  const Result<std::uint32_t> group = group_id(options.group.value_or("tracing"));
+  if (group) {
+    policy.group = *group;
+  } else if (options.group) {
+    return fail(group.error());
+  }
+  return policy;
+}
+
+Result<actors::ServiceOptions> service_options(const Options& options) {
+  actors::ServiceOptions service{.home = Home::current(),
+                                 .log = make_logger("ringtaild"),
+                                 .on_idle = [] { ::kill(::getpid(), SIGTERM); }};
   service.log->set_level(options.verbose
                              ? spdlog::level::debug
                              : (options.quiet ? spdlog::level::err : spdlog::level::info));
@@ -62,16 +79,24 @@ actors::ServiceOptions service_options(const Options& options) {
     service.idle_time = std::chrono::ceil<std::chrono::milliseconds>(
         std::chrono::duration<double>(*options.idle_seconds));
   }
+  RINGTAIL_LET(users, user_policy(options, *service.log));
+  service.users = users;
   return service;
 }
 
 Result<> run(const Options& options) {
   constexpr std::size_t kSchedulerThreads = 2;
-  const actors::ServiceOptions settings = service_options(options);
   prepare_descriptors();
+  RINGTAIL_LET(settings, service_options(options));
+  RINGTAIL_LET(inherited, inherited_sockets(settings.home));
+  if (options.daemonize && (inherited.control || inherited.apps)) {
+    return fail(ErrorCode::usage, "--daemonize would close the sockets that it was passed");
+  }
   RINGTAIL_LET(parent, options.daemonize ? fork_into_background() : UniqueFd());
-  const sigset_t endings = take_over_signals();
-  RINGTAIL_LET(endpoints, actors::claim_home(settings.home));
+  RINGTAIL_LET(main_thread, MainThread::create(take_over_signals()));
+  settings.on_ready = [main_thread] { main_thread->note_ready(); };
+  settings.on_change = [main_thread] { main_thread->note_change(); };
+  RINGTAIL_LET(endpoints, actors::claim_home(settings.home, settings.users.group, inherited));
   if (parent) {
     report_ready(std::move(parent), settings.home.log_file());
   }
@@ -81,8 +106,7 @@ Result<> run(const Options& options) {
     caf::actor_system system(config);
     RINGTAIL_LET(service, actors::start_service(system, settings, std::move(endpoints)));
     settings.log->info("serving {}", quote(settings.home.run_directory));
-    int received = 0;
-    ::sigwait(&endings, &received);
+    main_thread->run(system, service);
     caf::scoped_actor self(system);
     RINGTAIL_TRY(actors::ask_and_wait(self, service, actors::Shutdown{}));
   }

@@ -1,7 +1,10 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <variant>
+
+#include "actors/model/users.hpp"
 
 namespace ringtail::daemon {
 
@@ -10,6 +13,12 @@ struct Options {
   bool verbose = false;
   bool quiet = false;
   std::optional<double> idle_seconds;
+  /// A name or a number.
+  std::optional<std::string> group;
+  /// Without the group, which has yet to be looked up.
+  actors::UserPolicy users;
+  /// The first flag given that concerns other users.
+  std::string flag_for_root;
 };
 
 /// The options, or the status to exit with after help or a usage error has been printed.

@@ -78,7 +78,8 @@ StreamSpec Catalog::spec_of(app::BufferId buffer, const SessionConfig& config) c
           .streams = settings.streams(),
           .ring_file = settings.shm_path.empty()
                            ? ""
-                           : fmt::format("{}/rings-{:016x}", settings.shm_path, buffer)};
+                           : fmt::format("{}/rings-{:016x}", settings.shm_path, buffer),
+          .traced_user = added.owner.uid};
 }
 
 Counts Catalog::retired_counts(std::uint32_t channel) const {

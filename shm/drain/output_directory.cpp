@@ -55,7 +55,7 @@ Result<> check_not_written(const std::string& path) {
 
 std::string unused_path(const std::string& path) {
   std::string candidate = path;
-  for (int copy = 2; ::access(candidate.c_str(), F_OK) == 0; ++copy) {
+  for (int copy = 2; ::faccessat(AT_FDCWD, candidate.c_str(), F_OK, AT_EACCESS) == 0; ++copy) {
     candidate = path + "-" + std::to_string(copy);
   }
   return candidate;

@@ -57,8 +57,13 @@ Result<> SessionStore::append(std::string_view facts) {
   return write_pending();
 }
 
+Result<ActingAs> SessionStore::rights_for(const std::string& directory) const {
+  return ActingAs::user(&directory == &directories_.front() ? Credentials::current() : owner_);
+}
+
 Result<> SessionStore::write_pending() {
   for (const std::string& directory : directories_) {
+    RINGTAIL_LET(rights, rights_for(directory));
     // The record first: facts refer to its channels.
     if (!pending_record_.empty()) {
       RINGTAIL_TRY(make_directories(directory, 0700));
@@ -81,9 +86,11 @@ Result<> SessionStore::write_pending() {
 
 void SessionStore::remove() const {
   for (const std::string& directory : directories_) {
-    ::unlink((directory + kRecordFile).c_str());
-    ::unlink((directory + kJournalFile).c_str());
-    ::rmdir(directory.c_str());
+    if (const Result<ActingAs> rights = rights_for(directory)) {
+      ::unlink((directory + kRecordFile).c_str());
+      ::unlink((directory + kJournalFile).c_str());
+      ::rmdir(directory.c_str());
+    }
   }
 }
 

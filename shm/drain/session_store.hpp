@@ -50,8 +50,12 @@ Result<UniqueFd> lock_rings(const std::string& shm_path);
 class SessionStore {
  public:
   /// The same files go in each of `directories`, whose journals are `journal_size` bytes long.
-  SessionStore(std::vector<std::string> directories, std::uint64_t journal_size)
-      : directories_(std::move(directories)), journal_size_(journal_size) {}
+  /// The first is the daemon's own; the others are written with the rights of `owner`.
+  SessionStore(std::vector<std::string> directories, std::uint64_t journal_size,
+               Credentials owner = Credentials::current())
+      : directories_(std::move(directories)),
+        journal_size_(journal_size),
+        owner_(std::move(owner)) {}
 
   /// What cannot be written now is kept, and tried again at the next call of either.
   Result<> save(const SessionRecord& record);
@@ -61,10 +65,12 @@ class SessionStore {
   void remove() const;
 
  private:
+  Result<ActingAs> rights_for(const std::string& directory) const;
   Result<> write_pending();
 
   std::vector<std::string> directories_;
   std::uint64_t journal_size_;
+  Credentials owner_;
   std::string pending_record_;
   std::string pending_facts_;
 };

@@ -35,7 +35,8 @@ std::vector<std::uint64_t> StreamFiles::existing_files() const {
   std::vector<std::uint64_t> numbers;
   const std::uint64_t most = options_.file_size == 0 ? 1 : UINT64_MAX;
   while (numbers.size() < most &&
-         ::access((options_.directory + "/" + file_name(numbers.size())).c_str(), F_OK) == 0) {
+         ::faccessat(AT_FDCWD, (options_.directory + "/" + file_name(numbers.size())).c_str(), F_OK,
+                     AT_EACCESS) == 0) {
     numbers.push_back(numbers.size());
   }
   return numbers;

@@ -25,6 +25,8 @@ struct StreamSpec {
   bool streams = false;
   /// The file that holds the buffer; empty for sealed memory.
   std::string ring_file;
+  /// The uid of the programs that write to it.
+  std::uint32_t traced_user = 0;
 };
 
 }  // namespace ringtail::drain

@@ -26,6 +26,8 @@ Result<UniqueFd> create_sealed_memory(const char* name, std::uint64_t size) {
       ::fcntl(fd.get(), F_ADD_SEALS, kSeals) != 0) {
     return fail_errno("cannot create shared memory");
   }
+  // It is born with mode 0777, and a thread that acts for a user reaches it through /proc/self/fd.
+  ::fchmod(fd.get(), 0600);
   return fd;
 }
 
