@@ -1,5 +1,6 @@
 #include "actors/model/planner.hpp"
 
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -165,23 +166,56 @@ std::optional<app::BufferId> Planner::usable_buffer(const drain::Owner& owner,
   return std::nullopt;
 }
 
+app::BufferId Planner::kernel_buffer(std::uint32_t channel, std::size_t event_types) {
+  if (const std::optional<app::BufferId> existing = usable_buffer(kKernelOwner, channel)) {
+    return *existing;
+  }
+  if (!catalog_.has_trace(kKernelOwner)) {
+    utsname system{};
+    ::uname(&system);
+    // Trace Compass chooses the names that it looks for by the tracer's name and version.
+    catalog_.record(drain::fact::TraceAdded{kKernelOwner,
+                                            "kernel",
+                                            {random_uuid(),
+                                             {{"hostname", host_name()},
+                                              {"domain", "kernel"},
+                                              {"sysname", system.sysname},
+                                              {"kernel_release", system.release},
+                                              {"kernel_version", system.version},
+                                              {"tracer_name", "lttng-modules"},
+                                              {"tracer_major", 2},
+                                              {"tracer_minor", 13},
+                                              {"real_tracer_name", "ringtail"},
+                                              {"trace_name", record_.config.settings.name}}}});
+  }
+  Geometry geometry = drain::geometry_of(channels_[channel].config->settings);
+  geometry.cpu_rings = drain::cpu_id_limit();
+  geometry.thread_rings = 1;
+  return add_buffer(kKernelOwner, channel, event_types, geometry);
+}
+
 app::BufferId Planner::add_buffer(const Program& program, std::uint32_t channel,
                                   std::size_t event_types) {
-  // Earlier than any event, whatever small error the scaled clock has.
-  constexpr std::uint64_t kMarginNs = 100'000;
   const ChannelSettings& settings = channels_[channel].config->settings;
   const drain::Owner owner = owner_of(program, settings.ownership);
   if (!catalog_.has_trace(owner)) {
     add_trace(program, owner);
   }
+  return add_buffer(owner, channel, event_types, drain::geometry_of(settings));
+}
+
+app::BufferId Planner::add_buffer(const drain::Owner& owner, std::uint32_t channel,
+                                  std::size_t event_types, const Geometry& geometry) {
+  // Earlier than any event, whatever small error the scaled clock has.
+  constexpr std::uint64_t kMarginNs = 100'000;
   if (catalog_.stream_class(owner, channel) == nullptr) {
-    catalog_.record(
-        drain::fact::StreamClassAdded{owner, channel, choose_header(settings.header, event_types)});
+    catalog_.record(drain::fact::StreamClassAdded{
+        owner, channel, choose_header(channels_[channel].config->settings.header, event_types)});
   }
   const app::BufferId id = random_id();
-  catalog_.record(drain::fact::BufferAdded{
-      id, owner, channel, catalog_.stream_class(owner, channel)->generations,
-      drain::geometry_of(settings), monotonic_ns() - kMarginNs});
+  catalog_.record(drain::fact::BufferAdded{id, owner, channel,
+                                           catalog_.stream_class(owner, channel)->generations,
+                                           geometry, monotonic_ns() - kMarginNs});
   return id;
 }
 

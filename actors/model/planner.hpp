@@ -11,6 +11,9 @@
 
 namespace ringtail::actors {
 
+/// No program's: a user's traces have pid 0.
+inline constexpr drain::Owner kKernelOwner{.pid = -1};
+
 drain::Owner owner_of(const Program& program, Ownership kind);
 
 /// Decides what each program records for one state of a session's configuration, and enters the
@@ -23,6 +26,9 @@ class Planner {
 
   /// For a program that the trackers admit.
   std::vector<app::ChannelPlan> plan(const Program& program);
+
+  /// The buffer that the kernel's events in `channel` go to.
+  app::BufferId kernel_buffer(std::uint32_t channel, std::size_t event_types);
 
  private:
   struct ParsedRule {
@@ -51,6 +57,8 @@ class Planner {
   std::optional<app::BufferId> usable_buffer(const drain::Owner& owner,
                                              std::uint32_t channel) const;
   app::BufferId add_buffer(const Program& program, std::uint32_t channel, std::size_t event_types);
+  app::BufferId add_buffer(const drain::Owner& owner, std::uint32_t channel,
+                           std::size_t event_types, const Geometry& geometry);
   void add_trace(const Program& program, const drain::Owner& owner);
 
   const drain::SessionRecord& record_;

@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "protocol/base/wire.hpp"
 #include "protocol/rules/nearest.hpp"
 
 namespace ringtail::actors {
@@ -71,6 +72,11 @@ std::string why_no_name_matches(const Rule& rule, Domain domain, const Acquainta
 
 RuleStatus explain(const Rule& rule, Domain domain, const Acquaintance& met) {
   constexpr std::size_t kMostFilterNotes = 3;
+  if (domain == Domain::kernel) {
+    const auto known = met.kernel_rules.find(wire::encode(rule));
+    return known != met.kernel_rules.end() ? known->second
+                                           : RuleStatus{.notes = {"it has not been attached"}};
+  }
   const Verdicts verdicts = judge(rule, domain, met);
   RuleStatus status{.matched = {verdicts.selected.begin(), verdicts.selected.end()}};
   for (const auto& [name, fault] : verdicts.filter_faults) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+#include <string>
 #include <unordered_set>
 
 #include "actors/model/program.hpp"
@@ -12,6 +14,8 @@ struct Acquaintance {
   /// The event types of the programs that its trackers admitted.
   std::unordered_set<EventTypePtr> types;
   bool turned_programs_away = false;
+  /// What each rule of the kernel domain has matched, by its encoding.
+  std::map<std::string, RuleStatus> kernel_rules;
 };
 
 /// What `rule` selects, and why it selects nothing or passes over some events.

@@ -4,6 +4,7 @@
 
 #include "protocol/control/channel_settings.hpp"
 #include "protocol/control/domains.hpp"
+#include "protocol/control/kernel_rules.hpp"
 #include "protocol/control/session_checks.hpp"
 #include "protocol/control/session_edits.hpp"
 #include "protocol/control/session_limits.hpp"
@@ -32,9 +33,16 @@ std::vector<std::string> channel_names(const SessionConfig& config, Domain domai
 Result<ChannelConfig*> add_channel(SessionConfig& config, Domain domain, const std::string& name,
                                    const ChannelSettings& settings) {
   RINGTAIL_TRY(check_count(config.channels.size() + 1, kMaxChannels, "a session", "channels"));
-  // A channel's name is that of its files, which all domains keep in one directory.
-  if (std::ranges::count(config.channels, name, &ChannelConfig::name) != 0) {
+  // A channel's name is that of its files, which all domains but the kernel keep in one directory.
+  if (domain != Domain::kernel && std::ranges::any_of(config.channels, [&](const auto& other) {
+        return other.name == name && other.domain != Domain::kernel;
+      })) {
     return fail(ErrorCode::channel_exists, "another domain has a channel " + quote(name));
+  }
+  if (domain == Domain::kernel) {
+    RINGTAIL_TRY(check_kernel_settings(settings));
+    // Only then are the programs' events in their exact order among the kernel's.
+    config.settings.clock = ClockChoice::monotonic;
   }
   return &config.channels.emplace_back(ChannelConfig{name, domain, settings});
 }

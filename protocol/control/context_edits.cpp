@@ -2,6 +2,7 @@
 
 #include "protocol/control/channel_edits.hpp"
 #include "protocol/control/domains.hpp"
+#include "protocol/control/kernel_rules.hpp"
 #include "protocol/control/session_checks.hpp"
 #include "protocol/control/session_edits.hpp"
 #include "protocol/control/session_limits.hpp"
@@ -10,10 +11,13 @@
 namespace ringtail {
 namespace {
 
-Result<Context> parse_context_with_hint(const std::string& name) {
+Result<Context> parse_context_with_hint(const std::string& name, Domain domain) {
   auto context = parse_context(name);
   if (!context && context.error().code == ErrorCode::invalid_argument) {
-    context.error().message += nearest_hint(name, context_names());
+    context.error().message += nearest_hint(name, context_names_in(domain));
+  }
+  if (context) {
+    RINGTAIL_TRY(check_context_in(domain, *context));
   }
   return context;
 }
@@ -24,7 +28,8 @@ Result<std::vector<ChannelConfig*>> channels_for(SessionConfig& config,
   const Domain domain = domain_of_channel(add.domain, add.channel);
   for (ChannelConfig& channel : config.channels) {
     // As in LTTng, the agents' channels count among those of the user domain.
-    if (add.channel.empty() && (channel.domain == domain || domain == Domain::user)) {
+    if (add.channel.empty() && (channel.domain == domain ||
+                                (domain == Domain::user && channel.domain != Domain::kernel))) {
       channels.push_back(&channel);
     }
   }
@@ -68,7 +73,7 @@ Result<Done> apply(SessionConfig& config, const request::AddContexts& add) {
   RINGTAIL_TRY(validate_pattern(add.event_pattern, "event pattern"));
   RINGTAIL_LET(channels, channels_for(config, add));
   for (const std::string& name : add.contexts) {
-    RINGTAIL_LET(context, parse_context_with_hint(name));
+    RINGTAIL_LET(context, parse_context_with_hint(name, add.domain));
     bool is_new = false;
     for (ChannelConfig* channel : channels) {
       RINGTAIL_LET(added, add_context(*channel, {context, add.event_pattern}));

@@ -3,6 +3,7 @@
 
 #include "protocol/base/wire.hpp"
 #include "protocol/control/channel_edits.hpp"
+#include "protocol/control/kernel_rules.hpp"
 #include "protocol/control/session_checks.hpp"
 #include "protocol/control/session_edits.hpp"
 #include "protocol/control/session_limits.hpp"
@@ -60,6 +61,7 @@ Result<Done> apply(SessionConfig& config, const request::EnableRules& enable) {
   Done done;
   for (const Rule& rule : enable.rules) {
     RINGTAIL_TRY(check_rule(rule));
+    RINGTAIL_TRY(check_rule_in(channel->domain, rule));
     const auto [place, is_new] = places.emplace(identity_of(rule), channel->rules.size());
     if (is_new) {
       channel->rules.push_back({rule});
@@ -85,7 +87,12 @@ Result<Done> apply(SessionConfig& config, const request::DisableRules& disable) 
   RINGTAIL_LET(channel, existing_channel(config, disable.domain, disable.channel));
   RINGTAIL_TRY(check_count(disable.patterns.size(), kMaxChannelRules, "a channel", "rules"));
   std::vector<std::string> patterns;
+  std::vector<RuleConfig*> entries;
   for (RuleConfig& entry : channel->rules) {
+    if (disable.kind.value_or(entry.rule.kind) != entry.rule.kind) {
+      continue;
+    }
+    entries.push_back(&entry);
     patterns.push_back(without_repeated_stars(entry.rule.pattern));
     entry.enabled = entry.enabled && !disable.patterns.empty();
   }
@@ -95,7 +102,7 @@ Result<Done> apply(SessionConfig& config, const request::DisableRules& disable) 
     bool found = false;
     for (std::size_t i = 0; i < patterns.size(); ++i) {
       if (patterns[i] == wanted) {
-        channel->rules[i].enabled = false;
+        entries[i]->enabled = false;
         found = true;
       }
     }

@@ -86,25 +86,30 @@ Result<> edit_tracker(Tracker& tracker, const Tracker& change, TrackerEdit edit)
   return {};
 }
 
-Result<Done> edit_trackers(SessionConfig& config, const std::vector<Tracker>& changes,
-                           TrackerEdit edit) {
+Result<Done> edit_trackers(SessionConfig& config, Domain domain,
+                           const std::vector<Tracker>& changes, TrackerEdit edit) {
   if (changes.empty()) {
     return fail(ErrorCode::invalid_argument, "no tracker is named");
   }
   RINGTAIL_TRY(check_count(changes.size(), kMaxTrackerValues, "a request", "tracker changes"));
+  const bool of_kernel = domain == Domain::kernel;
+  std::vector<Tracker>& trackers = of_kernel ? config.kernel_trackers : config.trackers;
   for (const Tracker& change : changes) {
-    const auto tracker = std::ranges::find(config.trackers, change.kind, &Tracker::kind);
-    if (tracker == config.trackers.end()) {
-      return fail(ErrorCode::unsupported, "the session has no such tracker");
+    const auto tracker = std::ranges::find(trackers, change.kind, &Tracker::kind);
+    if (tracker == trackers.end()) {
+      return fail(ErrorCode::unsupported,
+                  of_kernel ? "the kernel domain tracks only pids and their descendants"
+                            : "the session has no such tracker");
     }
     RINGTAIL_TRY(edit_tracker(*tracker, change, edit));
   }
   RINGTAIL_TRY(check_config_size(config));
   Done done;
-  for (const Tracker& tracker : config.trackers) {
+  for (const Tracker& tracker : trackers) {
     if (!tracker.all && tracker.values.empty()) {
       done.warnings.push_back("no " + tracked_thing(tracker.kind) +
-                              " is tracked, so the session records no program");
+                              " is tracked, so the session records no " +
+                              (of_kernel ? "kernel event" : "program"));
     }
   }
   return done;
@@ -113,11 +118,11 @@ Result<Done> edit_trackers(SessionConfig& config, const std::vector<Tracker>& ch
 }  // namespace
 
 Result<Done> apply(SessionConfig& config, const request::Track& track) {
-  return edit_trackers(config, track.changes, TrackerEdit::track);
+  return edit_trackers(config, track.domain, track.changes, TrackerEdit::track);
 }
 
 Result<Done> apply(SessionConfig& config, const request::Untrack& untrack) {
-  return edit_trackers(config, untrack.changes, TrackerEdit::untrack);
+  return edit_trackers(config, untrack.domain, untrack.changes, TrackerEdit::untrack);
 }
 
 }  // namespace ringtail

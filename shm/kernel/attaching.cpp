@@ -1,0 +1,140 @@
+#include "shm/kernel/attaching.hpp"
+
+#include <algorithm>
+
+#include "shm/kernel/translator.hpp"
+
+namespace ringtail::kernel {
+namespace {
+
+using Request = Attachment::Request;
+
+struct Wanted {
+  Request request;
+  /// Null for what is not a feed.
+  const Feed* feed = nullptr;
+};
+
+/// Counters first, since the first of them leads the group.
+std::vector<Wanted> wanted_for(const Plan& plan, const Scope& scope) {
+  std::vector<Wanted> wanted;
+  for (const Context& counter : plan.counters) {
+    wanted.push_back(
+        {{Request::Role::counter, counter.name, counter.perf_type, counter.perf_config, "", true}});
+  }
+  if (!plan.feeds.empty() && (!scope.is_system_wide() || needs_tasks(plan))) {
+    wanted.push_back({{Request::Role::tasks, "the starts and names of threads"}});
+  }
+  if (!scope.is_system_wide() && std::ranges::any_of(plan.feeds, [](const Feed& feed) {
+        return feed.name.starts_with("sched_");
+      })) {
+    wanted.push_back({{Request::Role::switches,
+                       plan.sched_switch != kNoOutput ? "sched_switch" : "context switches"}});
+  }
+  for (const Feed& feed : plan.feeds) {
+    wanted.push_back({request_for(feed, plan, scope), &feed});
+  }
+  return wanted;
+}
+
+/// A group is kept or replaced as a whole, so that a sample's counters are where they are expected.
+Attachments reusable(const std::vector<Wanted>& wanted, const Scope& scope,
+                     const std::vector<const Attached*>& earlier) {
+  Attachments found(wanted.size());
+  for (const Attached* attached : earlier) {
+    Attachments matches(wanted.size());
+    bool has_group = true;
+    for (std::size_t i = 0; i < wanted.size() && attached->scope == scope; ++i) {
+      const auto same = std::ranges::find(attached->attachments, wanted[i].request,
+                                          [](const auto& known) { return known->request(); });
+      matches[i] = same != attached->attachments.end() ? *same : nullptr;
+      has_group = has_group && (matches[i] || !wanted[i].request.grouped);
+    }
+    for (std::size_t i = 0; i < wanted.size(); ++i) {
+      if (!found[i] && (has_group || !wanted[i].request.grouped)) {
+        found[i] = matches[i];
+      }
+    }
+  }
+  return found;
+}
+
+using Threads = std::vector<std::pair<std::int32_t, std::int32_t>>;
+
+Threads threads_to_attach(const Scope& scope) {
+  return scope.is_system_wide() ? Threads{{-1, -1}} : scope.threads();
+}
+
+std::vector<Target> targets_for(const Threads& threads, const Scope& scope,
+                                const std::vector<std::unique_ptr<PerfRing>>& rings) {
+  std::vector<Target> targets;
+  for (const auto& [pid, tid] : threads) {
+    for (const auto& ring : rings) {
+      targets.push_back({tid, ring.get(), pid == scope.launcher});
+    }
+  }
+  return targets;
+}
+
+/// Fills the gaps in `attachments`. Only a feed that the kernel refuses leaves one.
+Result<> open_missing(const std::vector<Wanted>& wanted, const std::vector<Target>& targets,
+                      Selection& selection, const Scope& scope, Attachments& attachments) {
+  for (std::size_t i = 0; i < wanted.size(); ++i) {
+    const auto& [request, feed] = wanted[i];
+    if (attachments[i]) {
+      continue;
+    }
+    auto opened = Attachment::open(request, scope,
+                                   request.grouped && i > 0 ? attachments[0]->as_group() : targets,
+                                   feed != nullptr ? feed->probe : nullptr);
+    if (opened) {
+      attachments[i] = std::move(*opened);
+    } else if (feed == nullptr || opened.error().code == ErrorCode::limit_exceeded) {
+      return fail(opened.error().code,
+                  "cannot attach to " + quote(request.name) + ": " + opened.error().message);
+    } else {
+      selection.give_up(static_cast<std::size_t>(feed - selection.plan.feeds.data()),
+                        opened.error());
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+Request request_for(const Feed& feed, const Plan& plan, const Scope& scope) {
+  // The switches to a followed thread are told from the ones that were not reported.
+  const bool needs_all = !scope.is_system_wide() && feed.name == "sched_switch";
+  return {feed.kind == Feed::Kind::plain ? Request::Role::tracepoint : Request::Role::syscalls,
+          feed.name,
+          PERF_TYPE_TRACEPOINT,
+          feed.tracepoint,
+          needs_all ? "" : feed.kernel_filter,
+          !plan.counters.empty()};
+}
+
+Result<Attached> attach(Selection& selection, const Scope& scope,
+                        const std::vector<std::unique_ptr<PerfRing>>& rings,
+                        const std::vector<const Attached*>& earlier, Attachments& spare) {
+  constexpr int kAttempts = 5;
+  const std::vector<Wanted> wanted = wanted_for(selection.plan, scope);
+  const Attachments kept = reusable(wanted, scope, earlier);
+  Attached attached{scope, kept};
+  // A thread that starts meanwhile may or may not inherit the events, and the kernel does not say.
+  for (int attempt = 0; attempt < kAttempts && std::ranges::count(kept, nullptr) != 0; ++attempt) {
+    const Threads before = threads_to_attach(scope);
+    attached.attachments = kept;
+    const Result<> opened = open_missing(wanted, targets_for(before, scope, rings), selection,
+                                         scope, attached.attachments);
+    std::ranges::copy(attached.attachments, std::back_inserter(spare));
+    RINGTAIL_TRY(opened);
+    attached.may_miss_threads = !std::ranges::includes(before, threads_to_attach(scope));
+    if (!attached.may_miss_threads) {
+      break;
+    }
+  }
+  std::erase(attached.attachments, nullptr);
+  return attached;
+}
+
+}  // namespace ringtail::kernel

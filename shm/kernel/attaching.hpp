@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "shm/kernel/attachment.hpp"
+#include "shm/kernel/selection.hpp"
+
+namespace ringtail::kernel {
+
+/// All that is attached for one plan.
+struct Attached {
+  Scope scope;
+  Attachments attachments;
+  /// Threads were starting too fast to be sure of having them all.
+  bool may_miss_threads = false;
+};
+
+/// The request that attaches a feed of `plan`.
+Attachment::Request request_for(const Feed& feed, const Plan& plan, const Scope& scope);
+
+/// Attaches what `selection` needs, taking what it can from `earlier` ones. A feed that fails is
+/// given up in `selection`. What it opens and does not use after all goes to `spare`.
+Result<Attached> attach(Selection& selection, const Scope& scope,
+                        const std::vector<std::unique_ptr<PerfRing>>& rings,
+                        const std::vector<const Attached*>& earlier, Attachments& spare);
+
+}  // namespace ringtail::kernel

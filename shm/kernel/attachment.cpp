@@ -1,0 +1,153 @@
+#include "shm/kernel/attachment.hpp"
+
+#include <sys/ioctl.h>
+
+#include <algorithm>
+
+namespace ringtail::kernel {
+namespace {
+
+using Role = Attachment::Request::Role;
+
+perf_event_attr attributes_of(const Attachment::Request& request, const Scope& scope) {
+  perf_event_attr attributes{.type = request.type, .config = request.config};
+  attributes.inherit = scope.is_system_wide() ? 0 : 1;
+  attributes.inherit_thread = scope.has_descendants() ? 0 : 1;
+  attributes.read_format =
+      (kernel_counts_loss() ? PERF_FORMAT_LOST : 0) | (request.grouped ? PERF_FORMAT_GROUP : 0);
+  if (request.role == Role::tasks || request.role == Role::switches) {
+    attributes.sample_type = kSidebandSample;
+    attributes.sample_id_all = 1;
+    attributes.task = attributes.comm = request.role == Role::tasks ? 1 : 0;
+    attributes.context_switch = request.role == Role::switches ? 1 : 0;
+  } else if (request.role != Role::counter) {
+    attributes.sample_period = 1;
+    attributes.sample_type = (request.role == Role::syscalls ? kSyscallSample : kTracepointSample) |
+                             (request.grouped ? PERF_SAMPLE_READ : 0);
+    attributes.sample_regs_user = request.role == Role::syscalls ? 1 : 0;
+  }
+  return attributes;
+}
+
+Failure attach_failure(const Attachment::Request& request, const Scope& scope, int reason) {
+  if (reason == EMFILE || reason == ENFILE) {
+    return fail(ErrorCode::limit_exceeded,
+                "the daemon is out of file descriptors, of which each tracepoint takes one for "
+                "each CPU and tracked thread; select fewer, or raise its `ulimit -Hn`");
+  }
+  if (reason == EACCES || reason == EPERM) {
+    return fail(ErrorCode::permission_denied,
+                ::geteuid() == 0 && reason == EPERM
+                    ? "the kernel does not allow it to be recorded through perf events"
+                    : "the daemon needs root, CAP_PERFMON or the sysctl "
+                      "kernel.perf_event_paranoid=-1");
+  }
+  if (request.role == Role::counter) {
+    return fail(ErrorCode::unsupported, "it is not available on this machine");
+  }
+  if (reason == EINVAL && !scope.is_system_wide() && request.grouped) {
+    return fail(ErrorCode::unsupported, "counters for tracked processes need Linux 6.12");
+  }
+  if (reason == EINVAL && !scope.has_descendants()) {
+    return fail(ErrorCode::unsupported, "tracking by pid needs Linux 5.13; try --descendants");
+  }
+  return fail_errno("perf_event_open", reason);
+}
+
+}  // namespace
+
+bool kernel_counts_loss() {
+  static const bool counts = [] {
+    perf_event_attr trial{.type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY};
+    trial.read_format = PERF_FORMAT_LOST;
+    trial.exclude_kernel = 1;
+    return open_perf_event(trial, 0, 0) || errno != EINVAL;
+  }();
+  return counts;
+}
+
+Result<std::shared_ptr<Attachment>> Attachment::open(const Request& request, const Scope& scope,
+                                                     const std::vector<Target>& targets,
+                                                     std::shared_ptr<const Probe> probe) {
+  auto attachment = std::make_shared<Attachment>();
+  attachment->request_ = request;
+  attachment->probe_ = std::move(probe);
+  perf_event_attr attributes = attributes_of(request, scope);
+  for (Target target : targets) {
+    // The birth of the launcher's children must be seen.
+    target.waits_for_exec &= request.role != Role::tasks;
+    attributes.enable_on_exec = target.waits_for_exec ? 1 : 0;
+    const std::uint32_t cpu = target.ring->cpu();
+    Descriptor opened{open_perf_event(attributes, target.tid, cpu, target.group), target, cpu};
+    const int fd = opened.fd.get();
+    if (fd < 0 && (errno == ESRCH || (errno == ENODEV && target.tid == -1))) {
+      continue;
+    }
+    if (fd < 0) {
+      return attach_failure(request, scope, errno);
+    }
+    if (::ioctl(fd, PERF_EVENT_IOC_ID, &opened.id) != 0 ||
+        ::ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, target.ring->fd()) != 0) {
+      return fail_errno("cannot send its events to a ring");
+    }
+    if (!request.filter.empty() &&
+        ::ioctl(fd, PERF_EVENT_IOC_SET_FILTER, request.filter.c_str()) != 0) {
+      return fail_errno("the kernel refuses the filter " + quote(request.filter));
+    }
+    attachment->descriptors_.push_back(std::move(opened));
+  }
+  return attachment;
+}
+
+std::vector<std::uint64_t> Attachment::perf_ids() const {
+  std::vector<std::uint64_t> ids(descriptors_.size());
+  std::ranges::transform(descriptors_, ids.begin(), &Descriptor::id);
+  return ids;
+}
+
+std::vector<Target> Attachment::as_group() const {
+  std::vector<Target> targets;
+  for (const Descriptor& descriptor : descriptors_) {
+    targets.emplace_back(descriptor.target).group = descriptor.fd.get();
+  }
+  return targets;
+}
+
+void Attachment::set_enabled(bool enabled) {
+  if (std::exchange(enabled_, enabled) == enabled) {
+    return;
+  }
+  for (Descriptor& descriptor : descriptors_) {
+    // A child that has already called exec must be enabled again like any other.
+    if (!std::exchange(descriptor.target.waits_for_exec, false) || !enabled) {
+      ::ioctl(descriptor.fd.get(), enabled ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
+    }
+  }
+}
+
+std::uint64_t Attachment::take_loss(std::uint32_t cpu) {
+  if (request_.role == Role::tasks || !kernel_counts_loss()) {
+    return 0;
+  }
+  // A value and a loss; for a group, which its leader answers for, a count and then such pairs.
+  std::vector<std::uint64_t> words(request_.grouped ? 2048 : 2);
+  std::uint64_t fresh = 0;
+  for (Descriptor& descriptor : descriptors_) {
+    if (descriptor.cpu != cpu || descriptor.target.group >= 0) {
+      continue;
+    }
+    const ssize_t size = ::read(descriptor.fd.get(), words.data(), words.size() * 8);
+    std::uint64_t total = 0;
+    for (ssize_t index = request_.grouped ? 2 : 1; index < size / 8; index += 2) {
+      total += words[static_cast<std::size_t>(index)];
+    }
+    // Of the two records for each turn on a CPU, only the first becomes an event.
+    total /= request_.role == Role::switches ? 2 : 1;
+    if (total > descriptor.loss_taken) {
+      fresh += total - std::exchange(descriptor.loss_taken, total);
+    }
+  }
+  return fresh;
+}
+
+}  // namespace ringtail::kernel

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "shm/kernel/perf_ring.hpp"
+#include "shm/kernel/plan.hpp"
+#include "shm/kernel/scope.hpp"
+
+namespace ringtail::kernel {
+
+/// Whether the kernel counts what each event loses, as it does since Linux 6.0.
+bool kernel_counts_loss();
+
+/// Where one perf event goes.
+struct Target {
+  /// -1 for whatever runs on the CPU.
+  std::int32_t tid = -1;
+  const PerfRing* ring = nullptr;
+  /// It is the launcher's, and is left off until a child that has inherited it calls exec.
+  bool waits_for_exec = false;
+  /// The leader of its group, or -1.
+  int group = -1;
+};
+
+/// One kind of perf event, opened for each CPU and each followed thread. It starts disabled.
+class Attachment {
+ public:
+  /// What to open. Equal requests give the same records.
+  struct Request {
+    enum class Role : std::uint8_t { tracepoint, syscalls, counter, tasks, switches };
+
+    Role role = Role::tracepoint;
+    /// Of the feed or the counter.
+    std::string name;
+    std::uint32_t type = PERF_TYPE_SOFTWARE;
+    std::uint64_t config = PERF_COUNT_SW_DUMMY;
+    std::string filter;
+    /// It is in one group with the channel's counters.
+    bool grouped = false;
+
+    bool operator==(const Request&) const = default;
+  };
+
+  /// Passes over threads that have ended and CPUs that are offline.
+  static Result<std::shared_ptr<Attachment>> open(const Request& request, const Scope& scope,
+                                                  const std::vector<Target>& targets,
+                                                  std::shared_ptr<const Probe> probe);
+
+  const Request& request() const { return request_; }
+  std::vector<std::uint64_t> perf_ids() const;
+
+  /// Its own targets, with itself as their leader.
+  std::vector<Target> as_group() const;
+
+  void set_enabled(bool enabled);
+
+  /// How many events the kernel has dropped on `cpu` since the last call.
+  std::uint64_t take_loss(std::uint32_t cpu);
+
+ private:
+  struct Descriptor {
+    UniqueFd fd;
+    Target target;
+    std::uint32_t cpu = 0;
+    std::uint64_t id = 0;
+    std::uint64_t loss_taken = 0;
+  };
+
+  Request request_;
+  /// Before the descriptors, since a probe can be removed only when they are closed.
+  std::shared_ptr<const Probe> probe_;
+  std::vector<Descriptor> descriptors_;
+  bool enabled_ = false;
+};
+using Attachments = std::vector<std::shared_ptr<Attachment>>;
+
+}  // namespace ringtail::kernel

@@ -1,0 +1,127 @@
+#include "shm/kernel/perf_ring.hpp"
+
+#include <sys/mman.h>
+#include <sys/syscall.h>
+
+#include <algorithm>
+#include <atomic>
+#include <ctime>
+#include <queue>
+
+#include "shm/kernel/translator.hpp"
+
+namespace ringtail::kernel {
+namespace {
+
+constexpr std::uint64_t kLeastPerfRing = 64 << 10;
+/// Little enough that the records are still in the cache when they are read.
+constexpr std::uint64_t kWakeupBytes = 512 << 10;
+constexpr std::uint64_t kReleaseBytes = 32 << 10;
+
+std::size_t page_size() { return static_cast<std::size_t>(::sysconf(_SC_PAGESIZE)); }
+
+}  // namespace
+
+UniqueFd open_perf_event(perf_event_attr attributes, std::int32_t tid, std::uint32_t cpu,
+                         int group) {
+  attributes.size = sizeof attributes;
+  attributes.disabled = 1;
+  attributes.use_clockid = 1;
+  attributes.clockid = CLOCK_MONOTONIC;
+  return UniqueFd(static_cast<int>(
+      ::syscall(SYS_perf_event_open, &attributes, tid, cpu, group, PERF_FLAG_FD_CLOEXEC)));
+}
+
+Result<std::unique_ptr<PerfRing>> PerfRing::open(std::uint32_t cpu, std::uint64_t size) {
+  for (size = std::max(size, kLeastPerfRing);; size /= 2) {
+    perf_event_attr owner{.type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY};
+    owner.exclude_kernel = 1;
+    owner.watermark = 1;
+    owner.wakeup_watermark = static_cast<std::uint32_t>(std::min(size / 4, kWakeupBytes));
+    UniqueFd fd = open_perf_event(owner, 0, cpu);
+    if (!fd) {
+      return errno == ENOSYS ? fail(ErrorCode::unsupported,
+                                    "the running kernel was built without CONFIG_PERF_EVENTS")
+                             : fail_errno(
+                                   "the daemon needs root or CAP_PERFMON, and no seccomp filter "
+                                   "against perf_event_open");
+    }
+    void* mapping =
+        ::mmap(nullptr, page_size() + size, PROT_READ | PROT_WRITE, MAP_SHARED, fd.get(), 0);
+    if (mapping != MAP_FAILED) {
+      return std::make_unique<PerfRing>(cpu, std::move(fd), mapping, size);
+    }
+    if (size == kLeastPerfRing) {
+      return fail_errno(
+          "cannot map the kernel's rings; raise the sysctl kernel.perf_event_mlock_kb");
+    }
+  }
+}
+
+PerfRing::PerfRing(std::uint32_t cpu, UniqueFd fd, void* mapping, std::uint64_t size)
+    : cpu_(cpu),
+      fd_(std::move(fd)),
+      page_(static_cast<perf_event_mmap_page*>(mapping)),
+      data_(static_cast<const std::byte*>(mapping) + page_size()),
+      size_(size) {}
+
+PerfRing::~PerfRing() { ::munmap(page_, page_size() + size_); }
+
+void PerfRing::exchange() {
+  // Release: our reads come before the kernel's next use of that room.
+  std::atomic_ref(page_->data_tail).store(tail_, std::memory_order_release);
+  // Acquire: the records below the head are whole.
+  head_ = std::atomic_ref(page_->data_head).load(std::memory_order_acquire);
+  was_crowded_ |= head_ - std::exchange(released_, tail_) > size_ / 2;
+}
+
+inline Bytes PerfRing::front() {
+  if (tail_ == head_) {
+    return {};
+  }
+  // Records are aligned to 8 bytes, so a header never wraps.
+  const std::uint64_t start = tail_ & (size_ - 1);
+  const Bytes rest(data_ + start, size_ - start);
+  __builtin_prefetch(data_ + ((start + 1024) & (size_ - 1)));
+  const std::size_t length = read_at<perf_event_header>(rest, 0).size;
+  if (length <= rest.size()) [[likely]] {
+    return rest.first(length);
+  }
+  wrapped_.assign(rest.begin(), rest.end());
+  wrapped_.insert(wrapped_.end(), data_, data_ + (length - rest.size()));
+  return wrapped_;
+}
+
+void PerfRing::merge(const std::vector<std::unique_ptr<PerfRing>>& rings, std::uint64_t until,
+                     Translator& translator) {
+  using Turn = std::pair<std::uint64_t, std::size_t>;
+  std::priority_queue<Turn, std::vector<Turn>, std::greater<>> turns;
+  for (std::size_t index = 0; index < rings.size(); ++index) {
+    rings[index]->exchange();
+    turns.emplace(0, index);
+  }
+  while (!turns.empty()) {
+    const std::size_t index = turns.top().second;
+    turns.pop();
+    PerfRing& ring = *rings[index];
+    const std::uint64_t limit = turns.empty() ? until : turns.top().first;
+    for (Bytes record; !(record = ring.front()).empty();) {
+      if (const std::uint64_t time = time_of(record); time > limit) {
+        if (time <= until) {
+          turns.emplace(time, index);
+        }
+        break;
+      }
+      translator.translate(ring.cpu_, record);
+      ring.tail_ += record.size();
+      if (ring.tail_ - ring.released_ >= kReleaseBytes) {
+        ring.exchange();
+      }
+    }
+  }
+  for (const auto& ring : rings) {
+    ring->exchange();
+  }
+}
+
+}  // namespace ringtail::kernel

@@ -1,0 +1,60 @@
+#pragma once
+
+// What one kernel channel records, and from which tracepoints.
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "protocol/ctf/context.hpp"
+#include "shm/kernel/event_type.hpp"
+
+namespace ringtail::kernel {
+
+class Probe;
+
+/// An event type that the channel records.
+struct Output {
+  EventTypePtr type;
+  std::vector<Context> contexts;
+  /// Compiled, and one must accept the event; none to record it always.
+  std::vector<std::string> filters;
+};
+
+/// A place in `Plan::outputs`.
+using OutputIndex = std::uint32_t;
+inline constexpr OutputIndex kNoOutput = ~OutputIndex{0};
+
+/// A tracepoint to attach to.
+struct Feed {
+  /// All system calls come from two tracepoints, since the kernel takes 50 ms to let go of each.
+  enum class Kind : std::uint8_t { plain, syscall_entry, syscall_exit };
+
+  /// For people.
+  std::string name;
+  Kind kind = Kind::plain;
+  std::uint32_t tracepoint = 0;
+  std::string kernel_filter;
+  std::shared_ptr<const Probe> probe;
+  /// For system calls, that of the numbers which have no name.
+  OutputIndex output = kNoOutput;
+  /// The rest is for system calls only.
+  std::uint32_t number_offset = 0;
+  std::vector<OutputIndex> by_number;
+  /// For 32-bit programs, whose numbers mean other calls.
+  OutputIndex compat_output = kNoOutput;
+};
+
+struct Plan {
+  std::vector<Output> outputs;
+  std::vector<Feed> feeds;
+  /// In the order of `state_dump_types`.
+  std::array<OutputIndex, 3> state_dump{kNoOutput, kNoOutput, kNoOutput};
+  OutputIndex sched_switch = kNoOutput;
+  /// The perf counters among the contexts, in the order that samples hold them.
+  std::vector<Context> counters;
+};
+
+}  // namespace ringtail::kernel

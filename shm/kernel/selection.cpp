@@ -1,0 +1,307 @@
+#include "shm/kernel/selection.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "protocol/rules/filter_compiler.hpp"
+#include "protocol/rules/nearest.hpp"
+#include "protocol/rules/pattern.hpp"
+#include "shm/kernel/event_types.hpp"
+#include "shm/kernel/kernel_filter.hpp"
+
+namespace ringtail::kernel {
+namespace {
+
+using RuleIndexes = std::vector<std::size_t>;
+
+void add_note(RuleStatus& status, std::string note) {
+  constexpr std::size_t kMostNotes = 4;
+  if (status.notes.size() + 1 < kMostNotes) {
+    status.notes.push_back(std::move(note));
+  } else if (status.notes.size() < kMostNotes) {
+    status.notes.emplace_back("more events are passed over than these");
+  }
+}
+
+class Selector {
+ public:
+  Selector(const ChannelConfig& channel, const Inventory& inventory)
+      : channel_(channel), inventory_(inventory) {
+    selection_.rules.resize(channel.rules.size());
+    for (const RuleConfig& entry : channel.rules) {
+      Result<FilterExpression> parsed = parse_filter(entry.rule.filter);
+      filters_.push_back(parsed ? std::optional(std::move(*parsed)) : std::nullopt);
+    }
+    for (const ContextConfig& added : channel.contexts) {
+      if (added.context.kind == ContextKind::cpu_counter &&
+          std::ranges::count(plan_.counters, added.context) == 0) {
+        plan_.counters.push_back(added.context);
+      }
+    }
+  }
+
+  void add_tracepoints() {
+    for (const Tracepoint& point : inventory_.tracepoints) {
+      const RuleIndexes rules =
+          rules_for(EventKind::tracepoint, point.name, point.system + ":" + point.event, ":");
+      if (rules.empty()) {
+        continue;
+      }
+      if (const Result<Format> format = inventory_.tracefs.format(point.system, point.event)) {
+        const OutputIndex output =
+            add_feed(tracepoint_type(point.name, *format), rules, format->id);
+        plan_.sched_switch = point.name == "sched_switch" ? output : plan_.sched_switch;
+      } else {
+        blame(rules, {format.error().code, quote(point.name) + ": " + format.error().message});
+      }
+    }
+    std::ranges::transform(state_dump_types(), plan_.state_dump.begin(), [&](const auto& type) {
+      std::set<std::string> unused;
+      return add_output(type, rules_for(EventKind::tracepoint, type->schema.name, "", ""), unused);
+    });
+  }
+
+  void add_syscalls(Feed::Kind kind) {
+    const bool entry = kind == Feed::Kind::syscall_entry;
+    const std::string prefix = entry ? "syscall_entry_" : "syscall_exit_";
+    const Result<Format> raw = inventory_.raw_syscall_format(entry ? "sys_enter" : "sys_exit");
+    if (!raw) {
+      return blame(rules_of(EventKind::syscall), raw.error());
+    }
+    Feed feed{.name = prefix + "*",
+              .kind = kind,
+              .tracepoint = raw->id,
+              .number_offset = raw->fields[0].offset};
+    std::set<std::string> conditions;
+    std::set<std::string> numbers;
+    const RuleIndexes for_unknown = syscall_rules(prefix, {0, "unknown", "unknown"});
+    feed.output = add_output(tracepoint_type(prefix + "unknown", *raw), for_unknown, conditions);
+    feed.compat_output =
+        add_output(tracepoint_type("compat_" + prefix + "unknown", *raw), for_unknown, conditions);
+    if (feed.output != kNoOutput) {
+      numbers.insert("");
+    }
+    for (const Syscall& call : known_syscalls()) {
+      feed.by_number.resize(std::max<std::size_t>(feed.by_number.size(), call.number + 1),
+                            feed.output);
+      const RuleIndexes rules = syscall_rules(prefix, call);
+      const EventTypePtr type = rules.empty() ? nullptr
+                                : entry
+                                    ? entry_type(call, *raw, rules)
+                                    : tracepoint_type(prefix + call.name, {0, {raw->fields[1]}});
+      feed.by_number[call.number] = type ? add_output(type, rules, conditions) : kNoOutput;
+      if (feed.by_number[call.number] != kNoOutput) {
+        numbers.insert("id == " + std::to_string(call.number));
+      }
+    }
+    if (!numbers.empty()) {
+      feed.kernel_filter = both_filters(any_of_filters(numbers), any_of_filters(conditions));
+      plan_.feeds.push_back(std::move(feed));
+    }
+  }
+
+  void add_probes(Probes& probes) {
+    std::map<std::tuple<std::string, ProbeKind, std::string>, RuleIndexes> wanted;
+    for (std::size_t index = 0; index < channel_.rules.size(); ++index) {
+      const Rule& rule = channel_.rules[index].rule;
+      const auto want = [&](EventKind kind, const char* suffix, ProbeKind probe) {
+        if (rule.kind == kind && channel_.rules[index].enabled) {
+          wanted[{rule.pattern + suffix, probe, rule.location}].push_back(index);
+        } else if (rule.kind == kind) {
+          selection_.rules[index].status.matched.push_back(rule.pattern + suffix);
+        }
+      };
+      want(EventKind::probe, "", ProbeKind::instruction);
+      want(EventKind::function, "_entry", ProbeKind::function_entry);
+      want(EventKind::function, "_return", ProbeKind::function_return);
+      want(EventKind::function_entry, "", ProbeKind::function_entry);
+      want(EventKind::userspace_probe, "", ProbeKind::user);
+    }
+    for (const auto& [what, rules] : wanted) {
+      const auto& [name, kind, location] = what;
+      if (const Result<ProbePtr> probe = probes.at(inventory_.tracefs, kind, location)) {
+        add_feed(tracepoint_type(name, (*probe)->format), rules, (*probe)->format.id, *probe);
+      } else {
+        blame(rules, probe.error());
+      }
+    }
+  }
+
+  RuleIndexes rules_of(EventKind kind) const {
+    RuleIndexes rules;
+    for (std::size_t index = 0; index < channel_.rules.size(); ++index) {
+      if (channel_.rules[index].rule.kind == kind) {
+        rules.push_back(index);
+      }
+    }
+    return rules;
+  }
+
+  Selection finish() {
+    for (std::size_t index = 0; index < channel_.rules.size(); ++index) {
+      RuleStatus& status = selection_.rules[index].status;
+      std::ranges::sort(status.matched);
+      if (status.matched.empty() && status.notes.empty()) {
+        status.notes.push_back(why_nothing_matches(channel_.rules[index].rule));
+      }
+    }
+    return std::move(selection_);
+  }
+
+ private:
+  /// A pattern that holds `mark` is matched with `long_name` instead.
+  static bool selects(const Rule& rule, const std::string& name, const std::string& long_name,
+                      std::string_view mark) {
+    const auto matches = [&](const std::string& pattern) {
+      const bool is_long = !mark.empty() && pattern.find(mark) != std::string::npos;
+      return glob_match(pattern, is_long ? long_name : name);
+    };
+    return matches(rule.pattern) && std::ranges::none_of(rule.exclusions, matches);
+  }
+
+  RuleIndexes rules_for(EventKind kind, const std::string& name, const std::string& long_name,
+                        std::string_view mark) const {
+    RuleIndexes rules = rules_of(kind);
+    std::erase_if(rules, [&](std::size_t index) {
+      return !selects(channel_.rules[index].rule, name, long_name, mark);
+    });
+    return rules;
+  }
+
+  RuleIndexes syscall_rules(const std::string& prefix, const Syscall& call) const {
+    RuleIndexes rules = rules_of(EventKind::syscall);
+    std::erase_if(rules, [&](std::size_t index) {
+      const Rule& rule = channel_.rules[index].rule;
+      return rule.pattern != call.common_name &&
+             (!selects(rule, call.name, prefix + call.name, "syscall_") ||
+              std::ranges::count(rule.exclusions, call.common_name) != 0);
+    });
+    return rules;
+  }
+
+  /// Null if the call gets a feed of its own, for the text of its paths.
+  EventTypePtr entry_type(const Syscall& call, const Format& raw, const RuleIndexes& rules) {
+    const std::string name = "syscall_entry_" + call.name;
+    const Format own = inventory_.arguments_of(call);
+    const bool wants_text = call.name == "open" || call.name == "openat" || call.name == "execve" ||
+                            std::ranges::any_of(rules, [&](std::size_t index) {
+                              const auto& [rule, enabled] = channel_.rules[index];
+                              return enabled && find_wildcard(rule.pattern) == std::string::npos;
+                            });
+    if (!wants_text || !has_text_arguments(own)) {
+      return syscall_entry_type(name, own, &raw);
+    }
+    add_feed(syscall_entry_type(name, own, nullptr), rules, own.id);
+    return nullptr;
+  }
+
+  OutputIndex add_feed(const EventTypePtr& type, const RuleIndexes& rules, std::uint32_t tracepoint,
+                       ProbePtr probe = nullptr) {
+    std::set<std::string> conditions;
+    const OutputIndex output = add_output(type, rules, conditions);
+    if (output != kNoOutput) {
+      plan_.feeds.push_back({type->schema.name, Feed::Kind::plain, tracepoint,
+                             any_of_filters(conditions), std::move(probe), output});
+    }
+    return output;
+  }
+
+  /// Adds to `conditions` a kernel filter for each rule that records the type.
+  OutputIndex add_output(const EventTypePtr& type, const RuleIndexes& rules,
+                         std::set<std::string>& conditions) {
+    const std::string& name = type->schema.name;
+    Output output{type};
+    for (const std::size_t index : rules) {
+      const std::optional<FilterExpression>& filter = filters_[index];
+      Result<std::string> code = filter ? compile_filter(*filter, type->schema) : "";
+      RuleStatus& status = selection_.rules[index].status;
+      if (!code) {
+        add_note(status, "the filter does not fit " + quote(name) + ": " + code.error().message);
+        continue;
+      }
+      status.matched.push_back(name);
+      if (channel_.rules[index].enabled) {
+        output.filters.push_back(std::move(*code));
+        conditions.insert(filter ? kernel_filter(*filter, *type) : "");
+      }
+    }
+    if (output.filters.empty()) {
+      return kNoOutput;
+    }
+    if (std::ranges::count(output.filters, "") != 0) {
+      output.filters.clear();
+    }
+    // The bounds of a state dump are of no thread.
+    const bool has_thread = !type->sources.empty() || !name.starts_with("lttng_statedump_");
+    for (const auto& [context, pattern] : channel_.contexts) {
+      if (has_thread && glob_match(pattern, name) &&
+          std::ranges::count(output.contexts, context) == 0) {
+        output.contexts.push_back(context);
+      }
+    }
+    plan_.outputs.push_back(std::move(output));
+    return static_cast<OutputIndex>(plan_.outputs.size() - 1);
+  }
+
+  void blame(const RuleIndexes& rules, const Error& reason) {
+    for (const std::size_t index : rules) {
+      RuleOutcome& outcome = selection_.rules[index];
+      if (!outcome.fault || outcome.fault->message != reason.message) {
+        add_note(outcome.status, reason.message);
+      }
+      outcome.fault = reason;
+    }
+  }
+
+  std::string why_nothing_matches(const Rule& rule) const {
+    const bool of_calls = rule.kind == EventKind::syscall;
+    std::vector<std::string> calls;
+    std::vector<std::string> points;
+    std::ranges::transform(known_syscalls(), std::back_inserter(calls), &Syscall::name);
+    std::ranges::transform(inventory_.tracepoints, std::back_inserter(points), &Tracepoint::name);
+    if (!rule.exclusions.empty()) {
+      return "no event matches " + quote(rule.pattern) + " that the exclusions leave in";
+    }
+    if (!of_calls &&
+        (rule.pattern.starts_with("syscall_") || std::ranges::count(calls, rule.pattern) != 0)) {
+      return "system calls are not tracepoints; give --syscall";
+    }
+    return (of_calls ? "no system call's name matches " : "no tracepoint's name matches ") +
+           quote(rule.pattern) + nearest_hint(rule.pattern, of_calls ? calls : points);
+  }
+
+  const ChannelConfig& channel_;
+  const Inventory& inventory_;
+  std::vector<std::optional<FilterExpression>> filters_;
+  Selection selection_;
+  Plan& plan_ = selection_.plan;
+};
+
+}  // namespace
+
+void Selection::give_up(std::size_t feed, const Error& reason) {
+  const Feed& failed = plan.feeds[feed];
+  const auto is_of_feed = [&](const std::string& name) {
+    return failed.kind == Feed::Kind::plain ? name == failed.name
+                                            : glob_match("*" + failed.name, name);
+  };
+  for (RuleOutcome& rule : rules) {
+    if (std::erase_if(rule.status.matched, is_of_feed) != 0) {
+      rule.fault = {reason.code, "cannot attach to " + quote(failed.name) + ": " + reason.message};
+      add_note(rule.status, rule.fault->message);
+    }
+  }
+}
+
+Selection select(const ChannelConfig& channel, const Inventory& inventory, Probes& probes) {
+  Selector selector(channel, inventory);
+  selector.add_tracepoints();
+  if (!selector.rules_of(EventKind::syscall).empty()) {
+    selector.add_syscalls(Feed::Kind::syscall_entry);
+    selector.add_syscalls(Feed::Kind::syscall_exit);
+  }
+  selector.add_probes(probes);
+  return selector.finish();
+}
+
+}  // namespace ringtail::kernel

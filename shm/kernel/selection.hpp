@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "protocol/control/replies.hpp"
+#include "shm/kernel/inventory.hpp"
+#include "shm/kernel/plan.hpp"
+#include "shm/kernel/probe.hpp"
+
+namespace ringtail::kernel {
+
+struct RuleOutcome {
+  RuleStatus status;
+  /// Why the kernel cannot give what the rule asks for.
+  std::optional<Error> fault;
+};
+
+/// A channel's rules, matched with what the kernel offers.
+struct Selection {
+  /// Takes a feed's events out of what the rules have matched, and says why.
+  void give_up(std::size_t feed, const Error& reason);
+
+  Plan plan;
+  /// In the order of the channel's rules.
+  std::vector<RuleOutcome> rules;
+};
+
+/// Defines the probes that enabled rules need.
+Selection select(const ChannelConfig& channel, const Inventory& inventory, Probes& probes);
+
+}  // namespace ringtail::kernel

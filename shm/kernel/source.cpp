@@ -1,0 +1,185 @@
+#include "shm/kernel/source.hpp"
+
+#include <poll.h>
+
+#include <algorithm>
+#include <thread>
+
+#include "protocol/base/system.hpp"
+#include "protocol/base/wire.hpp"
+#include "shm/kernel/kernel_filter.hpp"
+
+namespace ringtail::kernel {
+namespace {
+
+/// The longest that an event waits in the kernel's ring.
+constexpr std::uint64_t kLongestPeriodMs = 100;
+constexpr int kUrgentPeriodMs = 5;
+
+bool records_nothing(const RuleStatus& rule) {
+  return std::ranges::all_of(
+      rule.matched, [](const std::string& name) { return name.starts_with("lttng_statedump_"); });
+}
+
+std::string kernel_part_of(const SessionConfig& config) {
+  SessionConfig part{.kernel_trackers = config.kernel_trackers};
+  for (const ChannelConfig& channel : config.channels) {
+    part.channels.push_back(channel.domain == Domain::kernel ? channel : ChannelConfig{});
+  }
+  return wire::encode(part);
+}
+
+}  // namespace
+
+Prepared Source::prepare(const SessionConfig& config, std::int32_t launcher) {
+  const std::string wanted = kernel_part_of(config);
+  if (std::exchange(prepared_for_, wanted) == wanted && prepared_faults_.empty()) {
+    return prepared_;
+  }
+  const Result<Inventory> inventory = Inventory::read();
+  if (inventory && taps_.empty()) {
+    remove_abandoned_probes(inventory->tracefs);
+  }
+  const Scope scope = Scope::of(config.kernel_trackers, launcher);
+  Prepared prepared;
+  prepared_faults_.clear();
+  std::uint64_t period_ms = kLongestPeriodMs;
+  for (std::uint32_t index = 0; index < config.channels.size(); ++index) {
+    const ChannelConfig& channel = config.channels[index];
+    if (channel.domain == Domain::kernel) {
+      prepare_channel(index, channel, scope, inventory, prepared);
+      for (const std::uint64_t timer_us :
+           {channel.settings.switch_timer_us, config.settings.live_timer_us}) {
+        period_ms = timer_us == 0 ? period_ms : std::min(period_ms, timer_us / 4000 + 1);
+      }
+    }
+  }
+  period_ms_ = static_cast<int>(period_ms);
+  if (!in_initial_pid_namespace()) {
+    prepared.warnings.emplace_back(
+        "the daemon is in a pid namespace, so the ids in the fields of kernel events, which are "
+        "the host's, differ from those in contexts");
+  }
+  release_spare();
+  return prepared_ = std::move(prepared);
+}
+
+void Source::prepare_channel(std::uint32_t index, const ChannelConfig& channel, const Scope& scope,
+                             const Result<Inventory>& inventory, Prepared& prepared) {
+  Prepared::Channel& result = prepared.channels[index];
+  Tap& tap = taps_.try_emplace(index, spare_).first->second;
+  Selection selection = inventory ? select(channel, *inventory, probes_) : Selection{};
+  const Result<bool> missed =
+      inventory ? tap.prepare(selection, scope, channel.settings) : fail(inventory.error());
+  const std::string name = "kernel channel " + quote(channel.name);
+  if (!missed) {
+    tap.abandon();
+    prepared_faults_[name] = missed.error();
+    prepared.warnings.push_back(name + " records nothing: " + missed.error().message);
+    result.rules.assign(channel.rules.size(), {.notes = {missed.error().message}});
+    return;
+  }
+  if (*missed) {
+    prepared.warnings.push_back(name + " may not follow threads that started while it attached");
+  }
+  result.outputs = std::move(selection.plan.outputs);
+  for (std::size_t rule = 0; rule < channel.rules.size(); ++rule) {
+    const auto& [status, fault] = selection.rules[rule];
+    result.rules.push_back(status);
+    if (fault && channel.rules[rule].enabled && records_nothing(status)) {
+      prepared_faults_[name + wire::encode(channel.rules[rule].rule)] = *fault;
+    }
+  }
+}
+
+Result<> Source::check(const SessionConfig& config, std::int32_t launcher) {
+  prepare(config, launcher);
+  for (const auto& [what, fault] : prepared_faults_) {
+    if (applied_faults_.contains(what)) {
+      continue;
+    }
+    std::erase_if(taps_, [&](const auto& tap) { return !applied_channels_.contains(tap.first); });
+    for (auto& [index, tap] : taps_) {
+      tap.abandon();
+    }
+    release_spare();
+    return fail(fault);
+  }
+  return {};
+}
+
+std::vector<std::string> Source::apply(const std::vector<Outlet>& outlets) {
+  std::vector<std::string> warnings;
+  applied_faults_ = prepared_faults_;
+  for (const Outlet& outlet : outlets) {
+    applied_channels_.insert(outlet.channel);
+    if (const auto tap = taps_.find(outlet.channel); tap != taps_.end()) {
+      if (const Result<> applied = tap->second.apply(outlet); !applied) {
+        warnings.push_back("kernel events are neither recorded nor counted: " +
+                           applied.error().message);
+      }
+    }
+  }
+  release_spare();
+  return warnings;
+}
+
+std::vector<std::string> Source::settle() {
+  std::vector<std::string> warnings;
+  for (auto& [index, tap] : taps_) {
+    tap.pump();
+    if (tap.was_throttled()) {
+      warnings.emplace_back(
+          "the kernel has held events back without counting them; raise the sysctl "
+          "kernel.perf_event_max_sample_rate");
+    }
+  }
+  return warnings;
+}
+
+void Source::close() {
+  taps_.clear();
+  release_spare();
+  // They are disabled, so the last of very many may as well go after the answer.
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(5);
+  for (const std::future<void>& done : std::exchange(detaching_, {})) {
+    done.wait_until(deadline);
+  }
+}
+
+// Closing a tracepoint's last descriptor waits for every CPU, and the rings cannot wait for that.
+void Source::release_spare() {
+  std::erase_if(detaching_, [](const std::future<void>& done) {
+    return done.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+  });
+  std::ranges::sort(spare_);
+  spare_.erase(std::ranges::unique(spare_).begin(), spare_.end());
+  std::erase_if(spare_, [](const auto& attachment) { return attachment.use_count() != 1; });
+  if (spare_.empty()) {
+    return;
+  }
+  std::packaged_task<void()> detach(
+      [attachments = std::exchange(spare_, {})]() mutable { attachments.clear(); });
+  detaching_.push_back(detach.get_future());
+  std::thread(std::move(detach)).detach();
+}
+
+void Source::work(int fd) {
+  std::vector<pollfd> watched{{fd, POLLIN, 0}};
+  int timeout_ms = -1;
+  for (const auto& [index, tap] : taps_) {
+    if (!tap.is_recording()) {
+      continue;
+    }
+    timeout_ms = tap.is_urgent() || timeout_ms == kUrgentPeriodMs ? kUrgentPeriodMs : period_ms_;
+    for (const auto& ring : tap.rings()) {
+      watched.push_back({ring->fd(), POLLIN, 0});
+    }
+  }
+  ::poll(watched.data(), watched.size(), timeout_ms);
+  for (auto& [index, tap] : taps_) {
+    tap.pump();
+  }
+}
+
+}  // namespace ringtail::kernel

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <future>
+#include <map>
+#include <set>
+
+#include "shm/kernel/tap.hpp"
+
+namespace ringtail::kernel {
+
+/// What a configuration comes to on the running kernel.
+struct Prepared {
+  struct Channel {
+    std::vector<Output> outputs;
+    std::vector<RuleStatus> rules;
+  };
+  /// By their places in the configuration.
+  std::map<std::uint32_t, Channel> channels;
+  std::vector<std::string> warnings;
+};
+
+/// The kernel as a writer of one session. It blocks, and only one thread ever uses it.
+class Source {
+ public:
+  explicit Source(Probes::OpenBinary open_binary) : probes_(std::move(open_binary)) {}
+
+  /// Attaches what `config` needs, all disabled. `launcher` is as in Scope.
+  Prepared prepare(const SessionConfig& config, std::int32_t launcher);
+
+  /// The same, but fails, and lets go of what it has attached, if anything cannot be had that was
+  /// not already missing when `apply` was last called.
+  Result<> check(const SessionConfig& config, std::int32_t launcher);
+
+  /// Puts in force what was last prepared, and returns warnings.
+  std::vector<std::string> apply(const std::vector<Outlet>& outlets);
+
+  /// Moves what has happened up to now into the buffers, and returns warnings.
+  std::vector<std::string> settle();
+
+  /// Settles and detaches everything.
+  void close();
+
+  /// Sleeps until there is enough to move or `fd` is readable, then moves it.
+  void work(int fd);
+
+ private:
+  /// What is at fault, and why.
+  using Faults = std::map<std::string, Error>;
+
+  void prepare_channel(std::uint32_t index, const ChannelConfig& channel, const Scope& scope,
+                       const Result<Inventory>& inventory, Prepared& prepared);
+  void release_spare();
+
+  Probes probes_;
+  Attachments spare_;
+  std::map<std::uint32_t, Tap> taps_;
+  std::set<std::uint32_t> applied_channels_;
+  /// The last answer of `prepare`, which holds while it would be asked the same.
+  Prepared prepared_;
+  std::string prepared_for_;
+  Faults prepared_faults_;
+  Faults applied_faults_;
+  int period_ms_ = 0;
+  std::vector<std::future<void>> detaching_;
+};
+
+}  // namespace ringtail::kernel

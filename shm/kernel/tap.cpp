@@ -1,0 +1,188 @@
+#include "shm/kernel/tap.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "protocol/base/system.hpp"
+#include "shm/drain/buffer.hpp"
+
+namespace ringtail::kernel {
+namespace {
+
+ring::Doorbell* doorbell_in(const ring::Mapping& mapping) {
+  return reinterpret_cast<ring::Doorbell*>(mapping.data());
+}
+
+Attachments all_but(const Attachments& all, const Attachments& others) {
+  Attachments rest = all;
+  std::erase_if(rest, [&](const auto& one) { return std::ranges::count(others, one) != 0; });
+  return rest;
+}
+
+}  // namespace
+
+Tap::Sink::Sink(ring::Mapping rings, ring::Mapping bell, const Outlet& outlet)
+    : buffer(std::move(rings)),
+      doorbell(std::move(bell)),
+      writer({outlet.grant.geometry, buffer.data(), nullptr}, outlet.header,
+             outlet.grant.wakes_consumer ? doorbell_in(doorbell) : nullptr),
+      id(outlet.grant.buffer),
+      urgent(outlet.grant.urgent) {}
+
+Tap::~Tap() {
+  stop();
+  abandon();
+  std::ranges::move(attached_.attachments, std::back_inserter(spare_));
+}
+
+Result<> Tap::open_rings(const ChannelSettings& settings) {
+  // They are locked in memory, so together they take at most this share of it.
+  constexpr std::uint64_t kShare = 32;
+  constexpr std::uint64_t kLargest = 1 << 30;
+  const std::uint32_t cpus = drain::cpu_id_limit();
+  const auto memory =
+      static_cast<std::uint64_t>(::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE));
+  const std::uint64_t size = std::min({settings.subbuffer_size * settings.subbuffer_count,
+                                       std::bit_floor(memory / kShare / cpus), kLargest});
+  while (rings_.size() < cpus) {
+    RINGTAIL_LET(ring, PerfRing::open(static_cast<std::uint32_t>(rings_.size()), size));
+    rings_.push_back(std::move(ring));
+  }
+  return {};
+}
+
+Result<bool> Tap::prepare(Selection& selection, const Scope& scope,
+                          const ChannelSettings& settings) {
+  RINGTAIL_TRY(open_rings(settings));
+  RINGTAIL_LET(attached, attach(selection, scope, rings_, {&attached_, &prepared_}, spare_));
+  abandon();
+  prepared_ = std::move(attached);
+  prepared_plan_ = selection.plan;
+  return prepared_.may_miss_threads;
+}
+
+void Tap::abandon() {
+  std::ranges::move(prepared_.attachments, std::back_inserter(spare_));
+  prepared_ = {};
+  prepared_plan_ = {};
+}
+
+Result<> Tap::open_sink(const Outlet& outlet) {
+  if (!outlet.buffer || (sink_ && sink_->id == outlet.grant.buffer)) {
+    return {};
+  }
+  if (outlet.grant.geometry.cpu_rings < rings_.size()) {
+    return fail(ErrorCode::malformed, "the machine has more CPUs than the buffer has rings");
+  }
+  RINGTAIL_LET(buffer,
+               ring::Mapping::of(outlet.buffer->get(), ring::Layout(outlet.grant.geometry).size));
+  RINGTAIL_LET(doorbell, ring::Mapping::of(outlet.doorbell->get(), ring::Doorbell::kFileSize));
+  translator_.reset();
+  sink_.emplace(std::move(buffer), std::move(doorbell), outlet);
+  return ring::is_sealed(outlet.buffer->get())
+             ? Result<>()
+             : sink_->guard.cover(sink_->buffer.data(), sink_->buffer.size());
+}
+
+void Tap::stop() {
+  if (std::exchange(recording_, false)) {
+    for (const auto& attachment : attached_.attachments) {
+      attachment->set_enabled(false);
+    }
+    stopped_at_ = monotonic_ns();
+  }
+  if (translator_) {
+    translator_->set_end(stopped_at_);
+  }
+  pump();
+}
+
+void Tap::install(const Outlet& outlet, const Attachments& retired) {
+  const Plan& plan = prepared_plan_;
+  translator_.emplace(plan,
+                      Translator::Options{outlet.event_ids, !attached_.scope.is_system_wide(),
+                                          !kernel_counts_loss(), kernel_counts_loss() ? 2U : 1U},
+                      sink_->writer, tasks_);
+  for (const Attachments* some : {&retired, &std::as_const(attached_.attachments)}) {
+    for (const auto& attachment : *some) {
+      const Attachment::Request& request = attachment->request();
+      const auto feed = std::ranges::find_if(plan.feeds, [&](const Feed& known) {
+        return request.type == PERF_TYPE_TRACEPOINT && request.config == known.tracepoint &&
+               request.name == known.name;
+      });
+      for (const std::uint64_t id :
+           feed != plan.feeds.end() ? attachment->perf_ids() : std::vector<std::uint64_t>{}) {
+        translator_->route(id, static_cast<std::size_t>(feed - plan.feeds.begin()),
+                           request.grouped);
+      }
+    }
+  }
+}
+
+Result<> Tap::apply(const Outlet& outlet) {
+  const bool records =
+      outlet.recording && outlet.buffer && outlet.event_ids.size() == prepared_plan_.outputs.size();
+  records ? pump() : stop();
+  RINGTAIL_TRY(open_sink(outlet));
+  const Attachments retired = all_but(attached_.attachments, prepared_.attachments);
+  const Attachments fresh = all_but(prepared_.attachments, attached_.attachments);
+  attached_ = prepared_;
+  std::ranges::copy(retired, std::back_inserter(spare_));
+  if (records) {
+    const bool starts = !std::exchange(recording_, true);
+    install(outlet, retired);
+    // The new before the old goes, so that a rule which stays misses nothing.
+    for (const auto& attachment : attached_.attachments) {
+      attachment->set_enabled(true);
+    }
+    for (const auto& attachment : retired) {
+      attachment->set_enabled(false);
+    }
+    const bool dumps = std::exchange(state_dump_, outlet.state_dump) != outlet.state_dump &&
+                       prepared_plan_.state_dump != Plan().state_dump;
+    const bool meets_threads =
+        (starts || std::ranges::any_of(fresh,
+                                       [](const auto& attachment) {
+                                         return attachment->request().role ==
+                                                Attachment::Request::Role::tasks;
+                                       })) &&
+        (!attached_.scope.is_system_wide() || needs_tasks(prepared_plan_));
+    const std::vector<Task> threads =
+        dumps || meets_threads ? attached_.scope.tasks() : std::vector<Task>{};
+    const std::uint64_t now = monotonic_ns();
+    if (meets_threads) {
+      tasks_.reset(threads, now);
+    }
+    translator_->expect_twins(!retired.empty());
+    pump(now, retired);
+    translator_->expect_twins(false);
+    if (dumps) {
+      translator_->dump_state(threads, now);
+    }
+  }
+  return {};
+}
+
+void Tap::pump() { pump(monotonic_ns(), {}); }
+
+void Tap::pump(std::uint64_t until, const Attachments& also_counted) {
+  if (!translator_) {
+    return;
+  }
+  PerfRing::merge(rings_, until, *translator_);
+  for (const auto& ring : rings_) {
+    if (!ring->take_suspicion()) {
+      continue;
+    }
+    for (const Attachments* some : {&also_counted, &std::as_const(attached_.attachments)}) {
+      for (const auto& attachment : *some) {
+        sink_->writer.count_full(ring->cpu(), attachment->take_loss(ring->cpu()));
+      }
+    }
+  }
+  if (sink_->urgent) {
+    doorbell_in(sink_->doorbell)->ring();
+  }
+}
+
+}  // namespace ringtail::kernel

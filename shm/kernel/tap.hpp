@@ -1,0 +1,82 @@
+#pragma once
+
+#include <optional>
+
+#include "protocol/app/messages.hpp"
+#include "shm/drain/truncation_guard.hpp"
+#include "shm/kernel/attaching.hpp"
+#include "shm/kernel/translator.hpp"
+#include "shm/ring/shared_memory.hpp"
+
+namespace ringtail::kernel {
+
+/// Where a channel's events go, and under which ids.
+struct Outlet {
+  std::uint32_t channel = 0;
+  bool recording = false;
+  /// When this changes, the channel gets a state dump.
+  std::uint64_t state_dump = 0;
+  /// Null if the channel has no buffer.
+  SharedFd buffer;
+  SharedFd doorbell;
+  app::Grant grant;
+  RecordHeader header = RecordHeader::compact;
+  /// In the order of the prepared outputs.
+  std::vector<std::uint32_t> event_ids;
+};
+
+/// One kernel channel: its rings in the kernel, what is attached to them, and the way from there
+/// to its buffer. A change is prepared, which may fail and disturbs nothing, and then applied.
+/// Attachments that it has finished with are put in `spare`.
+class Tap {
+ public:
+  explicit Tap(Attachments& spare) : spare_(spare) {}
+  Tap(const Tap&) = delete;
+  Tap& operator=(const Tap&) = delete;
+  ~Tap();
+
+  /// Returns whether threads may have been missed.
+  Result<bool> prepare(Selection& selection, const Scope& scope, const ChannelSettings& settings);
+  void abandon();
+  Result<> apply(const Outlet& outlet);
+
+  /// Moves what has happened up to now into the buffer, and counts what the kernel has dropped.
+  void pump();
+
+  const std::vector<std::unique_ptr<PerfRing>>& rings() const { return rings_; }
+  bool is_recording() const { return recording_; }
+  bool is_urgent() const { return sink_ && sink_->urgent; }
+  bool was_throttled() const { return translator_ && translator_->was_throttled(); }
+
+ private:
+  struct Sink {
+    Sink(ring::Mapping rings, ring::Mapping bell, const Outlet& outlet);
+
+    ring::Mapping buffer;
+    ring::Mapping doorbell;
+    drain::TruncationGuard guard;
+    RecordWriter writer;
+    app::BufferId id;
+    bool urgent;
+  };
+
+  Result<> open_rings(const ChannelSettings& settings);
+  Result<> open_sink(const Outlet& outlet);
+  void install(const Outlet& outlet, const Attachments& retired);
+  void pump(std::uint64_t until, const Attachments& also_counted);
+  void stop();
+
+  Attachments& spare_;
+  std::vector<std::unique_ptr<PerfRing>> rings_;
+  Attached attached_;
+  Attached prepared_;
+  Plan prepared_plan_;
+  Tasks tasks_;
+  std::optional<Sink> sink_;
+  std::optional<Translator> translator_;
+  bool recording_ = false;
+  std::uint64_t stopped_at_ = 0;
+  std::uint64_t state_dump_ = 0;
+};
+
+}  // namespace ringtail::kernel

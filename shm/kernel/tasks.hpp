@@ -1,0 +1,80 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <deque>
+#include <optional>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+namespace ringtail::kernel {
+
+/// What is known of a thread; an id that is not is -1. A state dump records these bytes, so `mode`,
+/// `submode` and `status` have LTTng's values.
+struct Task {
+  std::int32_t tid = -1;
+  std::int32_t pid = -1;
+  std::int32_t ppid = -1;
+  /// As the thread itself sees them.
+  std::int32_t vtid = -1;
+  std::int32_t vpid = -1;
+  std::int32_t vppid = -1;
+  std::int32_t prio = 20;
+  std::int32_t nice = 0;
+  /// Ends with a zero byte.
+  std::array<char, 16> name{};
+  std::int32_t is_kernel_thread = 0;
+  /// /proc does not tell.
+  std::int32_t mode = 5;
+  std::int32_t submode = 1;
+  std::int32_t status = 0;
+  std::int32_t cpu = 0;
+  /// The time from which ppid, prio and nice are worth reading again.
+  std::uint64_t stale_at = 0;
+  bool in_own_namespace = false;
+  /// It was there at the start, or its birth was seen.
+  bool is_followed = false;
+  bool has_ended = false;
+  bool in_sigreturn = false;
+
+  void rename(std::string_view text);
+};
+
+/// From /proc; nothing if the thread has gone.
+std::optional<Task> read_task(std::int32_t tid);
+
+/// The threads that a channel meets, for the contexts that samples do not hold. It must be told of
+/// things in the order of their times.
+class Tasks {
+ public:
+  using Reader = std::optional<Task> (*)(std::int32_t tid);
+
+  explicit Tasks(Reader reader = read_task) : reader_(reader) {}
+
+  /// Starts again from these.
+  void reset(const std::vector<Task>& followed, std::uint64_t time);
+
+  /// Looks for a new one in /proc. References last until `exit` or `reset`.
+  Task& of(std::int32_t pid, std::int32_t tid) {
+    return recent_ != nullptr && recent_->tid == tid ? *recent_ : look_up(pid, tid);
+  }
+  Task* find(std::int32_t tid);
+
+  /// Reads what changes without the kernel saying so, if that is due.
+  void refresh(Task& task, std::uint64_t time);
+
+  void fork(std::int32_t pid, std::int32_t tid, std::int32_t parent_pid, std::int32_t parent_tid);
+  void exit(std::int32_t tid);
+
+ private:
+  Task& look_up(std::int32_t pid, std::int32_t tid);
+
+  Reader reader_;
+  std::unordered_map<std::int32_t, Task> tasks_;
+  Task* recent_ = nullptr;
+  /// A thread's last events come after the news of its end, so it is kept for a while.
+  std::deque<std::int32_t> ended_;
+};
+
+}  // namespace ringtail::kernel

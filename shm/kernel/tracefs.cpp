@@ -1,0 +1,108 @@
+#include "shm/kernel/tracefs.hpp"
+
+#include <mntent.h>
+
+#include <algorithm>
+#include <array>
+#include <memory>
+#include <mutex>
+
+#include "protocol/base/file.hpp"
+
+extern "C" {
+#include <event-parse.h>
+}
+
+namespace ringtail::kernel {
+
+const RawField* Format::find(std::string_view name) const {
+  const auto found = std::ranges::find(fields, name, &RawField::name);
+  return found != fields.end() ? &*found : nullptr;
+}
+
+Result<Format> parse_format(std::string_view text) {
+  // libtraceevent's parser keeps its place in global variables.
+  static std::mutex parser;
+  const std::scoped_lock lock(parser);
+  const std::unique_ptr<tep_handle, void (*)(tep_handle*)> handle(::tep_alloc(), ::tep_free);
+  // How the kernel prints the event is of no use here, and is what the library most often fails on.
+  const std::string fields_only =
+      std::string(text.substr(0, text.find("print fmt:"))) + "print fmt: \"\"\n";
+  tep_event* event = nullptr;
+  if (handle) {
+    ::tep_set_long_size(handle.get(), sizeof(long));
+    ::tep_parse_format(handle.get(), &event, fields_only.data(), fields_only.size(), "kernel");
+  }
+  if (event == nullptr) {
+    return fail(ErrorCode::malformed, "libtraceevent cannot read its format");
+  }
+  Format format{static_cast<std::uint32_t>(event->id)};
+  for (const tep_format_field* field = event->format.fields; field != nullptr;
+       field = field->next) {
+    const auto has = [&](unsigned long flag) { return (field->flags & flag) != 0; };
+    const std::string type = field->type;
+    format.fields.push_back(
+        {.name = field->name,
+         .type = type,
+         .offset = static_cast<std::uint32_t>(field->offset),
+         .size = static_cast<std::uint32_t>(field->size),
+         .element_size = field->elementsize,
+         .is_signed = has(TEP_FIELD_IS_SIGNED),
+         .is_array = has(TEP_FIELD_IS_ARRAY),
+         // The library takes any array of bytes for text, a MAC address too.
+         .is_text = has(TEP_FIELD_IS_STRING) && type.find("char") != std::string::npos &&
+                    type.find("unsigned") == std::string::npos && !has(TEP_FIELD_IS_POINTER),
+         .is_dynamic = has(TEP_FIELD_IS_DYNAMIC),
+         .is_relative = has(TEP_FIELD_IS_RELATIVE)});
+  }
+  return format;
+}
+
+Result<Tracefs> Tracefs::find() {
+  std::string root;
+  if (FILE* mounts = ::setmntent("/proc/self/mounts", "re")) {
+    std::array<char, 8192> text{};
+    for (mntent mount{}; root != "/sys/kernel/tracing" &&
+                         ::getmntent_r(mounts, &mount, text.data(), text.size()) != nullptr;) {
+      root = std::string_view(mount.mnt_type) == "tracefs" ? mount.mnt_dir : root;
+    }
+    ::endmntent(mounts);
+  }
+  if (!root.empty()) {
+    return Tracefs(root);
+  }
+  if (read_file("/proc/filesystems").value_or("tracefs").find("tracefs") == std::string::npos) {
+    return fail(ErrorCode::unsupported,
+                "the running kernel has no tracefs: it was built without CONFIG_FTRACE");
+  }
+  return fail(ErrorCode::unsupported,
+              "kernel events need tracefs, which is not mounted where the daemon runs; as root, "
+              "run `mount -t tracefs tracefs /sys/kernel/tracing`");
+}
+
+Result<std::vector<std::string>> Tracefs::tracepoints() const {
+  const Result<std::string> text = read_file(path_of("available_events"));
+  if (!text && text.error().code == ErrorCode::permission_denied) {
+    return fail(ErrorCode::permission_denied,
+                "the daemon may not read " + quote(root_) +
+                    "; run it as root, or give it CAP_PERFMON and mount tracefs with "
+                    "`-o gid=GROUP,mode=750` for one of its groups");
+  }
+  return text.map(lines_of);
+}
+
+Result<Format> Tracefs::format(const std::string& system, const std::string& event) const {
+  return read_file(path_of("events/" + system + "/" + event + "/format")).and_then(parse_format);
+}
+
+std::vector<std::string> lines_of(std::string_view text) {
+  std::vector<std::string> lines;
+  while (!text.empty()) {
+    const std::size_t end = std::min(text.find('\n'), text.size());
+    lines.emplace_back(text.substr(0, end));
+    text.remove_prefix(std::min(end + 1, text.size()));
+  }
+  return lines;
+}
+
+}  // namespace ringtail::kernel

@@ -1,0 +1,193 @@
+// Which event a record is. translator_fields.cpp writes it.
+
+#include "shm/kernel/translator.hpp"
+
+#include <sys/syscall.h>
+
+#include <algorithm>
+
+namespace ringtail::kernel {
+namespace {
+
+/// Every tracepoint's record starts with its type, its flags and then the thread's id.
+constexpr std::size_t kRawTidOffset = 4;
+
+}  // namespace
+
+void Translator::route(std::uint64_t perf_id, std::size_t feed, bool has_counters) {
+  routes_.insert(std::ranges::upper_bound(routes_, perf_id, {}, &Route::perf_id),
+                 {perf_id, feed, has_counters});
+}
+
+void Translator::translate(std::uint32_t cpu, Bytes record) {
+  const std::uint32_t type = read_at<perf_event_header>(record, 0).type;
+  if (type == PERF_RECORD_SAMPLE) [[likely]] {
+    translate_sample(cpu, record);
+  } else if (type == PERF_RECORD_LOST && options_.counts_reported_loss) {
+    writer_.count_full(cpu, read_at<std::uint32_t>(record, 16));
+  } else if (type == PERF_RECORD_THROTTLE) {
+    was_throttled_ = true;
+  } else if (record.size() >= sizeof(perf_event_header) + sizeof(Stamp)) {
+    translate_sideband(cpu, record);
+  }
+}
+
+void Translator::translate_sample(std::uint32_t cpu, Bytes record) {
+  const auto start = read_at<SampleStart>(record, 0);
+  const auto route = std::ranges::lower_bound(routes_, start.id, {}, &Route::perf_id);
+  if (route == routes_.end() || route->perf_id != start.id || start.stamp.time > end_) {
+    return;
+  }
+  const Feed& feed = plan_.feeds[route->feed];
+  const bool is_plain = feed.kind == Feed::Kind::plain;
+  const std::size_t counters_at = sizeof start + (is_plain ? 16 : 0);
+  std::size_t at = counters_at;
+  if (route->has_counters) {
+    at += 8 + 8 * options_.counter_words * read_at<std::uint32_t>(record, at);
+  }
+  const std::size_t raw_size = read_at<std::uint32_t>(record, at);
+  if (at + 4 + raw_size > record.size()) [[unlikely]] {
+    return writer_.count_too_large(cpu);
+  }
+  Sample sample{cpu, start.stamp, record.subspan(at + 4, raw_size),
+                record.subspan(counters_at, at - counters_at)};
+  // A thread that has been waited for has no id left but the one in the record.
+  if (sample.stamp.tid == -1) [[unlikely]] {
+    sample.stamp.tid = read_at<std::int32_t>(sample.raw, kRawTidOffset);
+  }
+  // A wake-up is reported to both threads, and so twice if both are followed.
+  const bool may_be_twin =
+      expects_twins_ || (options_.follows && is_plain && feed.name.starts_with("sched_") &&
+                         task_of(sample).is_followed);
+  if (may_be_twin &&
+      is_twin(route->feed, is_plain ? read_at<std::uint64_t>(record, sizeof start) : start.id,
+              sample)) {
+    return;
+  }
+  const OutputIndex output =
+      is_plain ? feed.output
+               : syscall_output(
+                     feed, sample,
+                     read_at<std::uint64_t>(record, at + 4 + raw_size) == PERF_SAMPLE_REGS_ABI_32);
+  if (output == kNoOutput) {
+    return;
+  }
+  if (output == plan_.sched_switch && has_tasks_) {
+    note_switch(sample);
+  }
+  emit(output, sample);
+}
+
+OutputIndex Translator::syscall_output(const Feed& feed, const Sample& sample, bool is_compat) {
+  if (is_compat) [[unlikely]] {
+    return feed.compat_output;
+  }
+  auto number = read_at<std::uint64_t>(sample.raw, feed.number_offset);
+  // Returning from a signal handler wipes out the number of the call that does it.
+  if (number == SYS_rt_sigreturn || number == UINT64_MAX) [[unlikely]] {
+    Task& task = tasks_.of(sample.stamp.pid, sample.stamp.tid);
+    const bool entry = feed.kind == Feed::Kind::syscall_entry;
+    if (std::exchange(task.in_sigreturn, entry && number == SYS_rt_sigreturn) && !entry) {
+      number = SYS_rt_sigreturn;
+    }
+  }
+  return number < feed.by_number.size() ? feed.by_number[number] : feed.output;
+}
+
+bool Translator::is_twin(std::size_t feed, std::uint64_t stream, const Sample& sample) {
+  Sighting& last = sightings_[feed << 32 | sample.cpu];
+  const std::uint64_t switches = cpus_[sample.cpu].switches;
+  if (last.stream != stream && last.switches == switches &&
+      std::ranges::equal(last.raw, sample.raw)) {
+    last.raw.clear();
+    return true;
+  }
+  last.stream = stream;
+  last.switches = switches;
+  last.raw.assign(sample.raw.begin(), sample.raw.end());
+  return false;
+}
+
+void Translator::translate_sideband(std::uint32_t cpu, Bytes record) {
+  const auto header = read_at<perf_event_header>(record, 0);
+  const Bytes body = record.subspan(sizeof header, record.size() - sizeof header - sizeof(Stamp));
+  const auto id = [&](std::size_t index) { return read_at<std::int32_t>(body, 4 * index); };
+  if (header.type == PERF_RECORD_FORK) {
+    tasks_.fork(id(0), id(2), id(1), id(3));
+  } else if (header.type == PERF_RECORD_EXIT) {
+    tasks_.exit(id(2));
+  } else if (header.type == PERF_RECORD_COMM && body.size() > 8) {
+    Task& task = tasks_.of(id(0), id(1));
+    task.rename({reinterpret_cast<const char*>(body.data()) + 8, body.size() - 8});
+    // A thread that calls exec takes over the id of its process's first, which has ended.
+    task.has_ended = false;
+  } else if (header.type == PERF_RECORD_SWITCH) {
+    ++cpus_[cpu].switches;
+    if ((header.misc & PERF_RECORD_MISC_SWITCH_OUT) == 0) {
+      switch_in(cpu, read_at<Stamp>(record, record.size() - sizeof(Stamp)));
+    }
+  }
+}
+
+const FieldSource* Translator::switch_field(std::string_view name) const {
+  const EventType& type = *plan_.outputs[plan_.sched_switch].type;
+  const auto found = std::ranges::find(type.schema.fields, name, &FieldSchema::name);
+  return found != type.schema.fields.end() ? &type.sources[found - type.schema.fields.begin()]
+                                           : nullptr;
+}
+
+void Translator::note_switch(const Sample& sample) {
+  const auto value = [&](std::string_view name) {
+    const FieldSource* source = switch_field(name);
+    return source != nullptr ? read_at<std::int32_t>(sample.raw, source->offset) : 0;
+  };
+  const std::int32_t next = value("next_tid");
+  cpus_[sample.cpu].announced = next;
+  tasks_.of(sample.stamp.pid, sample.stamp.tid).prio = value("prev_prio") - kPriorityBias;
+  if (Task* task = tasks_.find(next)) {
+    task->prio = value("next_prio") - kPriorityBias;
+  }
+}
+
+// The kernel reports a switch only to the thread that leaves. When that one is not followed, the
+// event is made from the news that a followed thread is running.
+void Translator::switch_in(std::uint32_t cpu, const Stamp& stamp) {
+  if (std::exchange(cpus_[cpu].announced, -1) == stamp.tid || plan_.sched_switch == kNoOutput ||
+      stamp.time > end_) {
+    return;
+  }
+  const Task& next = tasks_.of(stamp.pid, stamp.tid);
+  Task stranger{0, 0, 0, 0, 0, 0};
+  stranger.rename("(untraced)");
+  std::vector<std::byte> raw(plan_.outputs[plan_.sched_switch].type->least_size);
+  const auto put = [&](std::string_view name, const auto& value) {
+    if (const FieldSource* source = switch_field(name); source && source->size == sizeof value) {
+      std::memcpy(raw.data() + source->offset, &value, sizeof value);
+    }
+  };
+  put("prev_comm", stranger.name);
+  put("prev_prio", stranger.prio + kPriorityBias);
+  put("next_comm", next.name);
+  put("next_tid", next.tid);
+  put("next_prio", static_cast<std::uint32_t>(next.prio) + kPriorityBias);
+  Sample sample{.cpu = cpu, .stamp = {.time = stamp.time}, .raw = raw, .task = &stranger};
+  emit(plan_.sched_switch, sample);
+}
+
+void Translator::dump_state(const std::vector<Task>& threads, std::uint64_t time) {
+  const auto dump = [&](OutputIndex output, const Task& task) {
+    Sample sample{.stamp = {task.pid, task.tid, time},
+                  .raw = std::as_bytes(std::span(&task, 1)),
+                  .task = &task};
+    if (output != kNoOutput) {
+      emit(output, sample);
+    }
+  };
+  dump(plan_.state_dump[0], {});
+  for (const Task& thread : threads) {
+    dump(plan_.state_dump[1], thread);
+  }
+  dump(plan_.state_dump[2], {});
+}
+
+}  // namespace ringtail::kernel

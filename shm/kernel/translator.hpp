@@ -1,0 +1,119 @@
+#pragma once
+
+#include <unordered_map>
+#include <vector>
+
+#include "protocol/rules/filter.hpp"
+#include "shm/kernel/perf_record.hpp"
+#include "shm/kernel/plan.hpp"
+#include "shm/kernel/record_writer.hpp"
+#include "shm/kernel/tasks.hpp"
+
+namespace ringtail::kernel {
+
+/// Whether the plan's events need what only `Tasks` knows.
+bool needs_tasks(const Plan& plan);
+
+/// Turns the kernel's records into the events of one plan.
+class Translator {
+ public:
+  struct Options {
+    /// The id of each of the plan's outputs.
+    std::vector<std::uint32_t> event_ids;
+    /// Only some threads are attached.
+    bool follows = false;
+    /// The kernel keeps no count of loss for each event, so its reports in the ring are used.
+    bool counts_reported_loss = false;
+    /// The words that a sample holds for each counter.
+    std::size_t counter_words = 1;
+  };
+
+  /// `writer` and `tasks` must outlive it.
+  Translator(Plan plan, Options options, const RecordWriter& writer, Tasks& tasks);
+
+  /// Samples with this perf id are of that feed, and hold counters or not.
+  void route(std::uint64_t perf_id, std::size_t feed, bool has_counters);
+
+  /// While a tracepoint is attached twice, each event comes as two samples.
+  void expect_twins(bool expected) { expects_twins_ = expected; }
+
+  /// Later samples are dropped.
+  void set_end(std::uint64_t time) { end_ = time; }
+
+  /// Whatever the record holds, it reads only inside it.
+  void translate(std::uint32_t cpu, Bytes record);
+
+  void dump_state(const std::vector<Task>& threads, std::uint64_t time);
+
+  /// Whether the kernel has ever held samples back without counting them.
+  bool was_throttled() const { return was_throttled_; }
+
+ private:
+  struct Route {
+    std::uint64_t perf_id = 0;
+    std::size_t feed = 0;
+    bool has_counters = false;
+  };
+
+  struct Sample {
+    std::uint32_t cpu = 0;
+    Stamp stamp;
+    Bytes raw;
+    Bytes counters;
+    /// Null until it is needed.
+    const Task* task = nullptr;
+  };
+
+  /// The last sample of a feed on a CPU.
+  struct Sighting {
+    std::uint64_t stream = 0;
+    std::uint64_t switches = 0;
+    std::vector<std::byte> raw;
+  };
+
+  struct Cpu {
+    std::uint64_t switches = 0;
+    /// The thread that the last sched_switch has named, until it is seen to run.
+    std::int32_t announced = -1;
+  };
+
+  void translate_sample(std::uint32_t cpu, Bytes record);
+  void translate_sideband(std::uint32_t cpu, Bytes record);
+  OutputIndex syscall_output(const Feed& feed, const Sample& sample, bool is_compat);
+  bool is_twin(std::size_t feed, std::uint64_t stream, const Sample& sample);
+  void note_switch(const Sample& sample);
+  void switch_in(std::uint32_t cpu, const Stamp& stamp);
+  const FieldSource* switch_field(std::string_view name) const;
+
+  void emit(OutputIndex index, Sample& sample);
+  bool passes_filters(OutputIndex index, Sample& sample);
+  std::byte* put_contexts(const Output& output, Sample& sample, std::byte* to);
+  /// Null if the fields do not fit.
+  std::byte* put_fields(const EventType& type, Bytes raw, std::byte* to);
+  std::int32_t derived(const FieldSource& source, Bytes raw);
+  const Task& task_of(Sample& sample) {
+    if (sample.task == nullptr) {
+      sample.task = &tasks_.of(sample.stamp.pid, sample.stamp.tid);
+    }
+    return *sample.task;
+  }
+  std::int32_t integer_context(ContextKind kind, Sample& sample);
+
+  Plan plan_;
+  Options options_;
+  const RecordWriter& writer_;
+  Tasks& tasks_;
+  bool has_tasks_;
+  /// In the order of the outputs.
+  std::vector<std::vector<Filter>> filters_;
+  /// Sorted by id.
+  std::vector<Route> routes_;
+  std::vector<Cpu> cpus_;
+  std::unordered_map<std::uint64_t, Sighting> sightings_;
+  bool expects_twins_ = false;
+  bool was_throttled_ = false;
+  std::uint64_t end_ = UINT64_MAX;
+  std::vector<std::byte> payload_;
+};
+
+}  // namespace ringtail::kernel
