@@ -131,6 +131,10 @@ void SessionDirectory::load_at_start(SessionConfig config, const Answer<Nothing>
          if (!loaded) {
            environment_.log->error("session {} is not loaded: {}", quote(name),
                                    loaded.error().message);
+           return done(Nothing{});
+         }
+         for (const std::string& warning : std::get<SessionStatus>(*loaded).warnings) {
+           environment_.log->warn("session {}: {}", quote(name), warning);
          }
          done(Nothing{});
        });

@@ -1,6 +1,14 @@
-add_executable(ringtaild daemonize.cpp init_system.cpp main.cpp main_thread.cpp options.cpp)
-target_link_libraries(ringtaild PRIVATE ringtail_actors ringtail_client CLI11::CLI11 PkgConfig::SYSTEMD)
+add_executable(ringtaild daemonize.cpp init_system.cpp initial_sessions.cpp main.cpp
+                         main_thread.cpp options.cpp)
+target_link_libraries(ringtaild PRIVATE ringtail_actors ringtail_client ringtail_saved CLI11::CLI11
+                                        PkgConfig::SYSTEMD)
 target_compile_definitions(ringtaild PRIVATE RINGTAIL_VERSION="${PROJECT_VERSION}")
 # It only starts and stops the actors.
 target_compile_options(ringtaild PRIVATE -O0)
 install(TARGETS ringtaild)
+
+# systemd looks in lib/, whatever the machine's library directory. The units name programs without
+# a path, which it finds below the same prefixes as the units: /usr and /usr/local.
+set(units "${PROJECT_SOURCE_DIR}/packaging/systemd")
+install(DIRECTORY "${units}/system" "${units}/user" DESTINATION lib/systemd)
+install(FILES "${units}/sysusers.conf" DESTINATION lib/sysusers.d RENAME ringtail.conf)

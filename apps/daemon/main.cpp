@@ -8,6 +8,7 @@
 #include "apps/client/users.hpp"
 #include "apps/daemon/daemonize.hpp"
 #include "apps/daemon/init_system.hpp"
+#include "apps/daemon/initial_sessions.hpp"
 #include "apps/daemon/main_thread.hpp"
 #include "apps/daemon/options.hpp"
 #include "shm/drain/truncation_guard.hpp"
@@ -92,6 +93,8 @@ Result<> run(const Options& options) {
   if (options.daemonize && (inherited.control || inherited.apps)) {
     return fail(ErrorCode::usage, "--daemonize would close the sockets that it was passed");
   }
+  RINGTAIL_LET(initial, read_initial_sessions(options, settings.home));
+  settings.initial_sessions = std::move(initial.sessions);
   RINGTAIL_LET(parent, options.daemonize ? fork_into_background() : UniqueFd());
   RINGTAIL_LET(main_thread, MainThread::create(take_over_signals()));
   settings.on_ready = [main_thread] { main_thread->note_ready(); };
@@ -99,6 +102,9 @@ Result<> run(const Options& options) {
   RINGTAIL_LET(endpoints, actors::claim_home(settings.home, settings.users.group, inherited));
   if (parent) {
     report_ready(std::move(parent), settings.home.log_file());
+  }
+  for (const std::string& problem : initial.problems) {
+    settings.log->error("not loaded: {}", problem);
   }
   {
     caf::actor_system_config config;

@@ -73,6 +73,16 @@ std::variant<Options, int> parse_options(int argc, char** argv) {
                  "End after this long with no session and no client")
       ->option_text("SECONDS")
       ->check(CLI::Range(0.0, kLongestIdleSeconds));
+  CLI::Option* load = app.add_option("-l,--load", options.load,
+                                     "Start with the saved sessions of this file or folder")
+                          ->option_text("PATH")
+                          ->allow_extra_args(false);
+  app.add_option(
+         "--auto-load", options.auto_load,
+         "Load this folder, if it exists, in place of /etc/ringtail/auto or .ringtail/saved/auto")
+      ->option_text("DIR")
+      ->allow_extra_args(false)
+      ->excludes(load);
   add_user_flags(app, options);
   try {
     app.parse(argc, argv);

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <variant>
+#include <vector>
 
 #include "actors/model/users.hpp"
 
@@ -13,6 +14,8 @@ struct Options {
   bool verbose = false;
   bool quiet = false;
   std::optional<double> idle_seconds;
+  std::vector<std::string> load;
+  std::vector<std::string> auto_load;
   /// A name or a number.
   std::optional<std::string> group;
   /// Without the group, which has yet to be looked up.

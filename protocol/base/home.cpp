@@ -45,6 +45,12 @@ Home Home::below(const std::string& directory) {
   return {directory + "/.ringtail", directory + "/ringtail-traces"};
 }
 
+std::string Home::auto_directory() const {
+  return is_system() ? "/etc/ringtail/auto" : run_directory + "/saved/auto";
+}
+
+bool Home::is_system() const { return run_directory == kSystemRunDirectory; }
+
 Home Home::current() { return of_program().back(); }
 
 std::vector<Home> Home::of_program() {

@@ -28,6 +28,9 @@ struct Home {
   std::string pid_file() const { return run_directory + "/ringtaild.pid"; }
   std::string log_file() const { return run_directory + "/ringtaild.log"; }
   std::string state_directory() const { return run_directory + "/sessions"; }
+  /// The saved sessions that a daemon loads when it starts.
+  std::string auto_directory() const;
+  bool is_system() const;
 };
 
 }  // namespace ringtail

@@ -24,32 +24,21 @@ Command sessiond_command() {
                   {"-b,--background", "", "The same, but keep standard output and error"},
                   {"-S,--sig-parent", "", "Send SIGUSR1 to the parent once ready"},
                   {"--no-kernel", "", "Do not trace the kernel, which Ringtail never does"},
+                  {"-g,--group", "GROUP", "As root, let this group's members have sessions"},
+                  {"-l,--load", "PATH", "Load this file or folder, and not the automatic ones"},
                   {"-q,--quiet", "", "Print no log"},
                   {"-v,--verbose", "", "Log more"},
                   {"-V,--version", "", "Show the version"},
                   {"--list-options", "", "List the flags"},
                   {"-h,--help", "", "Show this help"},
                   refused("--verbose-consumer", "", "use --verbose")};
-  for (const char* names : {"-g,--group",
-                            "-f,--config",
-                            "-l,--load",
-                            "-a,--apps-sock",
-                            "-c,--client-sock",
-                            "--agent-tcp-port",
-                            "--kmod-probes",
-                            "--extra-kmod-probes",
-                            "--consumerd32-path",
-                            "--consumerd32-libdir",
-                            "--consumerd64-path",
-                            "--consumerd64-libdir",
-                            "--kconsumerd-cmd-sock",
-                            "--kconsumerd-err-sock",
-                            "--ustconsumerd32-cmd-sock",
-                            "--ustconsumerd32-err-sock",
-                            "--ustconsumerd64-cmd-sock",
-                            "--ustconsumerd64-err-sock",
-                            "--event-notifier-error-buffer-size-kernel",
-                            "--event-notifier-error-buffer-size-userspace"}) {
+  for (const char* names :
+       {"-f,--config", "-a,--apps-sock", "-c,--client-sock", "--agent-tcp-port", "--kmod-probes",
+        "--extra-kmod-probes", "--consumerd32-path", "--consumerd32-libdir", "--consumerd64-path",
+        "--consumerd64-libdir", "--kconsumerd-cmd-sock", "--kconsumerd-err-sock",
+        "--ustconsumerd32-cmd-sock", "--ustconsumerd32-err-sock", "--ustconsumerd64-cmd-sock",
+        "--ustconsumerd64-err-sock", "--event-notifier-error-buffer-size-kernel",
+        "--event-notifier-error-buffer-size-userspace"}) {
     options.push_back(refused(names, "VALUE", "Ringtail's daemon has no such setting"));
   }
   return {.summary = "Run Ringtail's daemon in the place of LTTng's",
@@ -101,10 +90,29 @@ Result<UniqueFd> move_to_background() {
   return UniqueFd(ends[1]);
 }
 
+/// Where LTTng's daemon looks. A chosen home is apart from the machine's settings.
+Words automatic_folders() {
+  const Home home = Home::current();
+  const std::string own = home.trace_directory.substr(0, home.trace_directory.rfind('/'));
+  Words folders{own + "/.lttng/sessions/auto"};
+  if (home.is_system()) {
+    folders.emplace_back("/etc/lttng/sessions/auto");
+  }
+  return folders;
+}
+
 Result<pid_t> start_ringtaild(const Flags& flags) {
   Words command{daemon_program()};
   if (flags.has("--verbose")) {
     command.emplace_back("--verbose");
+  }
+  for (const char* flag : {"--group", "--load"}) {
+    if (const auto value = flags.value(flag)) {
+      command.insert(command.end(), {flag, *value});
+    }
+  }
+  for (const std::string& folder : flags.has("--load") ? Words{} : automatic_folders()) {
+    command.insert(command.end(), {"--auto-load", folder});
   }
   const pid_t child = ::fork();
   if (child != 0) {

@@ -68,8 +68,8 @@ TEST(LttngCommands, TheControlLibraryDoesNotMakeItsUserATracedProgram) {
 
 TEST(LttngCommands, RefuseFlagsByName) {
   const Tracing tracing;
-  expect_one_line(tracing.run_program({RINGTAIL_COMPAT "/bin/lttng-sessiond", "--load=x"}), 1,
-                  "--load is not supported");
+  expect_one_line(tracing.run_program({RINGTAIL_COMPAT "/bin/lttng-sessiond", "--config=x"}), 1,
+                  "--config is not supported");
   expect_one_line(tracing.run_program({RINGTAIL_COMPAT "/bin/lttng", "list", "-k"}), 1,
                   "--kernel is not supported");
 }
