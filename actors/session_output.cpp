@@ -1,16 +1,30 @@
 #include "actors/session_output.hpp"
 
 #include "actors/model/session_files.hpp"
+#include "protocol/control/session_edits.hpp"
 #include "shm/drain/open_output.hpp"
 #include "shm/drain/output_directory.hpp"
+#include "shm/drain/remote/destinations.hpp"
 
 namespace ringtail::actors {
+namespace {
+
+Result<drain::Outlet> open_outlet(const Home& home, const drain::SessionRecord& record,
+                                  remote::Reach reach) {
+  const SessionSettings& settings = record.config.settings;
+  return settings.streams() && !settings.streams_to_files()
+             ? remote::open_destination(record, store_directories(home, record).front(), reach)
+             : drain::open_output(record);
+}
+
+}  // namespace
 
 void SessionOutput::open(const Answer<Nothing>& answer) {
   core_.on_drain<SharedFd>(
-      [record = core_.record,
+      [record = core_.record, home = core_.environment.home,
        urgent = core_.environment.urgent_output](drain::Drain& routine) -> Result<SharedFd> {
-        RINGTAIL_LET(outlet, urgent ? drain::Outlet{urgent()} : drain::open_output(record));
+        RINGTAIL_LET(outlet, urgent ? drain::Outlet{urgent()}
+                                    : open_outlet(home, record, remote::Reach::unless_restored));
         *routine.outlet() = std::move(outlet);
         const SessionSettings& settings = record.config.settings;
         return settings.streams_to_files() ? share(drain::mark_as_written(settings.output))
@@ -19,6 +33,38 @@ void SessionOutput::open(const Answer<Nothing>& answer) {
       on_success<SharedFd>(answer, [this, answer](SharedFd mark) {
         mark_ = std::move(mark);
         answer(Nothing{});
+      }));
+}
+
+void SessionOutput::hand_over(const std::string& socket, bool output_is_ours,
+                              const Answer<Done>& answer) {
+  const SessionSettings before = core_.record.config.settings;
+  const Result<SessionSettings> settings = with_consumer(before, socket);
+  if (!settings) {
+    return answer(fail(settings.error()));
+  }
+  if (core_.record.chunk_began != 0) {
+    return answer(fail(ErrorCode::already_started,
+                       "session " + quote(before.name) + " has been started, so its output stays"));
+  }
+  drain::SessionRecord changed = core_.record;
+  changed.config.settings = *settings;
+  core_.on_drain<Nothing>(
+      [changed, home = core_.environment.home, traces = core_.catalog.traces(),
+       directory = output_is_ours ? before.output : ""](drain::Drain& routine) -> Result<Nothing> {
+        RINGTAIL_LET(outlet, open_outlet(home, changed, remote::Reach::now));
+        const auto earlier = routine.replace_output(std::move(outlet.output));
+        for (const auto& trace : traces) {
+          earlier->remove_trace(trace->path());
+        }
+        earlier->settle(drain::Output::Settle::finish);
+        ::rmdir(directory.c_str());
+        return Nothing{};
+      },
+      on_success<Nothing>(answer, [this, settings, answer](Nothing) {
+        mark_.reset();
+        core_.record.config.settings = *settings;
+        core_.save([answer] { answer(Done{}); });
       }));
 }
 
@@ -63,8 +109,9 @@ void SessionOutput::rotate_if_due(const Answer<Nothing>& answer) {
 void SessionOutput::write_snapshot(Captures copies, const std::vector<SnapshotOutput>& targets,
                                    const Answer<SnapshotTaken>& answer) {
   core_.on_drain<SnapshotTaken>(
-      [copies = std::move(copies), targets, sequence = core_.record.snapshots_taken](
-          drain::Drain&) { return write_snapshots(copies.parts, targets, sequence); },
+      [copies = std::move(copies), targets, record = core_.record](drain::Drain&) {
+        return write_snapshots(copies.parts, targets, record);
+      },
       on_success<SnapshotTaken>(answer, [this, answer](SnapshotTaken taken) {
         ++core_.record.snapshots_taken;
         core_.save([answer, taken = std::move(taken)] { answer(taken); });

@@ -9,8 +9,11 @@ class SessionOutput {
  public:
   explicit SessionOutput(SessionCore& core) : core_(core) {}
 
-  /// Also after the record has got another destination.
   void open(const Answer<Nothing>& answer);
+
+  /// Puts the consumer at `socket` in the output's place, and stores the record. `output_is_ours`
+  /// lets it remove the empty directory that this leaves.
+  void hand_over(const std::string& socket, bool output_is_ours, const Answer<Done>& answer);
 
   /// Puts the record's schedule in force. `on_due` runs on the actor.
   void schedule(std::function<void()> on_due);

@@ -5,6 +5,7 @@
 #include "protocol/base/file.hpp"
 #include "protocol/control/session_edits.hpp"
 #include "shm/drain/output_directory.hpp"
+#include "shm/drain/remote/destinations.hpp"
 #include "shm/ring/perf_event.hpp"
 
 namespace ringtail::actors {
@@ -22,14 +23,14 @@ Result<SessionConfig> prepare_session(SessionConfig config, bool output_is_ours)
   if (!settings.shm_path.empty()) {
     RINGTAIL_TRY(drain::prepare_directory(settings.shm_path));
   }
-  if (settings.mode == SessionMode::regular && !settings.no_output) {
+  if (settings.streams_to_files()) {
     if (output_is_ours) {
       settings.output = drain::unused_path(settings.output);
     }
     RINGTAIL_TRY(drain::prepare_output(settings.output));
   }
   for (const SnapshotOutput& output : config.snapshot_outputs) {
-    RINGTAIL_TRY(drain::prepare_directory(output.path));
+    RINGTAIL_TRY(prepare_snapshot_output(config, output));
   }
   if (!settings.shm_path.empty()) {
     settings.shm_path = drain::unused_path(
@@ -37,6 +38,11 @@ Result<SessionConfig> prepare_session(SessionConfig config, bool output_is_ours)
     RINGTAIL_TRY(make_directories(settings.shm_path, 0700));
   }
   return config;
+}
+
+Result<> prepare_snapshot_output(const SessionConfig& config, const SnapshotOutput& output) {
+  return output.path.empty() ? remote::try_destination(config, output.destination)
+                             : drain::prepare_directory(output.path);
 }
 
 std::vector<drain::StoredSession> load_stored_sessions(const Home& home,
@@ -64,12 +70,18 @@ std::vector<drain::StoredSession> load_stored_sessions(const Home& home,
 
 Result<SnapshotTaken> write_snapshots(const drain::CaptureList& captures,
                                       const std::vector<SnapshotOutput>& targets,
-                                      std::uint32_t sequence) {
+                                      const drain::SessionRecord& record) {
   SnapshotTaken taken;
   const std::string stamp = date_time_stamp(std::time(nullptr));
   for (const SnapshotOutput& target : targets) {
-    const std::string path =
-        drain::unused_path(fmt::format("{}/{}-{}-{}", target.path, target.name, stamp, sequence));
+    const std::string name = fmt::format("{}-{}-{}", target.name, stamp, record.snapshots_taken);
+    if (target.path.empty()) {
+      RINGTAIL_LET(sent, remote::send_snapshot(record, captures, target, name));
+      taken.paths.push_back(sent.url);
+      taken.counts = sent.counts;
+      continue;
+    }
+    const std::string path = drain::unused_path(target.path + "/" + name);
     RINGTAIL_LET(counts, drain::write_snapshot(captures, path, target.max_size));
     taken.paths.push_back(path);
     taken.counts = counts;

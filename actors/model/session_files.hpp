@@ -19,14 +19,17 @@ std::vector<std::string> store_directories(const Home& home, const drain::Sessio
 /// `output_is_ours` allows another name for an output that exists.
 Result<SessionConfig> prepare_session(SessionConfig config, bool output_is_ours);
 
+/// Fails unless snapshots can be written or sent to `output`.
+Result<> prepare_snapshot_output(const SessionConfig& config, const SnapshotOutput& output);
+
 /// What killed daemons of this boot have left. What cannot be restored is named in `problems`.
 std::vector<drain::StoredSession> load_stored_sessions(const Home& home,
                                                        std::vector<std::string>& problems);
 
-/// Writes snapshot number `sequence` to each target.
+/// Writes the session's next snapshot to each target.
 Result<SnapshotTaken> write_snapshots(const drain::CaptureList& captures,
                                       const std::vector<SnapshotOutput>& targets,
-                                      std::uint32_t sequence);
+                                      const drain::SessionRecord& record);
 
 /// Fails if this machine cannot count one of the named contexts.
 Result<> check_counters(const std::vector<std::string>& contexts);

@@ -3,10 +3,26 @@
 #include <algorithm>
 #include <array>
 
+#include "protocol/control/destination.hpp"
 #include "protocol/control/session_checks.hpp"
 #include "protocol/control/session_limits.hpp"
 
 namespace ringtail {
+namespace {
+
+Result<> check_live(const SessionSettings& settings) {
+  if (!names_a_relay(settings.destination.url) || settings.mode != SessionMode::regular) {
+    return fail(
+        ErrorCode::invalid_argument,
+        "a live session streams to a relay: it has no other output, and takes no snapshots");
+  }
+  if (settings.live_timer_us < kMinTimerUs || settings.live_timer_us > kMaxTimerUs) {
+    return fail(ErrorCode::invalid_argument, "the live timer must be from 1 ms to 24 hours");
+  }
+  return {};
+}
+
+}  // namespace
 
 std::string date_time_stamp(std::time_t time) {
   std::tm local{};
@@ -23,10 +39,16 @@ Result<SessionConfig> make_session(SessionSettings settings, const Home& home, s
     settings.name = directory;
   }
   RINGTAIL_TRY(check_file_name(settings.name, "session name", kMaxSessionNameLength));
-  if (settings.no_output && !settings.output.empty()) {
+  RINGTAIL_LET(destination, checked_destination(settings.destination));
+  settings.destination = destination;
+  if (!destination.url.empty() && !settings.output.empty()) {
+    return fail(ErrorCode::invalid_argument, "a session cannot have both a directory and a URL");
+  }
+  RINGTAIL_TRY(settings.live_timer_us != 0 ? check_live(settings) : Result<>());
+  if (settings.no_output && (!settings.output.empty() || !destination.url.empty())) {
     return fail(ErrorCode::invalid_argument, "a session cannot have both an output and no output");
   }
-  if (!settings.no_output) {
+  if (!settings.no_output && destination.url.empty()) {
     RINGTAIL_LET(output,
                  checked_directory(settings.output.empty() ? home.trace_directory + "/" + directory
                                                            : settings.output,
@@ -43,10 +65,22 @@ Result<SessionConfig> make_session(SessionSettings settings, const Home& home, s
     config.trackers.push_back({static_cast<TrackerKind>(kind)});
   }
   if (config.settings.mode == SessionMode::snapshot && !config.settings.no_output) {
-    RINGTAIL_TRY(
-        apply(config, request::AddSnapshotOutput{.output = {.path = config.settings.output}}));
+    RINGTAIL_TRY(apply(config, request::AddSnapshotOutput{.output = {.path = config.settings.output,
+                                                                     .destination = destination}}));
   }
   return config;
+}
+
+Result<SessionSettings> with_consumer(SessionSettings settings, const std::string& socket) {
+  if (!settings.streams() || settings.live_timer_us != 0) {
+    return fail(ErrorCode::invalid_argument,
+                "session " + quote(settings.name) +
+                    " cannot have a consumer: it is live, takes snapshots or has no output");
+  }
+  RINGTAIL_LET(destination, checked_destination({std::string(kConsumerScheme) + socket}));
+  settings.destination = destination;
+  settings.output.clear();
+  return settings;
 }
 
 Result<Done> apply(SessionConfig& config, const request::Start& /*start*/) {

@@ -16,6 +16,9 @@ namespace ringtail {
 /// no file.
 Result<SessionConfig> make_session(SessionSettings settings, const Home& home, std::time_t now);
 
+/// The settings of a session whose output has given way to the consumer at `socket`.
+Result<SessionSettings> with_consumer(SessionSettings settings, const std::string& socket);
+
 Result<Done> apply(SessionConfig& config, const request::Start& start);
 
 Result<Done> apply(SessionConfig& config, const request::EnableChannels& enable);

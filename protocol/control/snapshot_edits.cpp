@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "protocol/control/destination.hpp"
 #include "protocol/control/session_checks.hpp"
 #include "protocol/control/session_edits.hpp"
 #include "protocol/control/session_limits.hpp"
@@ -22,6 +23,11 @@ Result<SnapshotOutput> checked_output(SnapshotOutput untrusted) {
   if (!untrusted.name.empty()) {
     RINGTAIL_TRY(check_file_name(untrusted.name, "snapshot name", kMaxSnapshotNameLength));
   }
+  RINGTAIL_LET(destination, checked_destination(untrusted.destination));
+  untrusted.destination = destination;
+  if (!untrusted.path.empty() && !destination.url.empty()) {
+    return fail(ErrorCode::invalid_argument, "a snapshot goes to a directory or a URL, not both");
+  }
   if (!untrusted.path.empty()) {
     RINGTAIL_LET(path, checked_directory(untrusted.path, "snapshot directory"));
     untrusted.path = std::move(path);
@@ -43,8 +49,8 @@ bool has_output_called(const SessionConfig& config, const std::string& name) {
 Result<SnapshotOutput> apply(SessionConfig& config, const request::AddSnapshotOutput& add) {
   RINGTAIL_TRY(require_snapshot_session(config));
   RINGTAIL_LET(output, checked_output(add.output));
-  if (output.path.empty()) {
-    return fail(ErrorCode::invalid_argument, "a snapshot output needs a directory");
+  if (place_of(output).empty()) {
+    return fail(ErrorCode::invalid_argument, "a snapshot output needs a directory or a URL");
   }
   if (has_output_called(config, output.name)) {
     return fail(ErrorCode::already_exists,
@@ -86,7 +92,7 @@ Result<std::vector<SnapshotOutput>> snapshot_targets(const SessionConfig& config
                                                      const request::RecordSnapshot& record) {
   RINGTAIL_TRY(require_snapshot_session(config));
   RINGTAIL_LET(wanted, checked_output(record.output));
-  if (!wanted.path.empty()) {
+  if (!place_of(wanted).empty()) {
     wanted.name = wanted.name.empty() ? "snapshot" : wanted.name;
     return std::vector{wanted};
   }
@@ -94,8 +100,10 @@ Result<std::vector<SnapshotOutput>> snapshot_targets(const SessionConfig& config
   std::vector<SnapshotOutput> targets;
   for (SnapshotOutput output : config.snapshot_outputs) {
     // Under one name, two outputs with the same path would be the same directory.
-    const bool repeats = !wanted.name.empty() &&
-                         std::ranges::count(targets, output.path, &SnapshotOutput::path) != 0;
+    const bool repeats =
+        !wanted.name.empty() && std::ranges::any_of(targets, [&](const SnapshotOutput& target) {
+          return place_of(target) == place_of(output);
+        });
     if (repeats || (names_an_output && output.name != wanted.name)) {
       continue;
     }

@@ -22,3 +22,5 @@ ringtail_library(drain
     truncation_guard.cpp
     worker.cpp
   USES ringtail_ring ringtail_control ringtail_metadata_writer Threads::Threads)
+
+add_subdirectory(remote)

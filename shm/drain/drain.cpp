@@ -26,6 +26,16 @@ void Drain::remove(const std::shared_ptr<BufferDrain>& stream) {
 void Drain::set_active(bool active) {
   active_ = active;
   next_calibration_ = 0;
+  if (outlet_->output) {
+    outlet_->output->set_active(active);
+  }
+}
+
+std::unique_ptr<Output> Drain::replace_output(std::unique_ptr<Output> output) {
+  for (const auto& stream : streams_) {
+    stream->begin_chunk();
+  }
+  return std::exchange(outlet_->output, std::move(output));
 }
 
 void Drain::use_monotonic_clock() {
@@ -91,6 +101,9 @@ std::optional<std::uint64_t> Drain::run_once() {
       uses_tsc_ ? std::min(next_calibration_, next_housekeeping_) : next_housekeeping_;
   for (const auto& stream : streams_) {
     next = std::min(next, stream->service(now));
+  }
+  if (outlet_->output) {
+    next = std::min(next, outlet_->output->service(now, [this] { rotation_.flush(); }));
   }
   return std::min(next, rotation_.service(now).value_or(next));
 }

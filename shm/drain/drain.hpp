@@ -36,6 +36,9 @@ class Drain {
   void set_urgent(bool urgent) { urgent_ = urgent; }
   bool is_urgent() const { return urgent_; }
 
+  /// Only before anything has been recorded. Returns the output that it had.
+  std::unique_ptr<Output> replace_output(std::unique_ptr<Output> output);
+
   /// A Worker::Routine.
   std::optional<std::uint64_t> run_once();
 

@@ -3,6 +3,7 @@
 // Where a session's packets go. Only the session's drain thread uses these.
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -84,6 +85,15 @@ class Output {
 
   /// For `clear`: deletes a trace that has no stream left.
   virtual void remove_trace(const std::string& path) = 0;
+
+  /// Whether the session is recording. While it is not, the output must not wake by itself.
+  virtual void set_active(bool /*active*/) {}
+
+  /// Called whenever the thread of an active session wakes. Returns when it wants the next call.
+  virtual std::uint64_t service(std::uint64_t /*now*/,
+                                const std::function<void()>& /*flush_rings*/) {
+    return UINT64_MAX;
+  }
 
   enum class Settle : std::uint8_t { nothing, flush, finish };
 

@@ -89,6 +89,7 @@ void SessionStore::remove() const {
     if (const Result<ActingAs> rights = rights_for(directory)) {
       ::unlink((directory + kRecordFile).c_str());
       ::unlink((directory + kJournalFile).c_str());
+      ::unlink((directory + kLedgerFile).c_str());
       ::rmdir(directory.c_str());
     }
   }

@@ -31,6 +31,9 @@ struct SessionRecord {
                 chunk_began)
 };
 
+/// Beside the record of a session that streams to a destination; see remote/ledger.hpp.
+inline constexpr const char* kLedgerFile = "/ledger";
+
 struct StoredSession {
   SessionRecord record;
   std::string journal;

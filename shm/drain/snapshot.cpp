@@ -97,4 +97,9 @@ Result<Counts> write_snapshot(const CaptureList& captures, const std::string& di
   return write_kept(captures, kept, outlet);
 }
 
+Result<Counts> write_snapshot(const CaptureList& captures, Outlet& outlet, std::uint64_t max_size) {
+  RINGTAIL_LET(kept, newest_that_fit(captures, max_size));
+  return write_kept(captures, kept, outlet);
+}
+
 }  // namespace ringtail::drain

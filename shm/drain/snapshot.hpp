@@ -36,4 +36,7 @@ using CaptureList = std::vector<std::shared_ptr<const Capture>>;
 Result<Counts> write_snapshot(const CaptureList& captures, const std::string& directory,
                               std::uint64_t max_size);
 
+/// The same to any output.
+Result<Counts> write_snapshot(const CaptureList& captures, Outlet& outlet, std::uint64_t max_size);
+
 }  // namespace ringtail::drain

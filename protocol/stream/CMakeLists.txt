@@ -1,0 +1,1 @@
+ringtail_library(stream SOURCES checks.cpp frames.cpp USES ringtail_control)
