@@ -1,7 +1,9 @@
 ringtail_library(model
   SOURCES model/planner.cpp model/program.cpp model/rule_report.cpp model/session_files.cpp
           model/tenant.cpp model/users.cpp
-  USES ringtail_drain)
+          model/captures.cpp model/event_watch.cpp model/notification_queues.cpp model/trigger.cpp
+          model/trigger_report.cpp model/trigger_store.cpp
+  USES ringtail_drain ringtail_reader)
 target_compile_definitions(ringtail_model PRIVATE
   RINGTAIL_MAJOR=${PROJECT_VERSION_MAJOR} RINGTAIL_MINOR=${PROJECT_VERSION_MINOR})
 
@@ -15,6 +17,7 @@ ringtail_library(actors
           peer_socket.cpp poller.cpp service_actor.cpp session_actor.cpp session_output.cpp session_programs.cpp
           session_status.cpp
           stream_actor.cpp
+          notification_desk.cpp trigger_directory.cpp trigger_runner.cpp trigger_watcher.cpp
   USES ringtail_model ringtail_saved CAF::core spdlog::spdlog)
 target_compile_definitions(ringtail_actors PRIVATE RINGTAIL_VERSION="${PROJECT_VERSION}")
 

@@ -7,6 +7,7 @@
 #include "actors/acceptor.hpp"
 #include "actors/model/session_files.hpp"
 #include "actors/session_directory.hpp"
+#include "actors/trigger_directory.hpp"
 
 namespace ringtail::actors {
 namespace {
@@ -14,17 +15,20 @@ namespace {
 class Service : public ActorState<ServiceActor> {
  public:
   Service(Self self, ServiceOptions options, Environment environment, Endpoints endpoints,
-          std::vector<drain::StoredSession> stored)
+          std::vector<drain::StoredSession> stored, std::vector<StoredTrigger> stored_triggers)
       : ActorState(self),
         options_(std::move(options)),
         environment_(std::move(environment)),
         endpoints_(std::move(endpoints)),
-        stored_(std::move(stored)) {}
+        stored_(std::move(stored)),
+        stored_triggers_(std::move(stored_triggers)) {}
 
   void start() {
+    triggers_.attach(environment_);
     for (drain::StoredSession& stored : std::exchange(stored_, {})) {
       sessions_.restore(std::move(stored));
     }
+    triggers_.restore(std::exchange(stored_triggers_, {}));
     Gather<Nothing> loaded;
     for (SessionConfig& config : std::exchange(options_.initial_sessions, {})) {
       sessions_.load_at_start(std::move(config), loaded.next());
@@ -56,6 +60,9 @@ class Service : public ActorState<ServiceActor> {
         ask(session.actor, announce, planned.next());
       }
     }
+    for (const SessionActor& watcher : triggers_.watchers()) {
+      ask(watcher, announce, planned.next());
+    }
     planned.then([answer](const Gather<Nothing>::All&) { answer(Nothing{}); });
     awaited_programs_ -= is_new && awaited_programs_ > 0 ? 1 : 0;
     if (awaited_programs_ == 0) {
@@ -73,6 +80,17 @@ class Service : public ActorState<ServiceActor> {
     programs_door_.close();
     clients_door_.close();
     vacate_home(endpoints_);
+    triggers_.shut_down([this, answer] { end_everything(answer); });
+  }
+
+ private:
+  struct AppEntry {
+    AppActor actor;
+    /// Null until it has announced itself.
+    ProgramPtr program;
+  };
+
+  void end_everything(const Answer<Nothing>& answer) {
     Gather<Reply> destroyed;
     for (const SessionDirectory::Entry& session : sessions_.all()) {
       sessions_.destroy(session, destroyed.next());
@@ -88,13 +106,6 @@ class Service : public ActorState<ServiceActor> {
       quit();
     });
   }
-
- private:
-  struct AppEntry {
-    AppActor actor;
-    /// Null until it has announced itself.
-    ProgramPtr program;
-  };
 
   void admit_programs() {
     if (stopping_) {
@@ -160,12 +171,17 @@ class Service : public ActorState<ServiceActor> {
     for (const SessionDirectory::Entry& session : sessions_.all()) {
       tell(session.actor, message);
     }
+    for (const SessionActor& watcher : triggers_.watchers()) {
+      tell(watcher, message);
+    }
   }
 
+  bool is_idle() const { return sessions_.empty() && triggers_.empty() && connections_.empty(); }
+
   void watch_idleness() {
-    if (options_.idle_time && sessions_.empty() && connections_.empty()) {
+    if (options_.idle_time && is_idle()) {
       after(*options_.idle_time, [this, since = ++idle_spells_] {
-        if (since == idle_spells_ && sessions_.empty() && connections_.empty()) {
+        if (since == idle_spells_ && is_idle()) {
           options_.on_idle();
         }
       });
@@ -209,8 +225,8 @@ class Service : public ActorState<ServiceActor> {
   }
 
   template <request::OfTriggers R>
-  void serve(const R& /*request*/, const Command& /*command*/, const Answer<Reply>& answer) {
-    answer(fail(ErrorCode::unsupported, "this daemon has no triggers"));
+  void serve(const R& request, const Command& command, const Answer<Reply>& answer) {
+    triggers_.serve(command.peer, request, answer);
   }
 
   /// Everything else is a session's business.
@@ -220,9 +236,9 @@ class Service : public ActorState<ServiceActor> {
     if (!session) {
       answer(fail(session.error()));
     } else if constexpr (std::is_same_v<R, request::DestroySession>) {
-      sessions_.destroy(*session, answer);
+      triggers_.settle(*session, [this, session, answer] { sessions_.destroy(*session, answer); });
     } else {
-      ask(session->actor, command, answer);
+      triggers_.pass(*session, command, answer);
     }
   }
 
@@ -230,6 +246,7 @@ class Service : public ActorState<ServiceActor> {
   Environment environment_;
   Endpoints endpoints_;
   std::vector<drain::StoredSession> stored_;
+  std::vector<StoredTrigger> stored_triggers_;
   Acceptor programs_door_{*this, environment_, endpoints_.apps, Acceptor::Of::programs,
                           [this](Result<Accepted> peer) { add_app(std::move(peer)); }};
   Acceptor clients_door_{*this, environment_, endpoints_.control, Acceptor::Of::clients,
@@ -240,9 +257,14 @@ class Service : public ActorState<ServiceActor> {
       {.added = [this](const SessionDirectory::Entry& session) { introduce_programs(session); },
        .removed =
            [this] {
+             triggers_.drop_orphans();
              options_.on_change();
              watch_idleness();
            }}};
+  TriggerDirectory triggers_{
+      {*this, environment_, sessions_,
+       [this](const SessionActor& watcher) { introduce_programs({.actor = watcher}); }},
+      [this] { watch_idleness(); }};
   std::map<std::uint64_t, AppEntry> apps_;
   std::map<std::uint64_t, ConnectionActor> connections_;
   std::uint64_t last_id_ = 0;
@@ -258,13 +280,14 @@ Result<ServiceActor> start_service(caf::actor_system& system, const ServiceOptio
   RINGTAIL_LET(poller, Poller::start());
   std::vector<std::string> problems;
   std::vector<drain::StoredSession> stored = load_stored_sessions(options.home, problems);
+  std::vector<StoredTrigger> triggers = load_stored_triggers(options.home, problems);
   for (const std::string& problem : problems) {
     options.log->warn("{}", problem);
   }
   return spawn<Service>(
       system, options,
       Environment{options.home, options.log, poller, std::make_shared<Users>(options.users)},
-      std::move(endpoints), std::move(stored));
+      std::move(endpoints), std::move(stored), std::move(triggers));
 }
 
 }  // namespace ringtail::actors

@@ -1,0 +1,67 @@
+#include "actors/model/trigger_store.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "actors/model/session_files.hpp"
+#include "protocol/base/file.hpp"
+#include "protocol/base/wire.hpp"
+#include "protocol/control/trigger_checks.hpp"
+#include "protocol/control/trigger_file.hpp"
+
+namespace ringtail::actors {
+namespace {
+
+Result<std::vector<TriggerRecord>> read_triggers(const std::string& path) {
+  RINGTAIL_LET(bytes, read_file(path));
+  RINGTAIL_LET(records, wire::decode<std::vector<TriggerRecord>>(bytes));
+  for (const TriggerRecord& record : records) {
+    RINGTAIL_TRY(validate(record.status.config));
+  }
+  return std::move(records);
+}
+
+}  // namespace
+
+Home home_of_watchers(const Home& home) {
+  return {home.run_directory + "/watchers", home.trace_directory};
+}
+
+std::vector<StoredTrigger> load_stored_triggers(const Home& home,
+                                                std::vector<std::string>& problems) {
+  std::vector<StoredTrigger> triggers;
+  if (Result<std::vector<TriggerRecord>> records = read_triggers(trigger_file(home))) {
+    for (TriggerRecord& record : *records) {
+      triggers.push_back({std::move(record)});
+    }
+  } else if (records.error().code != ErrorCode::not_found) {
+    problems.push_back("the triggers in " + quote(trigger_file(home)) +
+                       " are not restored: " + records.error().message);
+  }
+  // A trigger whose session cannot be restored gets a new one.
+  std::vector<std::string> of_no_concern;
+  const Home watchers = home_of_watchers(home);
+  for (drain::StoredSession& session : load_stored_sessions(watchers, of_no_concern)) {
+    const auto owner = std::ranges::find(triggers, session.record.id,
+                                         [](const StoredTrigger& one) { return one.record.id; });
+    if (owner != triggers.end()) {
+      owner->watcher = std::move(session);
+    } else {
+      drain::SessionStore(store_directories(watchers, session.record), 0).remove();
+    }
+  }
+  return triggers;
+}
+
+Result<> store_triggers(const Home& home, const std::vector<TriggerRecord>& records) {
+  if (!records.empty()) {
+    return replace_file(trigger_file(home), wire::encode(records), 0600);
+  }
+  if (::unlink(trigger_file(home).c_str()) != 0 && errno != ENOENT) {
+    return fail_errno("cannot remove " + quote(trigger_file(home)));
+  }
+  return {};
+}
+
+}  // namespace ringtail::actors

@@ -1,0 +1,144 @@
+#include "actors/trigger_watcher.hpp"
+
+#include <algorithm>
+
+#include "protocol/control/session_edits.hpp"
+#include "protocol/control/trigger_checks.hpp"
+
+namespace ringtail::actors {
+namespace {
+
+std::vector<Request> requests_to_watch(const TriggerCondition& condition, bool start) {
+  const Domain domain = condition.domain;
+  const std::string channel = default_channel(domain);
+  const ChannelSettings small_rings{.mode = LossMode::discard,
+                                    .subbuffer_size = 64 << 10,
+                                    .subbuffer_count = 8,
+                                    .switch_timer_us = 0};
+  std::vector<Request> requests{request::EnableChannels{"", domain, {channel}, small_rings}};
+  std::vector<std::string> contexts;
+  for (const std::string& descriptor : condition.captures) {
+    if (const Result<FieldCapture> capture = parse_capture(descriptor);
+        capture && capture->context && std::ranges::count(contexts, capture->context->name) == 0) {
+      contexts.push_back(capture->context->name);
+    }
+  }
+  if (!contexts.empty()) {
+    requests.emplace_back(request::AddContexts{"", domain, channel, contexts});
+  }
+  requests.emplace_back(request::EnableRules{"", domain, channel, {condition.rule}});
+  if (start) {
+    requests.emplace_back(request::Start{});
+  }
+  return requests;
+}
+
+}  // namespace
+
+TriggerWatcher::TriggerWatcher(TriggerHost& host, const TriggerRecord& trigger,
+                               std::function<void()> on_sighting)
+    : host_(host),
+      trigger_(trigger),
+      sightings_(std::make_shared<Sightings>(trigger.status.fired, std::move(on_sighting))) {}
+
+void TriggerWatcher::open(const Answer<Done>& answer) {
+  const Answer<Done> finish = then_release(answer);
+  const std::string& name = trigger_.status.config.condition.session;
+  if (name.empty()) {
+    return create(nullptr, finish);
+  }
+  const auto leader = host_.sessions.find(trigger_.owner.uid, name);
+  if (!leader) {
+    return finish(fail(leader.error()));
+  }
+  // In its turn, so that what is held from now on is just what this answer lacks.
+  host_.actor.ask(
+      leader->actor, Command{peer_of(trigger_.owner), request::GetStatus{}},
+      on_success<Reply>(finish, [self = shared_from_this(), finish](const Reply& reply) {
+        self->create(&std::get<SessionStatus>(reply).config, finish);
+      }));
+}
+
+void TriggerWatcher::create(const SessionConfig* leader, const Answer<Done>& answer) {
+  const TriggerConfig& trigger = trigger_.status.config;
+  // The scaled clock would need the drain thread to wake ten times a second.
+  Result<SessionConfig> config =
+      make_session({.name = trigger.name, .no_output = true, .clock = ClockChoice::monotonic},
+                   host_.environment.home, std::time(nullptr));
+  if (!config) {
+    return answer(fail(config.error()));
+  }
+  config->owner = trigger_.owner.uid;
+  if (leader != nullptr) {
+    config->trackers = leader->trackers;
+    config->kernel_trackers = leader->kernel_trackers;
+  }
+  spawn({{.id = trigger_.id,
+          .config = std::move(*config),
+          .clock = drain::describe_clock(),
+          .owner = trigger_.owner}},
+        OpenSession::Kind::chosen_output,
+        requests_to_watch(trigger.condition, leader == nullptr || leader->active), answer);
+}
+
+void TriggerWatcher::restore(drain::StoredSession stored, const Answer<Done>& answer) {
+  spawn(std::move(stored), OpenSession::Kind::restored, {}, then_release(answer));
+}
+
+void TriggerWatcher::spawn(drain::StoredSession stored, OpenSession::Kind kind,
+                           std::vector<Request> setup, const Answer<Done>& answer) {
+  Environment environment = host_.environment;
+  environment.home = home_of_watchers(environment.home);
+  environment.urgent_output = [status = trigger_.status, sightings = sightings_] {
+    return make_event_watch(status.config, status.fired, sightings);
+  };
+  const Result<SessionActor> spawned =
+      spawn_session(host_.actor.system(), std::move(environment), std::move(stored));
+  if (!spawned) {
+    return answer(fail(spawned.error()));
+  }
+  actor_ = *spawned;
+  host_.actor.ask(actor_, OpenSession{kind},
+                  on_success<SessionStatus>(
+                      answer, [self = shared_from_this(), answer, steps = std::move(setup)](
+                                  const SessionStatus&) { self->set_up(steps, 0, {}, answer); }));
+  host_.introduce_programs(actor_);
+}
+
+void TriggerWatcher::set_up(const std::vector<Request>& steps, std::size_t next, Done so_far,
+                            const Answer<Done>& answer) {
+  if (next == steps.size()) {
+    return answer(std::move(so_far));
+  }
+  host_.actor.ask(
+      actor_, Command{peer_of(trigger_.owner), steps[next]},
+      on_success<Reply>(answer, [=, self = shared_from_this()](const Reply& reply) mutable {
+        std::ranges::copy(std::get<Done>(reply).warnings, std::back_inserter(so_far.warnings));
+        self->set_up(steps, next + 1, so_far, answer);
+      }));
+}
+
+Answer<Done> TriggerWatcher::then_release(const Answer<Done>& answer) {
+  return [self = shared_from_this(), answer](const Result<Done>& outcome) {
+    self->opened_ = outcome.map([](const Done&) {});
+    if (!outcome) {
+      tell(std::exchange(self->actor_, nullptr), Command{.request = request::DestroySession{}});
+    }
+    answer(outcome);
+    for (const auto& [request, waiting] : std::exchange(self->held_, {})) {
+      self->ask(request, waiting);
+    }
+  };
+}
+
+void TriggerWatcher::ask(const Request& request, const Answer<Reply>& answer) {
+  if (!opened_) {
+    held_.emplace_back(request, answer);
+  } else if (!*opened_) {
+    answer(fail(opened_->error()));
+  } else {
+    host_.actor.ask(actor_, Command{peer_of(trigger_.owner), request}, answer);
+  }
+}
+
+}  // namespace ringtail::actors
