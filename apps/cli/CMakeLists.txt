@@ -10,6 +10,7 @@ ringtail_library(commands
     control/calibrate.cpp
     control/channels.cpp
     control/listing.cpp
+    control/rotation.cpp
     control/sessions.cpp
     control/snapshots.cpp
     control/trackers.cpp

@@ -13,6 +13,10 @@ std::vector<Command> all_commands();
 std::vector<Command> session_commands();
 
 Command view_command();
+Command tail_command();
+Command rotate_command();
+Command enable_rotation_command();
+Command disable_rotation_command();
 Command stats_command();
 Command report_command();
 Command export_command();

@@ -104,6 +104,11 @@ Json json_of(const SessionConfig& session) {
               {"clock", name_of(settings.clock)},
               {"shm_path", text_or_null(settings.shm_path)},
               {"created", session.created},
+              {"rotation",
+               {{"period_us", session.rotation.period_us},
+                {"size", session.rotation.size},
+                {"keep_count", session.rotation.keep_count},
+                {"keep_size", session.rotation.keep_size}}},
               {"trackers", Json::object()},
               {"snapshot_outputs", Json::array()},
               {"channels", Json::array()}};

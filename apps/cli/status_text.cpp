@@ -142,6 +142,24 @@ std::string describe_rule(const Rule& rule, Domain domain) {
   return rule.filter.empty() ? text : text + " if " + rule.filter;
 }
 
+std::string describe_rotation(const RotationSchedule& schedule) {
+  Words parts;
+  if (schedule.period_us != 0) {
+    parts.push_back(
+        fmt::format("rotates every {} s", static_cast<double>(schedule.period_us) / 1e6));
+  }
+  if (schedule.size != 0) {
+    parts.push_back("rotates at " + describe_size(schedule.size));
+  }
+  if (schedule.keep_count != 0) {
+    parts.push_back("keeps " + counted(schedule.keep_count, "chunk"));
+  }
+  if (schedule.keep_size != 0) {
+    parts.push_back("keeps " + describe_size(schedule.keep_size) + " of chunks");
+  }
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
 std::string describe_output(const SnapshotOutput& output) {
   return fmt::format(
       "[{}] {}: {}{}", output.id, output.name, output.path,
@@ -162,6 +180,9 @@ Words describe_status(const SessionStatus& status) {
               "  Clock: " + name_of(session.settings.clock)};
   if (!session.settings.shm_path.empty()) {
     lines.push_back("  Rings in: " + session.settings.shm_path);
+  }
+  if (session.rotation != RotationSchedule{}) {
+    lines.push_back("  Rotation: " + describe_rotation(session.rotation));
   }
   Words trackers;
   for (const Tracker& tracker : session.trackers) {

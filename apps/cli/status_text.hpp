@@ -16,6 +16,9 @@ std::string counted(std::uint64_t count, const std::string& noun);
 std::string describe_loss(const Loss& loss);
 
 std::string describe_rule(const Rule& rule, Domain domain);
+/// Empty if nothing is set.
+std::string describe_rotation(const RotationSchedule& schedule);
+
 std::string describe_output(const SnapshotOutput& output);
 
 /// One line with the name, state and output.

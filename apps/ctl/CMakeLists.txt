@@ -1,5 +1,6 @@
 add_library(ringtail_ctl SHARED
-  arena.cpp call.cpp channel_api.cpp event_api.cpp session_api.cpp snapshot_api.cpp tracker_api.cpp)
+  arena.cpp call.cpp channel_api.cpp event_api.cpp rotation_api.cpp
+  session_api.cpp snapshot_api.cpp tracker_api.cpp)
 add_library(Ringtail::control ALIAS ringtail_ctl)
 set_target_properties(ringtail_ctl PROPERTIES
   OUTPUT_NAME ringtail-ctl EXPORT_NAME control VERSION ${PROJECT_VERSION} SOVERSION 0)

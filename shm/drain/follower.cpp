@@ -171,8 +171,7 @@ Result<Followed> Followers::follow(std::uint64_t id, std::int64_t epoch_offset_n
   }
   const auto found = followers_.find(id);
   if (found == followers_.end()) {
-    return fail(ErrorCode::timed_out,
-                "the follower has not asked for too long, and lost its place");
+    return fail(ErrorCode::timed_out, "the follower has lost its place");
   }
   Followed followed = found->second->read();
   followed.follower = id;

@@ -31,8 +31,7 @@ PacketStream::PacketStream(const StreamSpec& spec, std::uint32_t ring, Outlet& o
                            const Progress& progress, ring::RingControl* checkpoints)
     : outlet_(&outlet),
       sink_spec_{spec.trace, stream_name(spec, ring), spec.stream_class, spec.settings},
-      header_{.trace = spec.trace->uuid(),
-              .stream_class = spec.stream_class,
+      header_{.stream_class = spec.stream_class,
               .stream_instance = std::uint64_t{spec.generation} << 32 | ring,
               .cpu = ring < spec.geometry.cpu_rings ? static_cast<std::int32_t>(ring) : kNoCpu},
       created_ns_(spec.created_ns),
@@ -55,10 +54,8 @@ PacketSink& PacketStream::sink() {
 }
 
 PacketHeader PacketStream::next_header() const {
-  // Each chunk has streams of its own, so that it counts loss rightly both alone and with others.
-  constexpr unsigned kChunkShift = 44;
   PacketHeader header = header_;
-  header.stream_instance |= outlet_->chunk << kChunkShift;
+  header.trace = sink_spec_.trace->uuid();
   header.begin_time = header.end_time = std::max(progress_.cursor.time, created_ns_);
   header.sequence = progress_.packets;
   header.events_discarded = progress_.stated - progress_.stated_before;

@@ -40,9 +40,24 @@ void Trace::set_clock(const ClockDescription& clock) {
   ++version_;
 }
 
+void Trace::set_chunk(std::uint64_t chunk) {
+  version_ += std::exchange(chunk_, chunk) != chunk ? 1 : 0;
+}
+
+Uuid Trace::uuid() const {
+  constexpr std::size_t kNodeBytes = 6;
+  Uuid uuid = description_.uuid;
+  for (std::size_t byte = 0; byte < kNodeBytes; ++byte) {
+    uuid[uuid.size() - 1 - byte] ^= static_cast<std::uint8_t>(chunk_ >> 8 * byte);
+  }
+  return uuid;
+}
+
 std::string Trace::metadata() const {
   const std::scoped_lock lock(mutex_);
-  return metadata_preamble(description_, clock_) + declarations_;
+  TraceDescription description = description_;
+  description.uuid = uuid();
+  return metadata_preamble(description, clock_) + declarations_;
 }
 
 }  // namespace ringtail::drain

@@ -21,11 +21,17 @@ class Trace {
   Trace(std::string path, TraceDescription description, ClockDescription clock);
 
   const std::string& path() const { return path_; }
-  const Uuid& uuid() const { return description_.uuid; }
+  /// Only for the drain thread.
+  Uuid uuid() const;
 
   void declare(const std::string& text);
   void set_clock(const ClockDescription& clock);
 
+  /// Each chunk has a UUID of its own. babeltrace2 would otherwise join their streams, and put
+  /// packets that begin at the same time in the wrong order. Only for the drain thread.
+  void set_chunk(std::uint64_t chunk);
+
+  /// Only for the drain thread.
   std::string metadata() const;
   /// Counts up from 1 whenever the metadata changes. Read it before `metadata`.
   std::uint64_t version() const { return version_; }
@@ -33,6 +39,7 @@ class Trace {
  private:
   const std::string path_;
   const TraceDescription description_;
+  std::uint64_t chunk_ = 0;
   mutable std::mutex mutex_;
   ClockDescription clock_;
   std::string declarations_;

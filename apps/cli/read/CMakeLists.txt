@@ -38,6 +38,7 @@ ringtail_library(reading
     stats_json.cpp
     stats_text.cpp
     symbols.cpp
+    tail.cpp
     threads.cpp
     time_text.cpp
     timeline.cpp

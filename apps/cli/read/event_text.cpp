@@ -39,11 +39,8 @@ bool is_shown(const reader::EventClass& type, reader::Scope scope) {
 
 }  // namespace
 
-void EventText::append(TextBuffer& out, const reader::Event& event) {
+void EventText::append_untimed(TextBuffer& out, const reader::Event& event) {
   const Layout& layout = layouts_.get(*event.type, [&](const auto&) { return lay_out(event); });
-  if (event.type->stream->clock) {
-    append_times(out, event.time);
-  }
   for (const Piece& piece : layout.pieces) {
     out << piece.lead;
     const reader::Value value = event[*piece.field];
@@ -59,9 +56,9 @@ void EventText::append(TextBuffer& out, const reader::Event& event) {
   out << layout.tail;
 }
 
-void EventText::append_times(TextBuffer& out, Time time) {
+void LineTimes::append(TextBuffer& out, Time time) {
   out << '[';
-  if (style_.has_colour) {
+  if (has_colour_) {
     time_of_day_.append(out << kTimeColour, time);
     out << kNoColour;
   } else {

@@ -16,12 +16,32 @@ struct TextStyle {
   Symbols* symbols = nullptr;
 };
 
+/// Writes how a line begins: its time, and the time since the line before.
+class LineTimes {
+ public:
+  explicit LineTimes(const TextStyle& style) : has_colour_(style.has_colour) {}
+
+  void append(TextBuffer& out, Time time);
+
+ private:
+  bool has_colour_;
+  TimeOfDay time_of_day_;
+  std::optional<Time> previous_time_;
+};
+
 /// Writes events as lines in babeltrace2's default format.
 class EventText {
  public:
-  EventText(const reader::TraceSet& traces, TextStyle style) : style_(style), threads_(traces) {}
+  EventText(const reader::TraceSet& traces, TextStyle style)
+      : style_(style), threads_(traces), times_(style) {}
 
-  void append(TextBuffer& out, const reader::Event& event);
+  void append(TextBuffer& out, const reader::Event& event) {
+    if (event.type->stream->clock) {
+      times_.append(out, event.time);
+    }
+    append_untimed(out, event);
+  }
+  void append_untimed(TextBuffer& out, const reader::Event& event);
 
  private:
   /// All that is constant before a field, and the field.
@@ -38,14 +58,12 @@ class EventText {
 
   Layout lay_out(const reader::Event& event) const;
   std::string coloured(std::string_view text, std::string_view colour) const;
-  void append_times(TextBuffer& out, Time time);
   void append_symbol(TextBuffer& out, const reader::Event& event, const reader::Field& field);
 
   TextStyle style_;
   PerClass<Layout> layouts_;
   Threads threads_;
-  TimeOfDay time_of_day_;
-  std::optional<Time> previous_time_;
+  LineTimes times_;
 };
 
 }  // namespace ringtail::reading

@@ -8,6 +8,7 @@
 #include "apps/cli/read/export.hpp"
 #include "apps/cli/read/report.hpp"
 #include "apps/cli/read/stats.hpp"
+#include "apps/cli/read/tail.hpp"
 #include "apps/cli/read/view.hpp"
 #include "apps/cli/trace_argument.hpp"
 #include "apps/client/quantities.hpp"
@@ -25,12 +26,27 @@ constexpr const char* kSourceDetails =
     "in\n"
     "a damaged trace is read, the rest is named, and the exit status is 1.";
 
-Options source_options() {
-  return {{"-b,--begin", "TIME", "Leave out events before this time"},
-          {"--end", "TIME", "Leave out events after this time"},
-          {"-e,--event", "PATTERN", "Only events with such a name; * matches anything",
+Options selection_options() {
+  return {{"-e,--event", "PATTERN", "Only events with such a name; * matches anything",
            Occurs::repeatedly},
           {"-f,--filter", "EXPR", "Only events that pass this filter, written as for recording"}};
+}
+
+Options source_options() {
+  return Options{{"-b,--begin", "TIME", "Leave out events before this time"},
+                 {"--end", "TIME", "Leave out events after this time"}} +
+         selection_options();
+}
+
+Option colour_option() { return {"--color", "WHEN", "auto (on a terminal), always or never"}; }
+
+Result<reading::Colour> read_colour(const Flags& flags) {
+  RINGTAIL_TRY(flags.at_most_one_of({"--json", "--color"}));
+  std::size_t colour = 0;
+  RINGTAIL_TRY(flags.read("--color", colour, [](const std::string& word) {
+    return parse_choice(word, {"auto", "always", "never"});
+  }));
+  return static_cast<reading::Colour>(colour);
 }
 
 /// Opens the traces that the command line names and gives them to `action`.
@@ -54,15 +70,35 @@ Result<> with_source(Invocation& call, Action action) {
 
 Result<> run_view(Invocation& call) {
   RINGTAIL_TRY(call.flags.at_most_one_of({"--json", "--symbols"}));
-  RINGTAIL_TRY(call.flags.at_most_one_of({"--json", "--color"}));
-  std::size_t colour = 0;
-  RINGTAIL_TRY(call.flags.read("--color", colour, [](const std::string& word) {
-    return parse_choice(word, {"auto", "always", "never"});
-  }));
+  RINGTAIL_LET(colour, read_colour(call.flags));
   return with_source(call, [&](reading::Source& source) {
-    return reading::view(source, {static_cast<reading::Colour>(colour), call.flags.has("--symbols"),
-                                  call.console.wants_json()});
+    return reading::view(source, {colour, call.flags.has("--symbols"), call.console.wants_json()});
   });
+}
+
+Result<> run_tail(Invocation& call) {
+  RINGTAIL_LET(colour, read_colour(call.flags));
+  RINGTAIL_LET(session, call.session_or_current(call.flags.operand()));
+  RINGTAIL_LET(status, call.ask(request::GetStatus{session}));
+  request::Follow follow{session};
+  const auto fetch = [&]() -> Result<Followed> {
+    Result<Followed> followed = call.ask(follow);
+    if (!followed && follow.follower != 0 && followed.error().code == ErrorCode::timed_out) {
+      call.console.warn(
+          "tail lost its place, after a long pause or a restart of the daemon, and skips to the "
+          "present");
+      followed = call.ask(request::Follow{session});
+    }
+    if (followed && std::exchange(follow.follower, followed->follower) == 0) {
+      // Also beside JSON, since scripts need to know from when they see every event.
+      std::fprintf(stderr, "Following session %s%s.\n", printable(session).c_str(),
+                   status.config.active ? "" : ", which is not recording");
+    }
+    return followed;
+  };
+  return reading::tail({call.flags.list("--event"), call.flags.value("--filter").value_or(""),
+                        colour, call.console.wants_json()},
+                       fetch, [&](const std::string& message) { call.console.warn(message); });
 }
 
 Result<> run_stats(Invocation& call) {
@@ -149,11 +185,24 @@ Command view_command() {
           .most_operands = kMostTraces,
           .options = source_options() +
                      Options{{"--symbols", "", "Show the function, file and line of addresses"},
-                             {"--color", "WHEN", "auto (on a terminal), always or never"}},
+                             colour_option()},
           .details = std::string(kSourceDetails) + "\nWith --json, each event is one line of JSON.",
           .examples = {"view", "view -e 'shop:*' --filter 'price > 100' ./trace",
                        "view --begin +2s --end +2.5s --symbols"},
           .run = run_view};
+}
+
+Command tail_command() {
+  return {.name = "tail",
+          .summary = "Print a running session's events as they happen",
+          .operands = "[SESSION]",
+          .most_operands = 1,
+          .options = selection_options() + Options{colour_option()},
+          .details =
+              "It ends with the session, and takes nothing from its trace. With --json, each\n"
+              "event is one line of JSON.",
+          .examples = {"tail", "tail nightly -e 'shop:*' --filter 'price > 100'"},
+          .run = run_tail};
 }
 
 Command stats_command() {

@@ -12,7 +12,6 @@
 #include "apps/cli/read/write_selected.hpp"
 
 namespace ringtail::reading {
-namespace {
 
 bool wants_colour(Colour choice, bool is_terminal) {
   const auto variable = [](const char* name) {
@@ -23,17 +22,14 @@ bool wants_colour(Colour choice, bool is_terminal) {
                                       variable("NO_COLOR").empty() && variable("TERM") != "dumb");
 }
 
-void show_gap(const reader::Gap& gap, bool has_colour) {
+std::string gap_line(const reader::Gap& gap, bool has_colour) {
   LossTotals lost;
   lost.add(gap);
-  const std::string line = fmt::format("{}warning: lost {} between [{}] and [{}] in {}{}\n",
-                                       has_colour ? "\x1b[1;31m" : "", lost.description(),
-                                       time_of_day_text(gap.begin), time_of_day_text(gap.end),
-                                       printable_text(gap.file->path), has_colour ? "\x1b[0m" : "");
-  std::fputs(line.c_str(), stderr);
+  return fmt::format("{}warning: lost {} between [{}] and [{}] in {}{}\n",
+                     has_colour ? "\x1b[1;31m" : "", lost.description(),
+                     time_of_day_text(gap.begin), time_of_day_text(gap.end),
+                     printable_text(gap.file->path), has_colour ? "\x1b[0m" : "");
 }
-
-}  // namespace
 
 Result<> view(Source& source, const ViewOptions& options) {
   RINGTAIL_LET(output, Output::open(std::nullopt, source.progress));
@@ -53,7 +49,7 @@ Result<> view(Source& source, const ViewOptions& options) {
     output.flush();
     source.progress.erase();
     if (output.keep_going()) {
-      show_gap(gap, colours_gaps);
+      std::fputs(gap_line(gap, colours_gaps).c_str(), stderr);
     }
   };
   write_selected(source, output, source.observer(on_gap), [&](const reader::Event& event) {

@@ -142,8 +142,11 @@ Result<std::string_view> PacketFile::view(std::uint64_t offset, std::size_t need
     window_.resize(std::max(window_.size(), wanted + kSlackBytes));
     window_offset_ = offset;
     window_size_ = 0;
-    if (!fd_) {
-      RINGTAIL_LET(opened, open_file(path_, O_RDONLY));
+    if (file_->memory != nullptr) {
+      window_size_ = wanted;
+      std::copy_n(file_->memory + std::min(offset, size_), wanted, window_.data());
+    } else if (!fd_) {
+      RINGTAIL_LET(opened, open_file(location(), O_RDONLY));
       fd_ = std::move(opened);
     }
     while (window_size_ < wanted) {

@@ -8,6 +8,7 @@
 
 #include "protocol/base/unique_fd.hpp"
 #include "protocol/ctf/reader/metadata.hpp"
+#include "protocol/ctf/reader/trace_set.hpp"
 #include "protocol/ctf/reader/value.hpp"
 
 namespace ringtail::reader {
@@ -48,12 +49,13 @@ struct Packet {
 /// A stream file, read through a window of bounded size.
 class PacketFile {
  public:
-  /// Nothing beyond `size` is read. Unless it `stays_open`, the file is opened for each read, so
-  /// that any number of streams can be merged.
-  PacketFile(std::string path, std::uint64_t size, bool stays_open)
-      : path_(std::move(path)), size_(size), stays_open_(stays_open) {}
+  /// Nothing beyond the size in `file` is read. Unless it `stays_open`, the file is opened for each
+  /// read, so that any number of streams can be merged.
+  PacketFile(const StreamFile& file, bool stays_open)
+      : file_(&file), size_(file.size), stays_open_(stays_open) {}
 
-  const std::string& path() const { return path_; }
+  const std::string& path() const { return file_->path; }
+  const std::string& location() const { return file_->location(); }
   std::uint64_t size() const { return size_; }
 
   /// The bytes from `offset`: at least `needed`, unless the file ends first. If it has to read, it
@@ -68,7 +70,7 @@ class PacketFile {
   bool find_packet_after(const Metadata& metadata, std::uint64_t offset, Packet& packet);
 
  private:
-  std::string path_;
+  const StreamFile* file_;
   std::uint64_t size_;
   bool stays_open_;
   UniqueFd fd_;

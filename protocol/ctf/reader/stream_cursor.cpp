@@ -188,7 +188,7 @@ bool StreamCursor::open_next_file() {
       event_.time < TimeRange().end) {
     first_wanted_ = std::max(first_wanted_, event_.time + 1);
   }
-  file_.emplace(next.path, next.size, settings_.files_stay_open);
+  file_.emplace(next, settings_.files_stay_open);
   next_packet_ = reported_offset_ = 0;
   if (next.begin < settings_.range.begin) {
     seek_by_index();
@@ -202,7 +202,7 @@ void StreamCursor::seek_by_index() {
   }
   // Reading begins one packet early, because loss is a difference between two packets.
   const auto entry =
-      last_packet_before(file_->path(), *packet_.facts.stream->clock, settings_.range.begin);
+      last_packet_before(file_->location(), *packet_.facts.stream->clock, settings_.range.begin);
   if (entry && entry->offset < file_->size() &&
       file_->read_packet(*metadata_, entry->offset, 0, packet_) &&
       packet_.facts.end == entry->end) {

@@ -1,5 +1,6 @@
 #include "protocol/ctf/reader/trace_set.hpp"
 
+#include <fcntl.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -35,13 +36,18 @@ class TraceSet::Finder {
     if (!visited_.emplace(status.st_dev, status.st_ino).second) {
       return {};
     }
-    RINGTAIL_LET(names, list_directory(directory));
+    const std::string anchor = anchor_of(directory);
+    RINGTAIL_LET(names, list_directory(anchor.empty() ? directory : anchor));
+    // Last, so that a chunk that is archived meanwhile is found in one place or the other.
+    const auto archives = std::ranges::find(names, "archives");
+    std::rotate(archives, archives + (archives != names.end() ? 1 : 0), names.end());
     std::vector<StreamFile> files;
     bool has_metadata = false;
     const std::string prefix = directory.ends_with('/') ? directory : directory + "/";
     for (const std::string& name : names) {
       const std::string path = prefix + name;
-      if (name.starts_with('.') || ::stat(path.c_str(), &status) != 0) {
+      StreamFile file{.path = path, .anchored = anchor.empty() ? "" : anchor + name};
+      if (name.starts_with('.') || ::stat(file.location().c_str(), &status) != 0) {
         continue;
       }
       if (S_ISDIR(status.st_mode)) {
@@ -51,13 +57,14 @@ class TraceSet::Finder {
       } else if (S_ISREG(status.st_mode) && name == "metadata") {
         has_metadata = true;
       } else if (S_ISREG(status.st_mode) && status.st_size > 0 && !name.starts_with("metadata.")) {
-        files.push_back(
-            {path, static_cast<std::uint64_t>(status.st_size), modification_time(status)});
+        file.size = static_cast<std::uint64_t>(status.st_size);
+        file.modified = modification_time(status);
+        files.push_back(std::move(file));
       }
     }
     if (has_metadata) {
       // Sizes were taken first: metadata that is read later describes all that they cover.
-      add_directory(prefix + "metadata", files);
+      add_directory(prefix + "metadata", (anchor.empty() ? prefix : anchor) + "metadata", files);
     }
     return {};
   }
@@ -95,8 +102,24 @@ class TraceSet::Finder {
     std::vector<StreamFile> files;
   };
 
-  void add_directory(const std::string& path, const std::vector<StreamFile>& files) {
-    auto text = read_file(path, kMaxMetadataBytes);
+  /// For a trace that is not yet archived, a prefix that follows its directory if that is moved.
+  std::string anchor_of(const std::string& directory) {
+    constexpr std::size_t kMostAnchors = 128;
+    if (set_.anchors_.size() >= kMostAnchors || directory.find("/archives/") != std::string::npos) {
+      return "";
+    }
+    UniqueFd fd(::open(directory.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
+    std::string anchor = "/proc/self/fd/" + std::to_string(fd.get()) + "/";
+    if (::access((anchor + "metadata").c_str(), F_OK) != 0) {
+      return "";
+    }
+    set_.anchors_.push_back(std::move(fd));
+    return anchor;
+  }
+
+  void add_directory(const std::string& path, const std::string& location,
+                     const std::vector<StreamFile>& files) {
+    auto text = read_file(location, kMaxMetadataBytes);
     if (text && text->empty() && files.empty()) {
       return;  // LTTng creates the file before it has anything to say.
     }
@@ -122,7 +145,7 @@ class TraceSet::Finder {
   }
 
   std::optional<StreamKey> identify(const Metadata& metadata, StreamFile& file) {
-    PacketFile packets(file.path, file.size, true);
+    PacketFile packets(file, true);
     Packet packet;
     if (const Result<> read = packets.read_packet(metadata, 0, 0, packet);
         !read && !packets.find_packet_after(metadata, 0, packet)) {
@@ -162,6 +185,15 @@ Result<std::unique_ptr<TraceSet>> TraceSet::open(const std::vector<std::string>&
   return set;
 }
 
+void TraceSet::add(const std::shared_ptr<Metadata>& metadata, std::vector<StreamFile> files) {
+  Trace& trace = traces_.emplace_back(Trace{.metadata = metadata});
+  adopt(metadata);
+  for (StreamFile& file : files) {
+    bytes_ += file.size;
+    streams_.push_back({streams_.size(), &trace, {std::move(file)}});
+  }
+}
+
 void TraceSet::refresh(Trace& trace) {
   struct stat status{};
   if (::stat(trace.metadata_path.c_str(), &status) != 0 ||
@@ -193,8 +225,9 @@ void TraceSet::adopt(const std::shared_ptr<Metadata>& metadata) {
 
 bool has_changed(const StreamFile& file) {
   struct stat status{};
-  return ::stat(file.path.c_str(), &status) != 0 || modification_time(status) != file.modified ||
-         static_cast<std::uint64_t>(status.st_size) != file.size;
+  return file.memory == nullptr && (::stat(file.location().c_str(), &status) != 0 ||
+                                    modification_time(status) != file.modified ||
+                                    static_cast<std::uint64_t>(status.st_size) != file.size);
 }
 
 bool is_fresh(const StreamFile& file) {

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "protocol/base/unique_fd.hpp"
 #include "protocol/ctf/reader/metadata.hpp"
 
 namespace ringtail::reader {
@@ -35,6 +36,12 @@ struct StreamFile {
   /// The time and number of its first packet.
   Time begin = 0;
   std::uint64_t sequence = 0;
+  /// If not empty, a path that still leads to the file after a rotation has moved its directory.
+  std::string anchored;
+  /// If not null, there is no file and these are its bytes.
+  const char* memory = nullptr;
+
+  const std::string& location() const { return anchored.empty() ? path : anchored; }
 };
 
 /// What one ring wrote, in one or more files.
@@ -50,6 +57,9 @@ class TraceSet {
  public:
   /// Finds every trace in or below `paths`. Fails only if none can be read.
   static Result<std::unique_ptr<TraceSet>> open(const std::vector<std::string>& paths);
+
+  /// Adds a trace with one whole stream in each of `files`.
+  void add(const std::shared_ptr<Metadata>& metadata, std::vector<StreamFile> files);
 
   const std::vector<Stream>& streams() const { return streams_; }
   /// By `EventClass::index`. Grows when `refresh` finds more.
@@ -67,6 +77,7 @@ class TraceSet {
   class Finder;
   void adopt(const std::shared_ptr<Metadata>& metadata);
 
+  std::vector<UniqueFd> anchors_;
   std::deque<Trace> traces_;
   std::vector<Stream> streams_;
   std::vector<std::shared_ptr<Metadata>> adopted_;

@@ -50,7 +50,6 @@ TEST(CommandLine, RefusesByNameWhatIsNotBuilt) {
   expect_one_line(tracing.ringtail({"create", "--live"}), 1, "--live is not supported");
   expect_one_line(tracing.ringtail({"create", "-D", "x"}), 1, "--data-url is not supported");
   expect_one_line(tracing.ringtail({"--mi", "xml", "list"}), 1, "--mi is not supported");
-  expect_one_line(tracing.ringtail({"rotate"}), 1, "rotate is not supported");
 }
 
 TEST(CommandLine, ErrorsAreJsonTooAndNeverEscapes) {

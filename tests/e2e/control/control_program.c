@@ -143,6 +143,28 @@ static void snapshot_session(void) {
   ringtail_ctl_close(handle);
 }
 
+static void rotating_session(void) {
+  const struct ringtail_ctl_session_settings session = {
+      .size = sizeof session, .name = "rotating", .output = "rotating"};
+  struct ringtail_ctl_handle* handle = NULL;
+  const struct ringtail_ctl_rule rule = {.size = sizeof rule};
+  CHECK(ringtail_ctl_create(&session, &handle) == 0);
+  CHECK(ringtail_ctl_enable_event(handle, NULL, &rule) == 0 && ringtail_ctl_start(handle) == 0);
+  struct ringtail_ctl_rotation rotation = {sizeof rotation, .chunk_size = 1 << 30, .keep_count = 3};
+  CHECK(ringtail_ctl_enable_rotation(handle, &rotation) == 0);
+  CHECK(ringtail_ctl_disable_rotation(handle, RINGTAIL_CTL_BY_TIME) == RINGTAIL_CTL_NOT_FOUND);
+  CHECK(ringtail_ctl_disable_rotation(handle, RINGTAIL_CTL_BY_SIZE) == 0);
+  CHECK(ringtail_ctl_get_rotation(handle, &rotation) == 0);
+  CHECK(rotation.chunk_size == 0 && rotation.keep_count == 3);
+  emit();
+  const struct ringtail_ctl_chunk* chunk = NULL;
+  CHECK(ringtail_ctl_rotate(handle, &chunk) == 0 && chunk->id == 0);
+  CHECK(rename(chunk->path, "chunk") == 0);
+  ringtail_ctl_free(chunk);
+  CHECK(ringtail_ctl_destroy(handle, NULL) == 0);
+  ringtail_ctl_close(handle);
+}
+
 static void* churn(void* name) {
   const struct ringtail_ctl_session_settings session = {
       .size = sizeof session, .name = name, .flags = RINGTAIL_CTL_NO_OUTPUT};
@@ -161,6 +183,7 @@ int main(int argc, char** argv) {
   CHECK(ringtail_ctl_set_tracing_group("no-such-group") == 0 && ringtail_ctl_daemon_alive() == 0);
   regular_session();
   snapshot_session();
+  rotating_session();
   char names[4][8] = {"first", "second", "third", "fourth"};
   pthread_t threads[4];
   for (int i = 0; i < 4; ++i) {

@@ -12,6 +12,7 @@ TEST(ControlLibrary, DoesFromCWhatTheCommandLineDoes) {
               ElementsAre(R"(test:count: { procname = "control_program" }, { i = 3 })",
                           R"(test:count: { procname = "control_program" }, { i = 4 })"));
   EXPECT_EQ(event_count(tracing.path("snapshots")), 10U);
+  EXPECT_EQ(event_count(tracing.path("chunk")), 10U);
 }
 
 TEST(ControlLibrary, ExportsOnlyItsInterfaceAndNeedsNoCaf) {
@@ -54,6 +55,7 @@ TEST(Manual, TheRecordingExamplesWork) {
   EXPECT_EQ(event_count(tracing.path("dear")), 2U);
   EXPECT_EQ(event_count(tracing.path("nightly")), 4U);
   EXPECT_EQ(event_count(tracing.path("incidents")), 4U);
+  EXPECT_EQ(event_count(tracing.path("months/archives")), 4U);
 }
 
 }  // namespace

@@ -9,6 +9,7 @@ endforeach()
 
 ringtail_test(core
   SOURCES application_context_test.cpp clock_test.cpp daemon_test.cpp exactness_test.cpp
+          flood.cpp rotation_test.cpp tail_test.cpp
   USES nlohmann_json::nlohmann_json
   NEEDS ringtail_cli ringtaild core_program contexts_example probes_example
   LABEL e2e)

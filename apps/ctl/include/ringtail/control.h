@@ -314,6 +314,39 @@ int ringtail_ctl_record_snapshot(const struct ringtail_ctl_handle* handle,
                                  const struct ringtail_ctl_snapshot_output* output,
                                  const struct ringtail_ctl_snapshot** snapshot);
 
+struct ringtail_ctl_chunk {
+  size_t size;
+  uint64_t id;
+  const char* path;
+};
+
+/* Archives what has been recorded since the last rotation. `chunk` may be NULL. Release `*chunk`
+ * with ringtail_ctl_free. */
+int ringtail_ctl_rotate(const struct ringtail_ctl_handle* handle,
+                        const struct ringtail_ctl_chunk** chunk);
+
+/* A member at 0 is not set. */
+struct ringtail_ctl_rotation {
+  size_t size;
+  uint64_t period_us;
+  uint64_t chunk_size;
+  uint64_t keep_count; /* the oldest chunks are deleted above either limit */
+  uint64_t keep_size;
+};
+
+enum ringtail_ctl_rotation_part {
+  RINGTAIL_CTL_BY_TIME = 1,
+  RINGTAIL_CTL_BY_SIZE = 2,
+  RINGTAIL_CTL_RETENTION = 4
+};
+
+int ringtail_ctl_enable_rotation(const struct ringtail_ctl_handle* handle,
+                                 const struct ringtail_ctl_rotation* rotation);
+/* `parts` is a sum of ringtail_ctl_rotation_part. */
+int ringtail_ctl_disable_rotation(const struct ringtail_ctl_handle* handle, unsigned parts);
+int ringtail_ctl_get_rotation(const struct ringtail_ctl_handle* handle,
+                              struct ringtail_ctl_rotation* rotation);
+
 struct ringtail_ctl_calibration {
   size_t size;
   double enabled_ns; /* an event with two integers */
