@@ -15,10 +15,10 @@ ringtail_library(actors
   SOURCES acceptor.cpp session_directory.cpp session_loader.cpp
           app_actor.cpp channel_actor.cpp connection_actor.cpp frame_budget.cpp listener.cpp
           peer_socket.cpp poller.cpp service_actor.cpp session_actor.cpp session_output.cpp session_programs.cpp
-          session_status.cpp
+          session_kernel.cpp session_status.cpp
           stream_actor.cpp
           notification_desk.cpp trigger_directory.cpp trigger_runner.cpp trigger_watcher.cpp
-  USES ringtail_model ringtail_saved CAF::core spdlog::spdlog)
+  USES ringtail_model ringtail_kernel ringtail_saved CAF::core spdlog::spdlog)
 target_compile_definitions(ringtail_actors PRIVATE RINGTAIL_VERSION="${PROJECT_VERSION}")
 
 # No event passes through this code, and optimising CAF's templates doubles the build's time.

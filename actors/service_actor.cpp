@@ -5,6 +5,7 @@
 #include <map>
 
 #include "actors/acceptor.hpp"
+#include "actors/kernel_listing.hpp"
 #include "actors/model/session_files.hpp"
 #include "actors/session_directory.hpp"
 #include "actors/trigger_directory.hpp"
@@ -201,6 +202,9 @@ class Service : public ActorState<ServiceActor> {
 
   void serve(const request::ListPrograms& wanted, const Command& /*command*/,
              const Answer<Reply>& answer) {
+    if (wanted.domain == Domain::kernel) {
+      return list_kernel(*this, kernel_lister_, wanted.kind, answer);
+    }
     ProgramList list;
     for (const auto& [id, app] : apps_) {
       if (!app.program) {
@@ -271,6 +275,7 @@ class Service : public ActorState<ServiceActor> {
   std::size_t awaited_programs_ = 0;
   std::uint64_t idle_spells_ = 0;
   bool stopping_ = false;
+  std::shared_ptr<drain::Worker> kernel_lister_;
 };
 
 }  // namespace

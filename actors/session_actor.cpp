@@ -252,7 +252,9 @@ class Session : public ActorState<SessionActor> {
     edit(enable, on_success<Done>(answer, [this, enable, answer](Done done) {
            // With no program yet there is nothing to tell a slip from an event still to come.
            for (const Rule& rule :
-                programs_.acquaintance().types.empty() ? std::vector<Rule>{} : enable.rules) {
+                enable.domain != Domain::kernel && programs_.acquaintance().types.empty()
+                    ? std::vector<Rule>{}
+                    : enable.rules) {
              if (const RuleStatus status = explain(rule, enable.domain, programs_.acquaintance());
                  status.matched.empty()) {
                done.warnings.push_back("rule " + quote(rule.pattern) +

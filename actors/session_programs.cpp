@@ -72,6 +72,10 @@ void SessionPrograms::review(Member& member, bool has_new_types) {
 }
 
 void SessionPrograms::publish(const Answer<Done>& answer) {
+  kernel_.publish([this, answer] { publish_to_programs(answer); });
+}
+
+void SessionPrograms::publish_to_programs(const Answer<Done>& answer) {
   Gather<Delivery> deliveries;
   std::vector<ProgramPtr> programs;
   for (auto& [id, member] : members_) {
@@ -233,6 +237,9 @@ void SessionPrograms::restore() {
     if (added.owner.kind == Ownership::process) {
       departed_.insert(added.owner);
     }
+    if (added.owner == kKernelOwner && core_.record.config.active) {
+      core_.warn("kernel events were neither recorded nor counted while no daemon ran");
+    }
   }
   watch_departed();
 }
@@ -242,11 +249,13 @@ void SessionPrograms::close(const std::function<void()>& done) {
   for (auto& [id, member] : members_) {
     plan(member, SetPlan::Await::nothing, [](const Result<Delivery>&) {});
   }
-  Gather<Nothing> closed;
-  for (const auto& [buffer, added] : core_.catalog.buffers()) {
-    close_stream(buffer, closed.next());
-  }
-  closed.then([done](const Gather<Nothing>::All&) { done(); });
+  kernel_.close([this, done] {
+    Gather<Nothing> closed;
+    for (const auto& [buffer, added] : core_.catalog.buffers()) {
+      close_stream(buffer, closed.next());
+    }
+    closed.then([done](const Gather<Nothing>::All&) { done(); });
+  });
 }
 
 }  // namespace ringtail::actors

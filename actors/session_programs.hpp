@@ -8,6 +8,7 @@
 #include "actors/model/planner.hpp"
 #include "actors/model/rule_report.hpp"
 #include "actors/session_core.hpp"
+#include "actors/session_kernel.hpp"
 
 namespace ringtail::actors {
 
@@ -28,10 +29,12 @@ class SessionPrograms {
   void publish(const Answer<Done>& answer);
 
   /// Fails if `config`, which is about to be committed, asks for what cannot be recorded.
-  void check(const SessionConfig& /*config*/, const Answer<Nothing>& answer) { answer(Nothing{}); }
+  void check(const SessionConfig& config, const Answer<Nothing>& answer) {
+    kernel_.check(config, answer);
+  }
 
   /// Goes on once every event so far is in the session's rings.
-  void settle(const std::function<void()>& next) { next(); }
+  void settle(const std::function<void()>& next) { kernel_.settle(next); }
 
   /// Takes over the buffers that the catalog names, as far as they can be had.
   void restore();
@@ -55,6 +58,7 @@ class SessionPrograms {
     std::uint64_t sent = 0;
   };
 
+  void publish_to_programs(const Answer<Done>& answer);
   void adopt(const Announce& announce);
   void review(Member& member, bool has_new_types);
   void plan(Member& member, SetPlan::Await await, const Answer<Delivery>& answer);
@@ -78,6 +82,10 @@ class SessionPrograms {
   bool watching_departed_ = false;
   /// Those that have ended, oldest first, and whose rings are kept for a snapshot.
   std::deque<drain::Owner> ended_;
+  SessionKernel kernel_{core_, missing_, met_,
+                        [this](app::BufferId buffer, const Answer<StreamGrant>& answer) {
+                          open_stream(buffer, OpenStream::Source::new_buffer, nullptr, answer);
+                        }};
 };
 
 }  // namespace ringtail::actors
