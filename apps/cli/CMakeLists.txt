@@ -17,12 +17,12 @@ ringtail_library(commands
     front_end.cpp
     invocation.cpp
     read/flags.cpp
-    record/preloads.cpp
+    record/kernel_recording.cpp record/preloads.cpp
     record/record.cpp
     record/summary.cpp
     record/traced_command.cpp
     recover.cpp
-    setting_flags.cpp
+    kernel_flags.cpp setting_flags.cpp
     status_json.cpp
     status_text.cpp
     trace_argument.cpp

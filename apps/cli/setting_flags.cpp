@@ -26,7 +26,7 @@ Options session_option() {
 
 Options domain_options() {
   return {{"-u,--userspace", "", "Events of instrumented programs (the default)"},
-          refused("-k,--kernel", "", kNoKernel),
+          {"-k,--kernel", "", "Events of the kernel"},
           {"-j,--jul", "", "Loggers of java.util.logging"},
           {"-l,--log4j", "", "Loggers of Log4j 2 whose appender has domain=\"LOG4J\""},
           {"--log4j2", "", "Loggers of Log4j 2"},
@@ -34,8 +34,10 @@ Options domain_options() {
 }
 
 Result<Domain> read_domain(const Flags& flags) {
-  RINGTAIL_TRY(flags.at_most_one_of({"--userspace", "--jul", "--log4j", "--log4j2", "--python"}));
-  for (const Domain domain : {Domain::jul, Domain::log4j, Domain::log4j2, Domain::python}) {
+  RINGTAIL_TRY(flags.at_most_one_of(
+      {"--userspace", "--kernel", "--jul", "--log4j", "--log4j2", "--python"}));
+  for (const Domain domain :
+       {Domain::jul, Domain::log4j, Domain::log4j2, Domain::python, Domain::kernel}) {
     if (flags.has("--" + name_of(domain))) {
       return domain;
     }
@@ -83,7 +85,7 @@ Options channel_setting_options(const std::string& method_flag) {
       {"--tracefile-count", "COUNT", "Keep only this many files of a stream"},
       {method_flag, "METHOD", "How rings reach files: mmap or splice"},
       {"--header", "FORM", "Record headers: auto, compact or large"},
-      refused("--buffers-global", "", kNoKernel)};
+      {"--buffers-global", "", "With -k: one ring for each CPU, as the kernel always has"}};
 }
 
 Result<std::optional<ChannelSettings>> read_channel_settings(const Flags& flags,
@@ -93,6 +95,9 @@ Result<std::optional<ChannelSettings>> read_channel_settings(const Flags& flags,
     return std::nullopt;
   }
   RINGTAIL_TRY(flags.at_most_one_of({"--discard", "--overwrite"}));
+  if (flags.has("--buffers-global") && !flags.has("--kernel")) {
+    return fail(ErrorCode::unsupported, "--buffers-global is only for the kernel domain");
+  }
   RINGTAIL_TRY(flags.at_most_one_of({"--buffers-uid", "--buffers-pid", "--buffer-ownership"}));
   std::uint64_t monitor_timer = 0;
   RINGTAIL_TRY(flags.read("--monitor-timer", monitor_timer, parse_microseconds));

@@ -10,7 +10,6 @@
 
 namespace ringtail::cli {
 
-inline constexpr const char* kNoKernel = "Ringtail does not trace the kernel";
 inline constexpr const char* kNoRelay = "Ringtail has no relay or live mode";
 
 Options session_option();

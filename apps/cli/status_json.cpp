@@ -64,7 +64,9 @@ Json json_of(const Rule& rule, Domain domain) {
       {"exclusions", rule.exclusions},
       {"loglevel", rule.level_match == LevelMatch::any ? Json() : Json(level_name(domain, rule))},
       {"loglevel_match", name_of(rule.level_match)},
-      {"filter", text_or_null(rule.filter)}};
+      {"filter", text_or_null(rule.filter)},
+      {"kind", name_of(rule.kind)},
+      {"location", text_or_null(rule.location)}};
 }
 
 Json json_of(const SnapshotOutput& output) {
@@ -114,6 +116,9 @@ Json json_of(const SessionConfig& session) {
               {"channels", Json::array()}};
   for (const Tracker& tracker : session.trackers) {
     result["trackers"][name_of(tracker.kind)] = {{"all", tracker.all}, {"values", tracker.values}};
+  }
+  for (const auto& [kind, all, values] : session.kernel_trackers) {
+    result["kernel_trackers"][name_of(kind)] = {{"all", all}, {"values", values}};
   }
   for (const SnapshotOutput& output : session.snapshot_outputs) {
     result["snapshot_outputs"].push_back(json_of(output));

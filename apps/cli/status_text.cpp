@@ -9,6 +9,7 @@
 #include "apps/cli/setting_names.hpp"
 #include "apps/client/quantities.hpp"
 #include "protocol/control/domains.hpp"
+#include "protocol/control/kernel_rules.hpp"
 
 namespace ringtail::cli {
 namespace {
@@ -58,6 +59,18 @@ std::string describe_matches(const Words& matched) {
                                                                   matched.size() - shown.size()));
 }
 
+std::string describe_trackers(const std::vector<Tracker>& trackers) {
+  Words parts;
+  for (const Tracker& tracker : trackers) {
+    const std::string values = fmt::format("{}", fmt::join(tracker.values, ", "));
+    parts.push_back(name_of(tracker.kind) + " " +
+                    (tracker.all      ? "all"
+                     : values.empty() ? "none"
+                                      : values));
+  }
+  return fmt::format("{}", fmt::join(parts, "; "));
+}
+
 void add_channel_lines(const SessionStatus& status, std::size_t index, Words& lines) {
   const ChannelConfig& channel = status.config.channels[index];
   const Counts& counts = channel_status(status, index).counts;
@@ -98,8 +111,12 @@ void add_channel_shortcomings(const SessionStatus& status, std::size_t index, Wo
     const bool intended =
         cause.count == &Loss::overwritten && status.config.settings.mode == SessionMode::snapshot;
     if (count != 0 && !intended) {
-      lines.push_back(fmt::format("channel {} lost {} ({}): {}", quote(channel.name),
-                                  counted(count, "event"), cause.name, cause.remedy));
+      const bool of_kernel = channel.domain == Domain::kernel;
+      lines.push_back(fmt::format("{}channel {} lost {} ({}): {}", of_kernel ? "kernel " : "",
+                                  quote(channel.name), counted(count, "event"), cause.name,
+                                  of_kernel && cause.count == &Loss::full
+                                      ? "raise --subbuf-size or --num-subbuf"
+                                      : cause.remedy));
     }
   }
   for (std::size_t r = 0; r < channel.rules.size(); ++r) {
@@ -132,6 +149,9 @@ std::string describe_loss(const Loss& loss) {
 
 std::string describe_rule(const Rule& rule, Domain domain) {
   std::string text = quote(rule.pattern);
+  if (rule.kind != EventKind::tracepoint) {
+    text += " (" + name_of(rule.kind) + (rule.location.empty() ? "" : " " + rule.location) + ")";
+  }
   if (!rule.exclusions.empty()) {
     text += fmt::format(" except {}", fmt::join(rule.exclusions, ", "));
   }
@@ -184,15 +204,10 @@ Words describe_status(const SessionStatus& status) {
   if (session.rotation != RotationSchedule{}) {
     lines.push_back("  Rotation: " + describe_rotation(session.rotation));
   }
-  Words trackers;
-  for (const Tracker& tracker : session.trackers) {
-    const std::string values = fmt::format("{}", fmt::join(tracker.values, ", "));
-    trackers.push_back(name_of(tracker.kind) + " " +
-                       (tracker.all      ? "all"
-                        : values.empty() ? "none"
-                                         : values));
+  lines.push_back("  Tracked: " + describe_trackers(session.trackers));
+  if (has_kernel_channel(session)) {
+    lines.push_back("  Tracked in the kernel: " + describe_trackers(session.kernel_trackers));
   }
-  lines.push_back(fmt::format("  Tracked: {}", fmt::join(trackers, "; ")));
   for (const SnapshotOutput& output : session.snapshot_outputs) {
     lines.push_back("  Snapshot output " + describe_output(output));
   }

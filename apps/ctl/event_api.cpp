@@ -12,6 +12,9 @@ Result<Rule> read_rule(const ringtail_ctl_rule* from, Domain domain) {
   RINGTAIL_LET(level_match, read_enum<LevelMatch>(given.level_match, "way to match levels"));
   Rule rule{text_or(given.pattern, "*"), {}, level_match, 0, text_or(given.filter)};
   RINGTAIL_TRY(set_level(domain, std::to_string(given.level), rule));
+  RINGTAIL_LET(kind, read_enum<EventKind>(given.kind, "kind of event"));
+  rule.kind = kind;
+  rule.location = text_or(given.location);
   for (const char* const* next = given.exclusions; next != nullptr && *next != nullptr; ++next) {
     rule.exclusions.emplace_back(*next);
   }
@@ -27,7 +30,9 @@ const ringtail_ctl_event* c_event(Arena& arena, Domain domain, const RuleConfig&
             .filter = arena.optional_text(rule.filter),
             .exclusions = arena.copy(rule.exclusions),
             .level_match = static_cast<int>(rule.level_match),
-            .level = domain == Domain::user ? rule.level : rule.logger_level}),
+            .level = domain == Domain::user ? rule.level : rule.logger_level,
+            .kind = static_cast<int>(rule.kind),
+            .location = arena.optional_text(rule.location)}),
        .matched = arena.copy(status.matched),
        .notes = arena.copy(status.notes),
        .enabled = config.enabled ? 1 : 0});
@@ -37,6 +42,32 @@ const ringtail_ctl_field* c_field(Arena& arena, const FieldSchema& field) {
   return arena.keep<ringtail_ctl_field>({.name = arena.copy(field.name),
                                          .type = arena.copy(describe_type(field)),
                                          .filter_only = field.filter_only ? 1 : 0});
+}
+
+int list_offered(ringtail_ctl_domain domain, EventKind kind,
+                 const ringtail_ctl_tracepoint* const** tracepoints) {
+  return api_call([&](Client& client) -> Result<int> {
+    RINGTAIL_TRY(required(tracepoints, "the place for the list"));
+    RINGTAIL_LET(known, read_enum<Domain>(domain, "domain"));
+    RINGTAIL_LET(list, client.ask(request::ListPrograms{known, kind}));
+    Arena arena;
+    std::vector<const ringtail_ctl_tracepoint*> items;
+    for (const ProgramEvents& program : list.programs) {
+      const char* name = arena.copy(program.name);
+      const char* executable = arena.copy(program.executable);
+      for (const EventSchema& event : program.events) {
+        items.push_back(arena.keep<ringtail_ctl_tracepoint>(
+            {.name = arena.copy(event.name),
+             .fields = arena.list(arena.each(event.fields, c_field)),
+             .program = name,
+             .executable = executable,
+             .pid = program.pid,
+             .uid = program.uid,
+             .level = event.level}));
+      }
+    }
+    return arena.hand_over(items, tracepoints);
+  });
 }
 
 }  // namespace
@@ -78,26 +109,9 @@ int ringtail_ctl_list_events(const Handle* handle, const char* channel,
 
 int ringtail_ctl_list_tracepoints(ringtail_ctl_domain domain,
                                   const ringtail_ctl_tracepoint* const** tracepoints) {
-  return api_call([&](Client& client) -> Result<int> {
-    RINGTAIL_TRY(required(tracepoints, "the place for the list"));
-    RINGTAIL_LET(known, read_enum<Domain>(domain, "domain"));
-    RINGTAIL_LET(list, client.ask(request::ListPrograms{known}));
-    Arena arena;
-    std::vector<const ringtail_ctl_tracepoint*> items;
-    for (const ProgramEvents& program : list.programs) {
-      const char* name = arena.copy(program.name);
-      const char* executable = arena.copy(program.executable);
-      for (const EventSchema& event : program.events) {
-        items.push_back(arena.keep<ringtail_ctl_tracepoint>(
-            {.name = arena.copy(event.name),
-             .fields = arena.list(arena.each(event.fields, c_field)),
-             .program = name,
-             .executable = executable,
-             .pid = program.pid,
-             .uid = program.uid,
-             .level = event.level}));
-      }
-    }
-    return arena.hand_over(items, tracepoints);
-  });
+  return list_offered(domain, EventKind::tracepoint, tracepoints);
+}
+
+int ringtail_ctl_list_syscalls(const ringtail_ctl_tracepoint* const** syscalls) {
+  return list_offered(RINGTAIL_CTL_DOMAIN_KERNEL, EventKind::syscall, syscalls);
 }

@@ -40,6 +40,10 @@ int ringtail_ctl_list_trackers(const Handle* handle, const ringtail_ctl_tracker*
   return api_call(handle, [&](Client& client) -> Result<int> {
     RINGTAIL_LET(status, status_for_list(client, *handle, trackers));
     Arena arena;
-    return arena.hand_over(arena.each(status.config.trackers, c_tracker), trackers);
+    return arena.hand_over(
+        arena.each(handle->domain == Domain::kernel ? status.config.kernel_trackers
+                                                    : status.config.trackers,
+                   c_tracker),
+        trackers);
   });
 }

@@ -6,22 +6,18 @@
 
 #include "apps/cli/commands.hpp"
 #include "apps/cli/invocation.hpp"
+#include "apps/cli/kernel_flags.hpp"
 #include "apps/cli/setting_flags.hpp"
+#include "apps/cli/setting_names.hpp"
 #include "apps/cli/status_json.hpp"
 #include "apps/cli/status_text.hpp"
+#include "protocol/control/kernel_rules.hpp"
 
 namespace ringtail::cli {
 namespace {
 
 Options channel_option(const std::string& when_absent) {
   return {{"-c,--channel", "CHANNEL", "The channel (default: " + when_absent + ")"}};
-}
-
-Options instrumentation_options(const std::string& probe_value) {
-  return {{"--tracepoint", "", "Instrumentation in the source (the only kind)"},
-          refused("--syscall", "", kNoKernel),
-          refused("--probe", probe_value, kNoKernel),
-          refused("--function", probe_value, kNoKernel)};
 }
 
 Result<Words> named_channels(const Flags& flags) {
@@ -70,10 +66,33 @@ Result<> run_disable_channel(Invocation& call) {
   return {};
 }
 
+/// Gives `rules` the kind and location that the flags name.
+Result<> read_kinds(const Flags& flags, Domain domain, std::vector<Rule>& rules) {
+  RINGTAIL_LET(kind, read_event_kind(flags));
+  if (!kind) {
+    if (domain == Domain::kernel && flags.has("--all")) {
+      rules.emplace_back(Rule(rules.front())).kind = EventKind::syscall;
+    }
+    return {};
+  }
+  const bool is_probe = *kind > EventKind::syscall;
+  if (is_probe && (rules.size() != 1 || flags.has("--all"))) {
+    return fail(ErrorCode::usage, "give one name for the event of --" + name_of(*kind));
+  }
+  RINGTAIL_LET(location,
+               resolve_location(*kind, is_probe ? *flags.value("--" + name_of(*kind)) : ""));
+  for (Rule& rule : rules) {
+    rule.kind = *kind;
+    rule.location = location;
+  }
+  return {};
+}
+
 Result<> run_enable_event(Invocation& call) {
   RINGTAIL_LET(patterns, named_patterns(call.flags, "--all"));
   RINGTAIL_LET(domain, read_domain(call.flags));
   RINGTAIL_LET(rules, read_rules(call.flags, patterns.empty() ? Words{"*"} : patterns, domain));
+  RINGTAIL_TRY(read_kinds(call.flags, domain, rules));
   RINGTAIL_LET(session, call.session());
   const std::string channel = call.flags.value("--channel").value_or("");
   RINGTAIL_TRY(call.tell(request::EnableRules{session, domain, channel, rules}));
@@ -90,7 +109,8 @@ Result<> run_disable_event(Invocation& call) {
   RINGTAIL_LET(domain, read_domain(call.flags));
   RINGTAIL_LET(session, call.session());
   const std::string channel = call.flags.value("--channel").value_or("");
-  RINGTAIL_TRY(call.tell(request::DisableRules{session, domain, channel, patterns}));
+  RINGTAIL_LET(kind, read_event_kind(call.flags));
+  RINGTAIL_TRY(call.tell(request::DisableRules{session, domain, channel, patterns, kind}));
   call.confirm(session, fmt::format("Session {}: {}{} disabled{}.", session,
                                     patterns.empty() ? "all rules" : "the rules for ",
                                     fmt::join(patterns, ", "), in_channel(channel)));
@@ -100,18 +120,19 @@ Result<> run_disable_event(Invocation& call) {
 
 Result<> run_add_context(Invocation& call) {
   RINGTAIL_TRY(call.flags.at_most_one_of({"--list", "--type"}));
+  RINGTAIL_LET(domain, read_domain(call.flags));
   if (call.flags.has("--list")) {
-    for (const std::string& name : context_names()) {
+    const Words names = context_names_in(domain);
+    for (const std::string& name : names) {
       call.console.say(name);
     }
-    call.console.document()["contexts"] = context_names();
+    call.console.document()["contexts"] = names;
     return {};
   }
   const Words contexts = call.flags.list("--type");
   if (contexts.empty()) {
     return fail(ErrorCode::usage, "name a context with --type; --list shows them");
   }
-  RINGTAIL_LET(domain, read_domain(call.flags));
   RINGTAIL_LET(session, call.session());
   const std::string channel = call.flags.value("--channel").value_or("");
   const std::string events = call.flags.value("--event").value_or("*");
@@ -155,14 +176,17 @@ Command enable_event_command() {
           .most_operands = 1,
           .options = Options{{"-a,--all", "", "Every event, the same as the pattern '*'"}} +
                      rule_options() + session_option() + channel_option(kDefaultChannel) +
-                     domain_options() + instrumentation_options("LOCATION") +
-                     Options{refused("--userspace-probe", "LOCATION", kNoKernel)},
+                     domain_options() + event_kind_options(true),
           .details =
               "In a pattern, * matches any text. Rules apply at once to running programs.\n"
               "`status` shows what each rule matched, or why it matched nothing. In a logging\n"
-              "domain, patterns match the names of loggers and levels are that library's own.",
+              "domain, patterns match the names of loggers and levels are that library's own.\n"
+              "With -k, --all is every tracepoint and system call, and a probe's event is called\n"
+              "by the name given.",
           .examples = {"enable-event 'shop:*' --exclude shop:poll",
-                       "enable-event shop:order --filter 'price > 100 && item == \"tea*\"'"},
+                       "enable-event shop:order --filter 'price > 100 && item == \"tea*\"'",
+                       "enable-event -k --syscall openat,close",
+                       "enable-event -k --userspace-probe ./app:parse parse_called"},
           .run = run_enable_event};
 }
 
@@ -173,7 +197,7 @@ Command disable_event_command() {
           .most_operands = 1,
           .options = Options{{"-a,--all-events", "", "Every rule of the channel"}} +
                      session_option() + channel_option(kDefaultChannel) + domain_options() +
-                     instrumentation_options(""),
+                     event_kind_options(false),
           .details = "Give the pattern as it was given to enable-event.",
           .examples = {"disable-event 'shop:*'"},
           .run = run_disable_event};
@@ -184,11 +208,11 @@ Command add_context_command() {
           .summary = "Record facts about the thread with each event",
           .options = Options{{"-t,--type", "CONTEXT", "The context to add", Occurs::repeatedly},
                              {"-e,--event", "PATTERN", "Add it to these events only"},
-                             {"--list", "", "List the contexts"}} +
+                             {"--list", "", "List the domain's contexts"}} +
                      session_option() + channel_option("every channel") + domain_options(),
           .details =
-              "Besides those listed there are perf:thread:raw:rHEX:NAME, and\n"
-              "$app.PROVIDER:NAME for a value that the program supplies.",
+              "Besides those listed there are perf:thread:raw:rHEX:NAME, perf:cpu:raw:rHEX:NAME\n"
+              "for the kernel, and $app.PROVIDER:NAME for a value that the program supplies.",
           .examples = {"add-context -t vtid -t procname",
                        "add-context -t perf:thread:page-faults --event shop:order"},
           .run = run_add_context};

@@ -93,7 +93,9 @@ Result<> list_one_session(Invocation& call, const std::string& session,
 }
 
 Result<> list_programs(Invocation& call, Domain domain) {
-  RINGTAIL_LET(list, call.ask(request::ListPrograms{domain}));
+  RINGTAIL_LET(
+      list, call.ask(request::ListPrograms{
+                domain, call.flags.has("--syscall") ? EventKind::syscall : EventKind::tracepoint}));
   if (list.programs.empty()) {
     call.console.say(domain == Domain::user ? "No instrumented program is running."
                                             : "No running program has a logger in this domain.");
@@ -101,7 +103,9 @@ Result<> list_programs(Invocation& call, Domain domain) {
   Json& listed = call.console.document()["programs"] = Json::array();
   for (const ProgramEvents& program : list.programs) {
     listed.push_back(json_of(program, domain));
-    call.console.say(fmt::format("PID {}: {} ({})", program.pid, program.name, program.executable));
+    call.console.say(domain == Domain::kernel ? program.executable
+                                              : fmt::format("PID {}: {} ({})", program.pid,
+                                                            program.name, program.executable));
     for (const EventSchema& event : program.events) {
       call.console.say(domain == Domain::user
                            ? fmt::format("  {} [{}]", event.name, log_level_name(event.level))
@@ -122,6 +126,9 @@ Result<> run_list(Invocation& call) {
   const Flags& flags = call.flags;
   RINGTAIL_LET(domain, read_domain(flags));
   const bool names_domain = flags.has("--userspace") || domain != Domain::user;
+  if (flags.has("--syscall") && (domain != Domain::kernel || flags.operand())) {
+    return fail(ErrorCode::usage, "--syscall needs --kernel, and no session");
+  }
   if (const auto session = flags.operand()) {
     return list_one_session(call, *session, names_domain ? std::optional(domain) : std::nullopt);
   }
@@ -152,11 +159,12 @@ Command list_command() {
                      Options{{"-f,--fields", "", "Show each event's fields and their types"},
                              {"-c,--channel", "CHANNEL", "Show only this channel of the session"},
                              {"-d,--domain", "", "Show only the session's domains"},
-                             refused("--syscall", "", kNoKernel)},
+                             {"--syscall", "", "With -k: list system calls, not tracepoints"}},
           .details =
-              "With a domain and no session, lists the events that running programs offer.\n"
+              "With a domain and no session, lists the events that running programs or the\n"
+              "kernel offer. "
               "In the list of sessions, * marks the current one.",
-          .examples = {"list", "list nightly", "list -u --fields"},
+          .examples = {"list", "list nightly", "list -u --fields", "list -k --syscall"},
           .run = run_list};
 }
 

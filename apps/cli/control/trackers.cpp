@@ -26,8 +26,10 @@ Options tracker_options(const std::string& all_help) {
              {"--executable", "NAME,...", "Programs, by file name; * matches any text", kOptional},
              {"--descendants", "PID,...", "Processes with all below them", kOptional},
              {"-a,--all", "", all_help},
-             refused("--uid", "USER", "it is for the kernel; use --vuid"),
-             refused("--gid", "GROUP", "it is for the kernel; use --vgid")} +
+             refused("--uid", "USER",
+                     "the kernel domain tracks only pids; for programs use --vuid"),
+             refused("--gid", "GROUP",
+                     "the kernel domain tracks only pids; for programs use --vgid")} +
          session_option() + domains;
 }
 
@@ -79,7 +81,8 @@ Command track_command() {
           .options = tracker_options("Admit everything again, for the kinds named"),
           .details =
               "Each kind begins as \"all\", which the first values replace. A program is\n"
-              "recorded if every kind admits it.",
+              "recorded if every kind admits it. The kernel domain has trackers of its own:\n"
+              "--pid, as the daemon sees it, and --descendants.",
           .examples = {"track --executable 'postgres*' --vuid postgres", "track --all --vpid"},
           .run = run_tracker_change<request::Track>};
 }

@@ -5,6 +5,7 @@
 
 #include "apps/cli/commands.hpp"
 #include "apps/cli/invocation.hpp"
+#include "apps/cli/record/kernel_recording.hpp"
 #include "apps/cli/record/preloads.hpp"
 #include "apps/cli/record/summary.hpp"
 #include "apps/cli/record/traced_command.hpp"
@@ -28,6 +29,7 @@ struct RecordPlan {
   std::uint64_t max_snapshot_size = 0;
   /// "NAME=value", for the command only.
   Words environment;
+  std::vector<Rule> kernel_rules;
 };
 
 /// Such as "app-4242": it names the default directory too.
@@ -53,6 +55,8 @@ Result<RecordPlan> read_plan(const Flags& flags) {
   plan.session.name = session_name_for(flags.operands.front());
   plan.session.ends_with_creator = true;
   plan.environment = preloads;
+  RINGTAIL_LET(kernel_rules, read_kernel_rules(flags));
+  plan.kernel_rules = kernel_rules;
   for (const Rule& rule : rules) {
     RINGTAIL_TRY(validate(rule));
     if (std::ranges::find(plan.rules, rule) == plan.rules.end()) {
@@ -87,8 +91,15 @@ Result<> configure_and_start(Invocation& call, const RecordPlan& plan) {
   RINGTAIL_TRY(call.tell(request::Track{.session = session, .changes = {own_descendants}}));
   RINGTAIL_TRY(call.tell(request::EnableChannels{
       .session = session, .channels = {kDefaultChannel}, .settings = plan.channel}));
-  if (!plan.contexts.empty()) {
-    RINGTAIL_TRY(call.tell(request::AddContexts{.session = session, .contexts = plan.contexts}));
+  const bool has_kernel = !plan.kernel_rules.empty();
+  const Words contexts = has_kernel ? contexts_for(Domain::user, plan.contexts) : plan.contexts;
+  if (!contexts.empty()) {
+    RINGTAIL_TRY(call.tell(request::AddContexts{.session = session, .contexts = contexts}));
+  }
+  if (has_kernel) {
+    RINGTAIL_TRY(add_kernel_channel(call, session, plan.channel,
+                                    contexts_for(Domain::kernel, plan.contexts),
+                                    plan.kernel_rules));
   }
   // No program has run yet, so what these warn of is premature; the summary has the last word.
   RINGTAIL_TRY(call.ask(
@@ -202,6 +213,7 @@ Result<> run_record(Invocation& call) {
                                 "; what was recorded is in " + quote(output));
   }
   recording->end = end;
+  recording->expects_programs = plan.kernel_rules.empty() || call.flags.has("--event");
   if (recording->trace.empty() && plan.session.output.empty()) {
     ::rmdir(output.c_str());
   }
@@ -214,28 +226,28 @@ Result<> run_record(Invocation& call) {
 }  // namespace
 
 Command record_command() {
-  return {.name = "record",
-          .summary = "Run a command and trace it, with all that it starts",
-          .operands = "[--] COMMAND [ARGUMENT]...",
-          .most_operands = kTakesCommandLine,
-          .options = Options{{"-e,--event", "PATTERN,...", "The events to record (default: all)",
-                              Occurs::repeatedly}} +
-                     rule_options() + preload_options() +
-                     Options{{"-t,--context", "CONTEXT,...",
-                              "Add this context; see `add-context --list`", Occurs::repeatedly},
-                             {"--no-context", "", "Leave out vpid, vtid and procname"}} +
-                     session_setting_options() +
-                     Options{{"--max-size", "SIZE", "With --snapshot, keep only what fits in this"},
-                             refused("-k,--kernel", "PATTERN", kNoKernel),
-                             refused("--syscall", "PATTERN", kNoKernel)} +
-                     channel_setting_options(kOutputMethodFlag),
-          .details =
-              "Needs no running daemon. Exits with the command's status, or 128 plus its signal.\n"
-              "The trace is finished also on Ctrl-C and when the command crashes. With\n"
-              "--snapshot, only the last moments are written, when the command ends.",
-          .examples = {"record -- ./app",
-                       "record -e 'shop:*' --filter 'price > 100' -o trace -- ./app"},
-          .run = run_record};
+  return {
+      .name = "record",
+      .summary = "Run a command and trace it, with all that it starts",
+      .operands = "[--] COMMAND [ARGUMENT]...",
+      .most_operands = kTakesCommandLine,
+      .options = Options{{"-e,--event", "PATTERN,...", "The events to record (default: all)",
+                          Occurs::repeatedly}} +
+                 rule_options() + kernel_recording_options() + preload_options() +
+                 Options{{"-t,--context", "CONTEXT,...",
+                          "Add this context; see `add-context --list`", Occurs::repeatedly},
+                         {"--no-context", "", "Leave out vpid, vtid and procname"}} +
+                 session_setting_options() +
+                 Options{{"--max-size", "SIZE", "With --snapshot, keep only what fits in this"}} +
+                 channel_setting_options(kOutputMethodFlag),
+      .details =
+          "Needs no running daemon. Exits with the command's status, or 128 plus its signal.\n"
+          "The trace is finished also on Ctrl-C and when the command crashes. With\n"
+          "--snapshot, only the last moments are written, when the command ends.\n"
+          "Without --event, --filter and --exclude also apply to the kernel's events.",
+      .examples = {"record -- ./app", "record -e 'shop:*' --filter 'price > 100' -o trace -- ./app",
+                   "record --kernel 'sched_*' --syscall '*' -- ./app"},
+      .run = run_record};
 }
 
 }  // namespace ringtail::cli

@@ -56,6 +56,16 @@ std::string explain_empty(const SessionStatus& status) {
   return {};
 }
 
+SessionStatus without_unasked_rules(const Recording& recording) {
+  SessionStatus status = recording.status;
+  for (ChannelConfig& channel : status.config.channels) {
+    if (!recording.expects_programs && channel.domain != Domain::kernel) {
+      channel.rules.clear();
+    }
+  }
+  return status;
+}
+
 }  // namespace
 
 void summarize(Console& console, const Recording& recording) {
@@ -66,7 +76,7 @@ void summarize(Console& console, const Recording& recording) {
   }
   console.remark(fmt::format("Recorded {} ({}), {}.", counted(counts.recorded, "event"),
                              describe_size(counts.bytes), describe_loss(counts.lost)));
-  console.warn(shortcomings(recording.status));
+  console.warn(shortcomings(without_unasked_rules(recording)));
   if (counts.recorded != 0 || holds_packets(recording.trace)) {
     console.remark("The trace is in " + recording.trace);
     console.remark("Read it with: ringtail view " + shell_word(recording.trace));

@@ -16,6 +16,8 @@ struct Recording {
   Counts counts;
   /// Empty if there was nothing to write, and so no trace.
   std::string trace;
+  /// False if only the kernel's events were asked for by name.
+  bool expects_programs = true;
 };
 
 /// Tells what was recorded and lost, where it is and what to do next. The lines go to standard

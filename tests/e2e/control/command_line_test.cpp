@@ -46,7 +46,7 @@ TEST(CommandLine, MisuseGetsOneLineAndStatusTwo) {
 
 TEST(CommandLine, RefusesByNameWhatIsNotBuilt) {
   const Tracing tracing;
-  expect_one_line(tracing.ringtail({"enable-event", "-k", "a"}), 1, "--kernel is not supported");
+  expect_one_line(tracing.ringtail({"track", "--uid", "0"}), 1, "--uid is not supported");
   expect_one_line(tracing.ringtail({"create", "--live"}), 1, "--live is not supported");
   expect_one_line(tracing.ringtail({"create", "-D", "x"}), 1, "--data-url is not supported");
   expect_one_line(tracing.ringtail({"--mi", "xml", "list"}), 1, "--mi is not supported");

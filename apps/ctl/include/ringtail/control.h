@@ -70,7 +70,8 @@ enum ringtail_ctl_domain {
   RINGTAIL_CTL_DOMAIN_JUL,
   RINGTAIL_CTL_DOMAIN_LOG4J,
   RINGTAIL_CTL_DOMAIN_LOG4J2,
-  RINGTAIL_CTL_DOMAIN_PYTHON
+  RINGTAIL_CTL_DOMAIN_PYTHON,
+  RINGTAIL_CTL_DOMAIN_KERNEL
 };
 
 /* Names a session and a domain. It holds no connection, and closing it leaves the session. */
@@ -206,6 +207,16 @@ enum ringtail_ctl_level_match {
   RINGTAIL_CTL_EXACTLY
 };
 
+/* Only the kernel domain has more than tracepoints. */
+enum ringtail_ctl_event_kind {
+  RINGTAIL_CTL_TRACEPOINT,
+  RINGTAIL_CTL_SYSCALL,
+  RINGTAIL_CTL_PROBE,
+  RINGTAIL_CTL_FUNCTION,
+  RINGTAIL_CTL_FUNCTION_ENTRY,
+  RINGTAIL_CTL_USERSPACE_PROBE
+};
+
 struct ringtail_ctl_rule {
   size_t size;
   const char* pattern; /* default: "*" */
@@ -213,6 +224,10 @@ struct ringtail_ctl_rule {
   const char* const* exclusions; /* ends with NULL */
   int level_match;               /* ringtail_ctl_level_match */
   int level;                     /* 0 (EMERG) to 14 (DEBUG), or a logging library's number */
+  int kind;                      /* ringtail_ctl_event_kind */
+  /* Of a probe or function, whose event `pattern` names: SYMBOL[+OFFSET], 0xADDRESS or, with an
+   * absolute path, PATH:FUNCTION or sdt:PATH:PROVIDER:NAME. */
+  const char* location;
 };
 
 /* A rule in a channel, with the names of the events that it selected, and notes on why it selected
@@ -258,7 +273,8 @@ struct ringtail_ctl_tracepoint {
   int level;
 };
 
-/* Starts a daemon if none is running. */
+/* These start a daemon if none is running. The kernel is listed as a program with pid 0. */
+int ringtail_ctl_list_syscalls(const struct ringtail_ctl_tracepoint* const** syscalls);
 int ringtail_ctl_list_tracepoints(enum ringtail_ctl_domain domain,
                                   const struct ringtail_ctl_tracepoint* const** tracepoints);
 

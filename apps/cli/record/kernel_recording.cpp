@@ -1,0 +1,80 @@
+#include "apps/cli/record/kernel_recording.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "apps/cli/kernel_flags.hpp"
+#include "protocol/control/kernel_rules.hpp"
+
+namespace ringtail::cli {
+
+Options kernel_recording_options() {
+  return {
+      {"-k,--kernel", "PATTERN,...", "Also record these kernel tracepoints", Occurs::repeatedly},
+      {"--syscall", "PATTERN,...", "Also record these system calls", Occurs::repeatedly},
+      {"--userspace-probe", "PATH:FUNCTION", "Also record the calls of this function",
+       Occurs::repeatedly}};
+}
+
+Result<std::vector<Rule>> read_kernel_rules(const Flags& flags) {
+  // With --event, the filter and the exclusions are written for those events.
+  const bool narrows = !flags.has("--event");
+  std::vector<Rule> rules;
+  const auto add = [&](Rule rule) {
+    if (std::ranges::count(rules, rule) == 0) {
+      rules.push_back(std::move(rule));
+    }
+  };
+  const std::string filter = narrows ? flags.value("--filter").value_or("") : "";
+  for (const auto& [flag, kind] :
+       {std::pair{"--kernel", EventKind::tracepoint}, {"--syscall", EventKind::syscall}}) {
+    for (const std::string& pattern : flags.list(flag)) {
+      const bool excludes = narrows && pattern.find('*') != std::string::npos;
+      add({.pattern = pattern,
+           .exclusions = excludes ? flags.list("--exclude") : Words{},
+           .filter = filter,
+           .kind = kind});
+    }
+  }
+  for (const std::string& text : flags.values("--userspace-probe")) {
+    RINGTAIL_LET(location, resolve_location(EventKind::userspace_probe, text));
+    add({.pattern = location.substr(location.rfind(':') + 1),
+         .filter = filter,
+         .kind = EventKind::userspace_probe,
+         .location = location});
+  }
+  if (flags.has("--kernel")) {
+    add({.pattern = "lttng_statedump_*"});
+  }
+  return rules;
+}
+
+Words contexts_for(Domain domain, Words contexts) {
+  std::erase_if(contexts, [&](const std::string& name) {
+    const Result<Context> context = parse_context(name);
+    return context && !check_context_in(domain, *context);
+  });
+  return contexts;
+}
+
+Result<> add_kernel_channel(Invocation& call, const std::string& session,
+                            std::optional<ChannelSettings> settings, const Words& contexts,
+                            const std::vector<Rule>& rules) {
+  if (settings) {
+    settings->blocking_timeout_us = 0;
+    settings->ownership = Ownership::user;
+    settings->allocation = Allocation::per_cpu;
+  }
+  const Tracker own_descendants{TrackerKind::descendants, false, {std::to_string(::getpid())}};
+  RINGTAIL_TRY(call.ask(request::Track{session, Domain::kernel, {own_descendants}}));
+  RINGTAIL_TRY(
+      call.ask(request::EnableChannels{session, Domain::kernel, {kDefaultChannel}, settings}));
+  if (!contexts.empty()) {
+    RINGTAIL_TRY(call.ask(request::AddContexts{session, Domain::kernel, "", contexts}));
+  }
+  RINGTAIL_TRY(call.ask(request::EnableRules{session, Domain::kernel, kDefaultChannel, rules}));
+  return {};
+}
+
+}  // namespace ringtail::cli

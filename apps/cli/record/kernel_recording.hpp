@@ -1,0 +1,26 @@
+#pragma once
+
+// The kernel's share of `record`.
+
+#include <optional>
+#include <vector>
+
+#include "apps/cli/invocation.hpp"
+
+namespace ringtail::cli {
+
+Options kernel_recording_options();
+
+/// Empty if no flag asks for the kernel.
+Result<std::vector<Rule>> read_kernel_rules(const Flags& flags);
+
+/// Those of `contexts` that `domain` has, and those that no domain has, for the daemon to refuse.
+Words contexts_for(Domain domain, Words contexts);
+
+/// Gives `session` a kernel channel for what this process starts, with as much of `settings` as
+/// applies to one.
+Result<> add_kernel_channel(Invocation& call, const std::string& session,
+                            std::optional<ChannelSettings> settings, const Words& contexts,
+                            const std::vector<Rule>& rules);
+
+}  // namespace ringtail::cli
