@@ -7,6 +7,7 @@
 #include "actors/service_actor.hpp"
 #include "apps/client/users.hpp"
 #include "apps/daemon/daemonize.hpp"
+#include "apps/daemon/idle_memory.hpp"
 #include "apps/daemon/init_system.hpp"
 #include "apps/daemon/initial_sessions.hpp"
 #include "apps/daemon/main_thread.hpp"
@@ -72,13 +73,15 @@ Result<actors::UserPolicy> user_policy(const Options& options, spdlog::logger& l
 Result<actors::ServiceOptions> service_options(const Options& options) {
   actors::ServiceOptions service{.home = Home::current(),
                                  .log = make_logger("ringtaild"),
-                                 .on_idle = [] { ::kill(::getpid(), SIGTERM); }};
+                                 .idle_time = std::chrono::milliseconds(20),
+                                 .on_idle = release_idle_memory};
   service.log->set_level(options.verbose
                              ? spdlog::level::debug
                              : (options.quiet ? spdlog::level::err : spdlog::level::info));
   if (options.idle_seconds) {
     service.idle_time = std::chrono::ceil<std::chrono::milliseconds>(
         std::chrono::duration<double>(*options.idle_seconds));
+    service.on_idle = [] { ::kill(::getpid(), SIGTERM); };
   }
   RINGTAIL_LET(users, user_policy(options, *service.log));
   service.users = users;

@@ -33,10 +33,10 @@ TEST_F(Machine, AContainerNeedsOneDirectoryAndOutlivesTheDaemon) {
   const std::string trace = start_session(kAlice, "guests");
   ok(kAlice, {"add-context", "-t", "vpid", "-t", "vuid"});
   Process guest = start_program(kCarol, container + Arguments{"sh", "-ec", R"(
-      mount --bind -o ro /run/ringtail/programs /run/home
-      mount -t tmpfs none /run/ringtail
+      mount -n --bind -o ro /run/ringtail/programs /run/home
+      mount -n -t tmpfs none /run/ringtail
       mkdir /run/ringtail/programs
-      mount --move /run/home /run/ringtail/programs
+      mount -n --move /run/home /run/ringtail/programs
       exec "$@")",
                                                               "sh"});
   emit(guest);

@@ -1,0 +1,114 @@
+"""The daemon as a service: `start` with many programs registered, and what it costs while idle."""
+
+import contextlib
+import os
+import re
+import resource
+import shutil
+import signal
+import statistics
+import subprocess
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from registry import row
+from report import Table, figure
+from setting import Flavour, Setting
+from tracers import SOURCES, Tracer, count_events
+
+STARTS = Table("`start`, with", "Ringtail", "LTTng", "Ratio")
+IDLE = Table("Idle daemon", "Wake-ups", "Resident", "Of that, private", "Peak")
+IDLE_SECONDS = 10
+STARTS_TIMED = 5
+
+LAUNCH = 'exec 3<&0; for _ in $(seq "$1"); do "$0" <&3 & done; wait'
+# Timed by a shell, since Python takes longer to start a process than a command takes to run.
+TIMED = 'before=$EPOCHREALTIME; "$@" >/dev/null || exit; echo "$before $EPOCHREALTIME"'
+
+
+def resident_program(setting: Setting, flavour: Flavour) -> Path:
+    provider = () if flavour == "native" else ("-DWITH_PROVIDER", SOURCES / "provider.c")
+    return setting.compile("resident", flavour, SOURCES / "resident.c", *provider)
+
+
+@contextlib.contextmanager
+def registered(tracer: Tracer, program: Path, count: int) -> Iterator[Callable[[], None]]:
+    """Keeps `count` programs running. What it gives has each of them record one event."""
+    with tracer.start(["sh", "-c", LAUNCH, program, count], stdin=subprocess.PIPE,
+                      LTTNG_UST_REGISTER_TIMEOUT="-1") as launcher:
+        output = launcher.stdout
+        assert output
+        pids = [int(output.readline()) for _ in range(count)]
+
+        def record_one_each() -> None:
+            for pid in pids:
+                os.kill(pid, signal.SIGUSR1)
+            for _ in pids:
+                output.readline()
+
+        yield record_one_each
+
+
+def start_milliseconds(tracer: Tracer, program: Path, count: int) -> float:
+    """The median time of a new session's first `start`, which must have reached every program."""
+    trace = tracer.home / "trace"
+    spans = []
+    with registered(tracer, program, count) as record_one_each:
+        for _ in range(STARTS_TIMED):
+            tracer.control("create", "bench", "-o", trace)
+            tracer.control("enable-channel", "-u", "--subbuf-size=1M", "--num-subbuf=16", "bench")
+            tracer.control("enable-event", "-u", "-c", "bench", "bench:*")
+            before, after = tracer.run(["bash", "-c", TIMED, "bash", *tracer.cli, "start"]).split()
+            record_one_each()
+            tracer.control("destroy", "bench")
+            if (found := count_events(trace)) != count:
+                raise RuntimeError(f"{tracer.cli[0]} recorded {found} of {count} programs")
+            shutil.rmtree(trace)
+            spans.append((float(after) - float(before)) * 1000)
+    return statistics.median(spans)
+
+
+@row("start")
+def start_with_programs(setting: Setting) -> None:
+    # LTTng's daemon takes two descriptors for each program, and does not raise a user's limit.
+    most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    resource.setrlimit(resource.RLIMIT_NOFILE, (min(most, 65536), most))
+    ours, theirs = setting.new_ringtail(), setting.new_lttng()
+    native, provider = resident_program(setting, "native"), resident_program(setting, "lttng")
+    with ours.running(), theirs.running():
+        for count in (1, 100, 500):
+            STARTS.compare(f"{count} program{'s' * (count != 1)}", "ms",
+                           start_milliseconds(ours, native, count),
+                           start_milliseconds(theirs, provider, count))
+
+
+def status_sum(files: list[Path], pattern: str) -> int:
+    return sum(int(value) for file in files
+               for value in re.findall(rf"^{pattern}:\s*(\d+)", file.read_text(), re.MULTILINE))
+
+
+def watch_idle(title: str, tracer: Tracer) -> None:
+    process = Path(f"/proc/{tracer.daemon_pid()}")
+    time.sleep(1)
+    threads = list(process.glob("task/*/status"))
+    before = status_sum(threads, r"\w+_ctxt_switches")
+    time.sleep(IDLE_SECONDS)
+    wakes = status_sum(threads, r"\w+_ctxt_switches") - before
+    IDLE.add(title, f"{wakes} in {IDLE_SECONDS} s",
+             *(figure(status_sum([process / "status"], name) * 1024 / 1e6, "MB")
+               for name in ("VmRSS", "RssAnon", "VmHWM")))
+
+
+@row("idle")
+def idle_daemon(setting: Setting) -> None:
+    ours, theirs = setting.new_ringtail(), setting.new_lttng()
+    program = resident_program(setting, "native")
+    with ours.running():
+        watch_idle("ringtaild, just started", ours)
+        with registered(ours, program, 100) as record_one_each:
+            with ours.session(["bench:*"]):
+                record_one_each()
+            watch_idle("ringtaild, after a session, with 100 programs", ours)
+    with theirs.running():
+        watch_idle("lttng-sessiond, just started", theirs)
