@@ -20,7 +20,7 @@ class Setting:
         self.build = build
         self.root = root
         self.prefix = root / "prefix"
-        run(["cmake", "--install", build, "--prefix", self.prefix])
+        run(["cmake", "--install", build, "--strip", "--prefix", self.prefix])
         self.ringtail = self.new_ringtail()
         self.lttng = self.new_lttng()
 
@@ -39,6 +39,9 @@ class Setting:
         return Tracer(["lttng", "--no-sessiond"], ["lttng-sessiond", "--no-kernel", "--quiet"],
                       self.new_home())
 
+    def tracer_of(self, flavour: Flavour) -> Tracer:
+        return self.lttng if flavour == "lttng" else self.ringtail
+
     def flags(self, flavour: Flavour, *wanted: str) -> list[str]:
         """What pkg-config answers, and where the program will find the library."""
         package = "ringtail" if flavour == "native" else "lttng-ust"
@@ -48,17 +51,22 @@ class Setting:
         answer = shlex.split(run(["pkg-config", *wanted, package], PKG_CONFIG_PATH=str(directory)))
         return answer + ([f"-Wl,-rpath,{directory.parent}"] if "--libs" in wanted else [])
 
-    def compile(self, name: str, flavour: Flavour, *arguments: object) -> Path:
-        """Builds a C program at -O2, against the installed shared library."""
+    def compile(self, name: str, flavour: Flavour | None, *arguments: object) -> Path:
+        """Builds a C program at -O2, against the installed shared library of a tracer, if any."""
         output = self.root / f"{name}-{flavour}"
         run(["cc", "-O2", "-pthread", "-o", output, f"-I{SOURCES}", *arguments,
-             *self.flags(flavour, "--cflags", "--libs")])
+             *(self.flags(flavour, "--cflags", "--libs") if flavour else ())])
         return output
 
     @functools.cache
     def workload(self, flavour: Flavour) -> Path:
         provider = () if flavour == "native" else ("-DWITH_PROVIDER", SOURCES / "provider.c")
-        return self.compile("workload", flavour, SOURCES / "workload.c", *provider)
+        return self.compile("workload", flavour, SOURCES / "workload.c", SOURCES / "methods.c",
+                            *provider)
+
+    @functools.cache
+    def tool(self, name: str) -> Path:
+        return self.compile(name, None, SOURCES / f"{name}.c", SOURCES / "methods.c")
 
 
 @contextlib.contextmanager

@@ -27,6 +27,26 @@ def count_events(trace: Path) -> int:
     return int(found[1]) if found else 0
 
 
+def expect_events(trace: Path, expected: int) -> None:
+    if (found := count_events(trace)) != expected:
+        raise RuntimeError(f"babeltrace2 finds {found} events in {trace}, not {expected}")
+
+
+def private_megabytes(pid: int) -> float:
+    """A process's resident memory, without files and rings."""
+    found = re.search(r"RssAnon:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())
+    assert found
+    return int(found[1]) * 1024 / 1e6
+
+
+def cpu_seconds(pid: int) -> float:
+    """Of a process and its living descendants."""
+    process_clock = ~pid << 3 | 2
+    children = (int(child) for listed in Path(f"/proc/{pid}/task").glob("*/children")
+                for child in listed.read_text().split())
+    return time.clock_gettime(process_clock) + sum(map(cpu_seconds, children))
+
+
 def stream_bytes(trace: Path) -> int:
     return sum(path.stat().st_size for path in trace.rglob("bench_*") if path.suffix != ".idx")
 
@@ -39,15 +59,16 @@ class Tracer:
     daemon: Sequence[object]
     home: Path
 
-    def start(self, command: Sequence[object], **more: str) -> "subprocess.Popen[str]":
+    def start(self, command: Sequence[object], stdin: int | None = None,
+              **more: str) -> "subprocess.Popen[str]":
         home = str(self.home)
         environment = {"PATH": os.environ["PATH"], "HOME": home, "LTTNG_HOME": home} | more
         return subprocess.Popen([str(word) for word in command], env=environment, cwd=home,
-                                user=NOBODY, group=NOBODY, text=True, stdout=subprocess.PIPE,
-                                stderr=subprocess.PIPE)
+                                user=NOBODY, group=NOBODY, text=True, stdin=stdin,
+                                stdout=subprocess.PIPE, stderr=subprocess.PIPE)
 
     def run(self, command: Sequence[object], **more: str) -> str:
-        with self.start(command, **more) as process:
+        with self.start(command, None, **more) as process:
             output, errors = process.communicate(timeout=TIME_LIMIT)
         if process.returncode != 0:
             raise RuntimeError(f"{command} failed: {errors}")
@@ -60,9 +81,7 @@ class Tracer:
         return int(next(self.home.glob(".*/*.pid")).read_text())
 
     def daemon_cpu_seconds(self) -> float:
-        stat = Path(f"/proc/{self.daemon_pid()}/stat").read_text()
-        user, system = stat.rpartition(")")[2].split()[11:13]
-        return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+        return cpu_seconds(self.daemon_pid())
 
     @contextlib.contextmanager
     def running(self) -> Iterator[None]:

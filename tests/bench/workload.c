@@ -1,5 +1,7 @@
-/* The benchmark's traced program: workload KIND ROUNDS EVENTS_PER_ROUND. It prints the nanoseconds
- * that one pass took in each round. With -DWITH_PROVIDER it uses an ordinary LTTng provider. */
+/* The benchmark's traced program. With -DWITH_PROVIDER it uses an ordinary LTTng provider.
+ *
+ *   workload KIND ROUNDS EVENTS   prints the nanoseconds that one event took in each round
+ *   workload CPU                  stays there, and answers lines of METHOD KIND EVENTS PARAMETER */
 #define _GNU_SOURCE
 #include <sched.h>
 #include <stdint.h>
@@ -7,6 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+
+#include "methods.h"
 
 #ifdef WITH_PROVIDER
 #include <lttng/tracef.h>
@@ -44,12 +48,6 @@ static void marker(int count) {
   }
 }
 
-static double now_ns(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
-}
-
 static void clock_alone(int count) {
   for (int i = 0; i < count; ++i) {
 #ifdef __x86_64__
@@ -60,34 +58,69 @@ static void clock_alone(int count) {
   }
 }
 
-/* One CPU, so that every round goes to the same ring and finds its pages there. */
-static void stay_on_this_cpu(void) {
-  cpu_set_t one;
-  CPU_ZERO(&one);
-  CPU_SET(sched_getcpu(), &one);
-  sched_setaffinity(0, sizeof one, &one);
+static void nothing(int count) { (void)count; }
+
+static work work_named(const char* name) {
+  static const struct {
+    const char* name;
+    work run;
+  } kinds[] = {{"integers", integers},
+               {"text", text},
+               {"marker", marker},
+               {"clock", clock_alone},
+               {"nothing", nothing}};
+  for (size_t i = 0; i < sizeof kinds / sizeof *kinds; ++i) {
+    if (strcmp(name, kinds[i].name) == 0) {
+      return kinds[i].run;
+    }
+  }
+  fprintf(stderr, "workload: no kind of work is named %s\n", name);
+  exit(2);
+}
+
+static void serve(void) {
+  static const struct {
+    const char* name;
+    void (*measure)(work run, int count, int parameter);
+  } methods[] = {{"bulk", time_in_bulk},
+                 {"each", time_each},
+                 {"threads", time_in_threads},
+                 {"pace", keep_pace},
+                 {"steps", mark_for_stepping}};
+  char method[16];
+  char kind[16];
+  int count = 0;
+  int parameter = 0;
+  while (scanf("%15s %15s %d %d", method, kind, &count, &parameter) == 4) {
+    size_t i = 0;
+    while (strcmp(method, methods[i].name) != 0) {
+      if (++i == sizeof methods / sizeof *methods) {
+        fprintf(stderr, "workload: no method is named %s\n", method);
+        exit(2);
+      }
+    }
+    methods[i].measure(work_named(kind), count, parameter);
+    fflush(stdout);
+  }
 }
 
 int main(int argc, char** argv) {
-  static const struct {
-    const char* name;
-    void (*run)(int count);
-  } kinds[] = {{"integers", integers}, {"text", text}, {"marker", marker}, {"clock", clock_alone}};
-  for (size_t kind = 0; argc == 4 && kind < sizeof kinds / sizeof *kinds; ++kind) {
-    if (strcmp(argv[1], kinds[kind].name) != 0) {
-      continue;
-    }
-    stay_on_this_cpu();
-    const int count = atoi(argv[3]);
-    for (int rounds = atoi(argv[2]); rounds > 0; --rounds) {
-      const double start = now_ns();
-      kinds[kind].run(count);
-      printf("%.3f\n", (now_ns() - start) / count);
+  if (argc == 2) {
+    stay_on_cpu(atoi(argv[1]));
+    serve();
+    return 0;
+  }
+  if (argc != 4) {
+    fprintf(stderr, "usage: workload KIND ROUNDS EVENTS, or workload CPU\n");
+    return 2;
+  }
+  stay_on_cpu(sched_getcpu());
+  for (int rounds = atoi(argv[2]); rounds > 0; --rounds) {
+    time_in_bulk(work_named(argv[1]), atoi(argv[3]), 0);
+    if (rounds > 1) {
       /* Lets the consumer catch up, so that no round times the dropping of events. */
       nanosleep(&(struct timespec){0, 8000000}, NULL);
     }
-    return 0;
   }
-  fprintf(stderr, "usage: workload integers|text|marker|clock ROUNDS EVENTS_PER_ROUND\n");
-  return 2;
+  return 0;
 }

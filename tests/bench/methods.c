@@ -1,0 +1,129 @@
+#define _GNU_SOURCE
+#include "methods.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+static cpu_set_t all_cpus;
+
+static double read_ns(clockid_t clock) {
+  struct timespec now;
+  clock_gettime(clock, &now);
+  return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
+}
+
+double now_ns(void) { return read_ns(CLOCK_MONOTONIC); }
+
+void stay_on_cpu(int cpu) {
+  cpu_set_t one;
+  CPU_ZERO(&one);
+  CPU_SET(cpu, &one);
+  sched_getaffinity(0, sizeof all_cpus, &all_cpus);
+  sched_setaffinity(0, sizeof one, &one);
+}
+
+static void* allocate(size_t count, size_t size) {
+  void* memory = calloc(count, size);
+  if (memory == NULL) {
+    abort();
+  }
+  return memory;
+}
+
+void time_in_bulk(work run, int count, int unused) {
+  (void)unused;
+  const double start = now_ns();
+  run(count);
+  printf("%.3f\n", (now_ns() - start) / count);
+}
+
+static int by_value(const void* left, const void* right) {
+  const double difference = *(const double*)left - *(const double*)right;
+  return (difference > 0) - (difference < 0);
+}
+
+void time_each(work run, int count, int evicted_mib) {
+  const size_t evicted = (size_t)evicted_mib << 20;
+  char* other = allocate(evicted + 1, 1);
+  double* costs = allocate((size_t)count, sizeof *costs);
+  for (int i = 0; i < count; ++i) {
+    for (size_t at = 0; at < evicted; at += 64) {
+      ++*(volatile char*)(other + at);
+    }
+    /* Only the event is to be cold. */
+    costs[i] = now_ns();
+    const double start = now_ns();
+    run(1);
+    costs[i] = now_ns() - start;
+  }
+  qsort(costs, (size_t)count, sizeof *costs, by_value);
+  printf("%.0f %.0f %.0f %.0f\n", costs[count / 2], costs[count - 1 - count / 100],
+         costs[count - 1 - count / 1000], costs[count - 1]);
+  free(costs);
+  free(other);
+}
+
+struct worker {
+  pthread_t thread;
+  pthread_barrier_t* start;
+  work run;
+  int count;
+  double spent;
+};
+
+static void* run_worker(void* argument) {
+  struct worker* worker = argument;
+  sched_setaffinity(0, sizeof all_cpus, &all_cpus);
+  /* A thread's first event registers it. */
+  worker->run(1);
+  pthread_barrier_wait(worker->start);
+  const double before = read_ns(CLOCK_THREAD_CPUTIME_ID);
+  worker->run(worker->count - 1);
+  worker->spent = read_ns(CLOCK_THREAD_CPUTIME_ID) - before;
+  return NULL;
+}
+
+void time_in_threads(work run, int count, int threads) {
+  struct worker* workers = allocate((size_t)threads, sizeof *workers);
+  pthread_barrier_t start;
+  pthread_barrier_init(&start, NULL, (unsigned)threads);
+  for (int i = 0; i < threads; ++i) {
+    workers[i] = (struct worker){.start = &start, .run = run, .count = count / threads};
+    if (pthread_create(&workers[i].thread, NULL, run_worker, &workers[i]) != 0) {
+      abort();
+    }
+  }
+  double spent = 0;
+  for (int i = 0; i < threads; ++i) {
+    pthread_join(workers[i].thread, NULL);
+    spent += workers[i].spent;
+  }
+  printf("%.3f\n", spent / (count - threads));
+  pthread_barrier_destroy(&start);
+  free(workers);
+}
+
+void keep_pace(work run, int count, int thousands) {
+  enum { batch = 1000 };
+  const double start = now_ns();
+  for (int done = 0; done < count; done += batch) {
+    while (now_ns() - start < 1e6 * done / thousands) {
+    }
+    run(count - done < batch ? count - done : batch);
+  }
+  printf("%.3f\n", 1e3 * count / (now_ns() - start));
+}
+
+void mark_for_stepping(work run, int count, int unused) {
+  (void)unused;
+  for (int extra = 0; extra <= count; extra += count) {
+    raise(SIGUSR1);
+    run(1 + extra);
+    raise(SIGUSR1);
+  }
+  printf("0\n");
+}
