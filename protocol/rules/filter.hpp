@@ -121,6 +121,9 @@ class Filter {
 
   const std::vector<Context>& contexts() const { return contexts_; }
 
+  /// Every event that fails this is rejected.
+  const RangeTest& guard() const { return guard_; }
+
   /// Takes no lock, allocates nothing, and is safe in a signal handler. A missing application
   /// context, a value of the wrong type or an index out of range rejects the event.
   bool accepts(const std::byte* staged, const ContextReader& reader) const noexcept {

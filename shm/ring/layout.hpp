@@ -73,22 +73,22 @@ struct ClockLine {
 };
 
 struct SharedClockLine {
+  /// The tick at which the line ends, made odd. It is 0 while there is no line or the daemon is
+  /// changing it, so a writer that finds it the same before and after has read one whole line.
+  Word expiry;
   Word base_ticks;
-  Word base_ns;
   Word scale;
-  Word span_ticks;
+  Word base_ns;
 };
 
-struct BufferHeader {
+struct alignas(2 * kCacheLine) BufferHeader {
   std::uint64_t magic;
   std::uint32_t version;
   /// Thread rings at or above this number have never been claimed.
   std::atomic<std::uint32_t> thread_rings_used;
-  /// Writers record nothing while this is 0, so `stop` needs nothing from a paused program.
+  /// 1 or 0. At 0 writers record nothing, so `stop` needs nothing from a paused program.
   std::atomic<std::uint32_t> recording;
-  /// The daemon fills the other line and then counts up; clock[generation % 2] is in force.
-  std::atomic<std::uint32_t> clock_generation;
-  alignas(kCacheLine) std::array<SharedClockLine, 2> clock;
+  SharedClockLine clock;
 };
 
 /// The pid, as the daemon sees it, of the process that holds a thread ring; 0 if it is free.

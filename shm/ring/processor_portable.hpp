@@ -14,10 +14,9 @@ class Sequences {
  public:
   static constexpr bool kSupported = false;
   static std::optional<Sequences> of_process() { return std::nullopt; }
+  static std::ptrdiff_t from_thread_pointer(const void*) { return 0; }
+  std::ptrdiff_t area() const { return 0; }
   std::uint32_t cpu() const { return ~std::uint32_t{0}; }
-  bool store_words(const Step&, std::uint64_t, std::uint64_t, std::uint64_t, std::uint64_t) const {
-    return false;
-  }
   bool store_block(const Step&, std::uint64_t, std::uint64_t, const std::byte*, std::size_t) const {
     return false;
   }

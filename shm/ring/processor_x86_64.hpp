@@ -7,6 +7,8 @@
 
 #include <optional>
 
+#include "shm/ring/rseq_x86_64.hpp"
+
 // Weak, because glibc has them only from 2.35.
 extern "C" {
 [[gnu::weak, gnu::visibility("default")]] extern const std::ptrdiff_t __rseq_offset;
@@ -24,30 +26,14 @@ inline std::uint64_t read_ticks_in_order() {
   return ticks;
 }
 
-// Describes the sequence from label 1 to label 2 to the kernel, and makes its two checks. In the
-// thread's rseq area, the CPU is at offset 4 and the descriptor's address at offset 8.
-#define RINGTAIL_SEQUENCE_BEGIN       \
-  ".pushsection __rseq_cs, \"aw?\"\n" \
-  ".balign 32\n"                      \
-  "3: .long 0, 0\n"                   \
-  ".quad 1f, 2f - 1f, 4f\n"           \
-  ".popsection\n"                     \
-  "leaq 3b(%%rip), %%rax\n"           \
-  "movq %%rax, %%fs:8(%[area])\n"     \
-  "1: cmpl %[cpu], %%fs:4(%[area])\n" \
-  "jne %l[aborted]\n"                 \
-  "cmpq %[expected], (%[commit])\n"   \
+#define RINGTAIL_SEQUENCE_BEGIN      \
+  RINGTAIL_SEQUENCE_ENTER("%[area]") \
+  "cmpl %[cpu], %%fs:4(%[area])\n"   \
+  "jne %l[aborted]\n"                \
+  "cmpq %[expected], (%[commit])\n"  \
   "jne %l[aborted]\n"
 
-// The kernel resumes an interrupted sequence at label 4, which must follow glibc's signature.
-#define RINGTAIL_SEQUENCE_COMMIT           \
-  "movq %[next], (%[commit])\n"            \
-  "2:\n"                                   \
-  ".pushsection __rseq_failure, \"ax?\"\n" \
-  ".byte 0x0f, 0xb9, 0x3d\n"               \
-  ".long 0x53053053\n"                     \
-  "4: jmp %l[aborted]\n"                   \
-  ".popsection\n"
+#define RINGTAIL_SEQUENCE_COMMIT "movq %[next], (%[commit])\n" RINGTAIL_SEQUENCE_END
 
 #define RINGTAIL_SEQUENCE_OPERANDS(step)                                 \
   [area] "r"(area_), [cpu] "r"((step).cpu), [commit] "r"((step).commit), \
@@ -68,31 +54,19 @@ class Sequences {
     return sequences;
   }
 
+  static std::ptrdiff_t from_thread_pointer(const void* address) {
+    std::intptr_t thread_pointer = 0;
+    asm("movq %%fs:0, %0" : "=r"(thread_pointer));
+    return reinterpret_cast<std::intptr_t>(address) - thread_pointer;
+  }
+
+  std::ptrdiff_t area() const { return area_; }
+
   /// Above any real CPU if this thread's area is not registered.
   std::uint32_t cpu() const {
     std::uint32_t cpu = 0;
     asm volatile("movl %%fs:4(%1), %0" : "=r"(cpu) : "r"(area_));
     return cpu;
-  }
-
-  /// Stores a header word, and two more words `header_size` bytes after its start.
-  [[gnu::always_inline]] bool store_words(const Step& step, std::uint64_t header,
-                                          std::uint64_t header_size, std::uint64_t first,
-                                          std::uint64_t second) const {
-    asm goto(
-        RINGTAIL_SEQUENCE_BEGIN
-        "movq %[header], (%[to])\n"
-        "movups %[words], (%[to], %[skip])\n"
-        "movq %[time], (%[slot])\n" RINGTAIL_SEQUENCE_COMMIT
-        :
-        : RINGTAIL_SEQUENCE_OPERANDS(step), [to] "r"(step.destination), [slot] "r"(step.time_slot),
-          [time] "r"(step.time), [header] "r"(header), [skip] "r"(header_size),
-          [words] "x"(_mm_set_epi64x(static_cast<long long>(second), static_cast<long long>(first)))
-        : "rax", "memory", "cc"
-        : aborted);
-    return true;
-  aborted:
-    return false;
   }
 
   /// Stores a header word and then `size` bytes, reading and writing up to 16 more.

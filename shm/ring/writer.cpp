@@ -46,10 +46,7 @@ struct OwnedStore {
       }
       to += segment.size;
     }
-    // Release: a reader that sees this time also sees the commit word before this step.
-    step.time_slot->store(step.time, std::memory_order_release);
-    // Release: publishes the record.
-    step.commit->store(step.next, std::memory_order_release);
+    commit_owned(step);
     return true;
   }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstring>
 #include <span>
 
 #include "protocol/ctf/packet.hpp"
@@ -28,6 +29,14 @@ struct HeaderFormat {
   std::uint64_t short_size = 0;
 };
 
+/// Ends a step that appends to a ring that only this thread writes to.
+[[gnu::always_inline]] inline void commit_owned(const Step& step) {
+  // Release: a reader that sees this time also sees the commit word before this step.
+  step.time_slot->store(step.time, std::memory_order_release);
+  // Release: publishes the record.
+  step.commit->store(step.next, std::memory_order_release);
+}
+
 struct WriterOptions {
   /// Rung each time a sub-buffer is closed, if not null.
   Doorbell* doorbell = nullptr;
@@ -46,27 +55,45 @@ class Writer {
   const BufferView& buffer() const { return buffer_; }
   bool recording() const { return buffer_.header->recording.load(std::memory_order_relaxed) != 0; }
   bool is_urgent() const { return options_.urgent; }
+  const Sequences& sequences() const { return sequences_; }
   bool has_sequences() const { return has_sequences_; }
   /// Whether this process writes to the per-CPU rings.
   bool per_cpu() const { return cpu_rings_ != 0; }
   /// Text longer than this cannot be recorded, so there is no need to measure further.
   std::uint64_t subbuffer_size() const { return buffer_.geometry.subbuffer_size; }
 
-  /// The usual case and nothing else, for a payload of up to 16 bytes. If it returns false,
-  /// nothing has happened and `write_per_cpu` is next.
-  [[gnu::always_inline]] bool try_words(const HeaderFormat& format, std::uint64_t first,
-                                        std::uint64_t second, std::size_t size) const {
+  /// The usual case and nothing else, for a payload in one block that is readable for 16 bytes
+  /// beyond its end. If it returns false, nothing has happened and `write_per_cpu` is next.
+  [[gnu::always_inline]] bool try_per_cpu(const HeaderFormat& format, const std::byte* block,
+                                          std::size_t size) const {
     Step step;
-    return prepare(format, size, step) && sequences_.store_words(step, format.short_form(step.time),
-                                                                 format.short_size, first, second);
+    step.cpu = sequences_.cpu();
+    return step.cpu < cpu_rings_ &&
+           prepare(buffer_.control(step.cpu), buffer_.cpu_data + step.cpu * buffer_.ring_size,
+                   format, size, step) &&
+           sequences_.store_block(step, format.short_form(step.time), format.short_size, block,
+                                  size);
   }
 
-  /// The same for a payload in one block, which is readable for 16 bytes beyond its end.
-  [[gnu::always_inline]] bool try_block(const HeaderFormat& format, const std::byte* block,
-                                        std::size_t size) const {
+  /// The same before `write_per_thread`.
+  [[gnu::always_inline]] bool try_per_thread(std::uint32_t thread_ring, const HeaderFormat& format,
+                                             const std::byte* block, std::size_t size) const {
+    constexpr std::size_t kAtOnce = 16;
     Step step;
-    return prepare(format, size, step) && sequences_.store_block(step, format.short_form(step.time),
-                                                                 format.short_size, block, size);
+    if (!prepare(buffer_.control(buffer_.geometry.cpu_rings + thread_ring),
+                 buffer_.thread_data + thread_ring * buffer_.ring_size, format, size, step))
+        [[unlikely]] {
+      return false;
+    }
+    const std::uint64_t header = format.short_form(step.time);
+    std::byte* const body = step.destination + format.short_size;
+    std::memcpy(step.destination, &header, sizeof header);
+    std::size_t done = 0;
+    do {
+      std::memcpy(body + done, block + done, kAtOnce);
+    } while ((done += kAtOnce) < size);
+    commit_owned(step);
+    return true;
   }
 
   /// Records the segments after the first, which is left free for the header, or counts their
@@ -84,29 +111,27 @@ class Writer {
 
   void count_loss(Word& counter) const;
 
-  [[gnu::always_inline]] bool prepare(const HeaderFormat& format, std::size_t size,
+  [[gnu::always_inline]] bool prepare(RingControl& control, std::byte* data,
+                                      const HeaderFormat& format, std::size_t size,
                                       Step& step) const {
-    step.cpu = sequences_.cpu();
-    if (step.cpu >= cpu_rings_ || !recording()) [[unlikely]] {
-      return false;
-    }
-    RingControl& control = buffer_.control(step.cpu);
     // Acquire: the slot read below belongs to this commit word or a later one, and with a later
     // one the sequence aborts.
     const Commit commit{control.commit.load(std::memory_order_acquire)};
     const std::uint64_t last =
         control.last_time[commit.count() % kTimeSlots].load(std::memory_order_relaxed);
     const std::uint64_t length = format.short_size + size;
-    // A clock that is behind the last record also fails the test of the gap.
-    if ((commit.word & offset_mask_) + length > quick_capacity_ ||
-        !read_scaled_clock(*buffer_.header, step.time) || step.time - last >= format.short_gap)
-        [[unlikely]] {
+    if ((commit.word & offset_mask_) + length > quick_capacity_ || !recording()) [[unlikely]] {
+      return false;
+    }
+    step.time = read_clock(*buffer_.header);
+    // A clock that is behind the last record also fails this test.
+    if (step.time - last >= format.short_gap) [[unlikely]] {
       return false;
     }
     step.commit = &control.commit;
     step.expected = commit.word;
     step.next = commit.word + length + Commit::kOneRecord;
-    step.destination = buffer_.cpu_data + step.cpu * buffer_.ring_size + (commit.word & ring_mask_);
+    step.destination = data + (commit.word & ring_mask_);
     step.time_slot = &control.last_time[(commit.count() + 1) % kTimeSlots];
     return true;
   }

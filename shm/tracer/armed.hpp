@@ -6,13 +6,14 @@
 #include <ringtail/context.h>
 #include <ringtail/probe.h>
 
+#include <bit>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "protocol/rules/filter.hpp"
-#include "shm/ring/writer.hpp"
+#include "shm/ring/quick_plan.hpp"
 #include "shm/tracer/mapped_buffer.hpp"
 #include "shm/tracer/site_shape.hpp"
 #include "shm/tracer/thread_state.hpp"
@@ -48,12 +49,30 @@ struct BoundFilter {
   std::vector<ContextSource> contexts;
 };
 
+/// A RangeTest of a field that is staged in two words, made without putting them in memory.
+struct WordsTest {
+  bool holds(std::uint64_t first, std::uint64_t second) const {
+    return std::rotl((first & first_mask) | (second & second_mask), rotation) - low <= span;
+  }
+
+  std::uint64_t first_mask = 0;
+  std::uint64_t second_mask = 0;
+  /// Brings the field to the top of the word, where it wraps around as at its own width.
+  int rotation = 0;
+  std::uint64_t low = 0;
+  std::uint64_t span = 0;
+};
+
 /// Records a call site in one channel.
-struct Target {
-  /// A copy, which saves the hot path a load.
-  ring::Writer writer;
-  ring::HeaderFormat header;
+struct alignas(16) Target {
+  ring::QuickPlan quick;
   KindSet identity_needed = 0;
+  /// The size of a record that is just the first bytes staged, up to 16.
+  std::uint16_t words_size = 0;
+  /// Every event that fails this is rejected by the filters.
+  RangeTest guard;
+  WordsTest words_guard;
+  ring::HeaderFormat header;
   std::vector<BoundFilter> filters;
   std::vector<Piece> pieces;
   std::vector<ContextSource> contexts;
@@ -65,20 +84,51 @@ struct AttachedProbe {
   void* data = nullptr;
 };
 
-/// The longest run of identity that `Armed::with_identity` allows.
-inline constexpr std::size_t kShortIdentity = 32;
-
-struct Armed {
-  /// The only target, if there is no probe either.
-  const Target* only = nullptr;
-  /// Set if that target has no filter, and its record is the first `words_size` bytes staged, up
-  /// to 16: alone, or after one short run of the thread's identity, as `ringtail record` has it.
-  const Target* plain = nullptr;
-  const Target* with_identity = nullptr;
-  std::size_t words_size = 0;
+struct alignas(16) Armed {
   std::vector<Target> targets;
   std::vector<AttachedProbe> probes;
   std::shared_ptr<const SiteShape> shape;
+};
+
+/// The word in a call site. Its low bits say how to record the event, and the rest is an address:
+/// that of the site's only Target, or for `general` that of its Armed, or null.
+class Route {
+ public:
+  enum Kind : std::uint8_t {
+    general = 0,
+    /// The record is the start of the two words.
+    words = 1,
+    /// The target has filters.
+    guarded = 2,
+    /// As `words`, after a run of the thread's identity, as `ringtail record` has it.
+    identity_and_words = 4,
+    /// Any other record that has a quick plan.
+    steps = 8,
+    /// As `words`, in a ring that the thread holds.
+    words_per_thread = 12,
+  };
+
+  Route(Kind kind, const void* object) : word_(static_cast<const std::byte*>(object) + kind) {}
+
+  /// Acquire: pairs with `publish`.
+  explicit Route(const ringtail_site& site)
+      : word_(static_cast<const std::byte*>(__atomic_load_n(&site.armed, __ATOMIC_ACQUIRE))) {}
+
+  /// Release: a thread that follows the route sees all that it leads to.
+  void publish(ringtail_site& site) const {
+    __atomic_store_n(&site.armed, word_, __ATOMIC_RELEASE);
+  }
+
+  /// These two kinds have a bit each, so one instruction tests for them.
+  bool is_words() const { return (kind() & words) != 0; }
+  bool is_guarded() const { return (kind() & guarded) != 0; }
+  Kind kind() const { return static_cast<Kind>(reinterpret_cast<std::uintptr_t>(word_) % 16); }
+  /// `known` is this route's kind, which a caller often has as a constant.
+  const Target& target(Kind known) const { return *reinterpret_cast<const Target*>(word_ - known); }
+  const Armed* armed() const { return reinterpret_cast<const Armed*>(word_); }
+
+ private:
+  const std::byte* word_;
 };
 
 }  // namespace ringtail::tracer

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "shm/tracer/short_cuts.hpp"
+
 namespace ringtail::tracer {
 namespace {
 
@@ -58,19 +60,6 @@ void add_field(std::vector<Piece>& pieces, const FieldSchema& field, const Field
   }
 }
 
-void find_short_cut(Armed& armed) {
-  std::span<const Piece> pieces = armed.only->pieces;
-  const bool has_identity = !pieces.empty() && pieces.front().kind == Piece::identity &&
-                            pieces.front().size <= kShortIdentity;
-  pieces = pieces.subspan(has_identity ? 1 : 0);
-  const Piece words = pieces.empty() ? Piece{} : pieces.front();
-  if (armed.only->filters.empty() && pieces.size() <= 1 && words.kind == Piece::staged &&
-      words.slot.offset == 0 && words.size <= 2 * sizeof(std::uint64_t)) {
-    (has_identity ? armed.with_identity : armed.plain) = armed.only;
-    armed.words_size = words.size;
-  }
-}
-
 }  // namespace
 
 const app::Binding* ActiveChannel::binding_of(app::TypeIndex type) const {
@@ -80,9 +69,7 @@ const app::Binding* ActiveChannel::binding_of(app::TypeIndex type) const {
 
 Result<Target> make_target(const ActiveChannel& channel, const app::Binding& binding,
                            const SiteShape& shape, const ContextProviders& providers) {
-  Target target{.writer = channel.buffer->writer(),
-                .header = {channel.plan.header, binding.event_id},
-                .buffer = channel.buffer};
+  Target target{.header = {channel.plan.header, binding.event_id}, .buffer = channel.buffer};
   for (const std::string& code : binding.filters) {
     RINGTAIL_LET(filter, Filter::load(code, shape.schema, shape.slots));
     std::vector<ContextSource> sources;
@@ -106,6 +93,7 @@ Result<Target> make_target(const ActiveChannel& channel, const app::Binding& bin
       add_field(target.pieces, shape.schema.fields[i], shape.slots[i]);
     }
   }
+  plan_short_cuts(target);
   return target;
 }
 
@@ -116,14 +104,10 @@ std::unique_ptr<const Armed> make_armed(std::vector<Target> targets,
     return nullptr;
   }
   // A trigger's snapshot must hold the event that fired it.
-  std::ranges::partition(targets, [](const Target& target) { return !target.writer.is_urgent(); });
-  auto armed = std::make_unique<Armed>(
+  std::ranges::partition(targets,
+                         [](const Target& target) { return !target.buffer->writer().is_urgent(); });
+  return std::make_unique<Armed>(
       Armed{.targets = std::move(targets), .probes = std::move(probes), .shape = std::move(shape)});
-  if (armed->targets.size() == 1 && armed->probes.empty()) {
-    armed->only = armed->targets.data();
-    find_short_cut(*armed);
-  }
-  return armed;
 }
 
 }  // namespace ringtail::tracer

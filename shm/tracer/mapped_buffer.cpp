@@ -84,28 +84,20 @@ void MappedBuffer::write(const ring::HeaderFormat& format,
   if (!writer_.recording() || (writer_.per_cpu() && writer_.write_per_cpu(format, record))) {
     return;
   }
-  // A signal handler leaves `writing` as it found it, so a load and a store will do.
-  const bool borrows = writer_.per_cpu() || this_thread.writing.load(std::memory_order_relaxed);
-  if (!borrows) {
-    this_thread.writing.store(true, std::memory_order_relaxed);
-    std::atomic_signal_fence(std::memory_order_seq_cst);
-  }
-  if (const std::optional<std::uint32_t> ring = borrows ? claim() : held_ring()) {
-    writer_.write_per_thread(*ring, format, record);
-    if (borrows) {
-      release(*ring);
-    }
-  } else {
-    writer_.count_no_ring();
-  }
-  if (!borrows) {
-    std::atomic_signal_fence(std::memory_order_seq_cst);
-    this_thread.writing.store(false, std::memory_order_relaxed);
+  const auto write_to = [&](std::optional<std::uint32_t> ring) {
+    ring ? writer_.write_per_thread(*ring, format, record) : writer_.count_no_ring();
+    return ring;
+  };
+  if (!writer_.per_cpu() && !this_thread.writing.load(std::memory_order_relaxed)) {
+    const WritingHeldRing writing;
+    write_to(held_ring());
+  } else if (const std::optional<std::uint32_t> borrowed = write_to(claim())) {
+    release(*borrowed);
   }
 }
 
 std::optional<std::uint32_t> MappedBuffer::held_ring() noexcept {
-  HeldRing& cached = this_thread.held[number_ % this_thread.held.size()];
+  HeldRing& cached = cached_ring();
   if (cached.mapping == number_) [[likely]] {
     return cached.ring;
   }

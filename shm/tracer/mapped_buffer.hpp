@@ -9,6 +9,7 @@
 #include "protocol/app/messages.hpp"
 #include "shm/ring/shared_memory.hpp"
 #include "shm/ring/writer.hpp"
+#include "shm/tracer/thread_state.hpp"
 
 namespace ringtail::tracer {
 
@@ -24,6 +25,17 @@ class MappedBuffer {
   ~MappedBuffer();
 
   const ring::Writer& writer() const { return writer_; }
+
+  /// Writer::try_per_thread in the ring that this thread holds, if that is at hand.
+  [[gnu::always_inline]] bool try_held_ring(const ring::HeaderFormat& format,
+                                            const std::byte* block, std::size_t size) const {
+    if (this_thread.writing.load(std::memory_order_relaxed)) [[unlikely]] {
+      return false;
+    }
+    const WritingHeldRing writing;
+    const HeldRing held = cached_ring();
+    return held.mapping == number_ && writer_.try_per_thread(held.ring, format, block, size);
+  }
 
   /// Records `record` (see Writer::write_per_cpu) in whichever ring this thread can use.
   void write(const ring::HeaderFormat& format, std::span<ring::Segment> record) noexcept;
@@ -45,6 +57,7 @@ class MappedBuffer {
     std::atomic<bool> accessible;
   };
 
+  HeldRing& cached_ring() const { return this_thread.held[number_ % this_thread.held.size()]; }
   std::optional<std::uint32_t> held_ring() noexcept;
   std::optional<std::uint32_t> claim() noexcept;
   bool make_accessible(std::uint32_t ring) noexcept;

@@ -2,6 +2,8 @@
 
 #include <link.h>
 
+#include <algorithm>
+
 #include "shm/tracer/api_call.hpp"
 #include "shm/tracer/site_report.hpp"
 
@@ -34,7 +36,12 @@ void add_sites(Registry& registry, const void* key, std::vector<const ringtail_e
       return;
     }
     Module& module = registry.table.add(key, std::move(events));
-    registry.arm(module.sites, retired);
+    const bool has_channels = std::ranges::any_of(
+        registry.daemons, [](const DaemonState& daemon) { return !daemon.channels.empty(); });
+    if (watched || has_channels || !registry.probes.attachments().empty()) {
+      registry.table.read(module);
+      registry.arm(module.sites, retired);
+    }
     Runtime::get().declare(lock, true);
     if (watched) {
       for (const Site& site : module.sites) {

@@ -9,7 +9,7 @@ extern constinit thread_local struct urcu_bp_reader* urcu_bp_reader;
 #define _LGPL_SOURCE
 #include <urcu/urcu-bp.h>
 
-#include <ringtail/abi.h>
+#include <atomic>
 
 #include "protocol/base/system.hpp"
 
@@ -18,8 +18,6 @@ extern constinit thread_local struct urcu_bp_reader* urcu_bp_reader;
 #endif
 
 namespace ringtail::tracer {
-
-struct Armed;
 
 /// liburcu orders by membarrier, which ThreadSanitizer cannot see, so these two tell it.
 #if defined(__SANITIZE_THREAD__)
@@ -31,7 +29,7 @@ inline void note_reader_done() {}
 inline void note_readers_gone() {}
 #endif
 
-/// Whatever `armed` returns stays alive until the end of the scope.
+/// Whatever a call site leads to stays alive until the end of the scope.
 class ReadSection {
  public:
   [[gnu::always_inline]] ReadSection() {
@@ -47,11 +45,6 @@ class ReadSection {
     urcu_bp_read_unlock();
   }
 
-  const Armed* armed(const ringtail_site& site) const {
-    // Acquire: pairs with the release that published it.
-    return static_cast<const Armed*>(__atomic_load_n(&site.armed, __ATOMIC_ACQUIRE));
-  }
-
  private:
   /// liburcu would do this itself, but changes `errno` when its table of threads has to grow.
   [[gnu::noinline, gnu::cold]] static void register_thread() {
@@ -59,6 +52,34 @@ class ReadSection {
     urcu_bp_register_thread();
   }
 };
+
+/// A read section in a third of the instructions, for the usual case: the thread is registered, and
+/// in no section yet. It has no fences, so it protects only where `quick_sections_hold`. It is a
+/// value that must be left by hand, so that a tail call can take it over.
+class QuickSection {
+ public:
+  [[gnu::always_inline]] bool try_enter() const {
+    // A signal handler between this load and the store leaves the count as it found it.
+    if (reader_ == nullptr || (reader_->ctr & URCU_BP_GP_CTR_NEST_MASK) != 0) [[unlikely]] {
+      return false;
+    }
+    __atomic_store_n(&reader_->ctr, __atomic_load_n(&urcu_bp_gp.ctr, __ATOMIC_RELAXED),
+                     __ATOMIC_RELAXED);
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+    return true;
+  }
+
+  [[gnu::always_inline]] void leave() const {
+    note_reader_done();
+    __atomic_store_n(&reader_->ctr, 0, __ATOMIC_RELEASE);
+  }
+
+ private:
+  struct urcu_bp_reader* reader_ = URCU_TLS(urcu_bp_reader);
+};
+
+/// Whether liburcu has membarrier, by which a grace period supplies the readers' fences.
+inline bool quick_sections_hold() { return urcu_bp_has_sys_membarrier != 0; }
 
 inline bool in_read_section() { return urcu_bp_read_ongoing() != 0; }
 

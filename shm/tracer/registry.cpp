@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "shm/tracer/rcu.hpp"
+#include "shm/tracer/short_cuts.hpp"
 
 namespace ringtail::tracer {
 
@@ -19,8 +20,7 @@ void Retired::swap_in(Site& site, std::unique_ptr<const Armed> armed) {
     return;
   }
   site.armed = std::move(armed);
-  // Release: a thread that follows the pointer sees all that it points to.
-  __atomic_store_n(&site.event->site->armed, site.armed.get(), __ATOMIC_RELEASE);
+  route_to(site.armed.get()).publish(*site.event->site);
 }
 
 void DaemonState::report(const std::string& problem) {
@@ -58,9 +58,9 @@ void Registry::arm_all(Retired& retired) {
 }
 
 void Registry::disarm_all() noexcept {
-  for (auto& [key, module] : table.modules()) {
+  for (const auto& [key, module] : table.modules_as_read()) {
     for (const Site& site : module.sites) {
-      __atomic_store_n(&site.event->site->armed, nullptr, __ATOMIC_RELEASE);
+      route_to(nullptr).publish(*site.event->site);
     }
   }
 }

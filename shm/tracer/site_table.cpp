@@ -1,6 +1,8 @@
 #include "shm/tracer/site_table.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <utility>
 
 namespace ringtail::tracer {
 
@@ -13,9 +15,15 @@ bool SiteTable::add_again(const void* key) {
 }
 
 Module& SiteTable::add(const void* key, std::vector<const ringtail_event*> events) {
+  Module& module = modules_[key];
+  module.unread = std::move(events);
+  return module;
+}
+
+void SiteTable::read(Module& module) {
+  std::vector<const ringtail_event*> events = std::exchange(module.unread, {});
   std::ranges::sort(events);
   events.erase(std::unique(events.begin(), events.end()), events.end());
-  Module& module = modules_[key];
   module.sites.reserve(events.size());
   for (const ringtail_event* event : events) {
     Result<SiteShape> shape = shape_of(*event);
@@ -34,7 +42,13 @@ Module& SiteTable::add(const void* key, std::vector<const ringtail_event*> event
     module.sites.push_back({event, std::make_shared<SiteShape>(std::move(*shape)), entry->second});
     ++types_[entry->second].sites;
   }
-  return module;
+}
+
+std::map<const void*, Module>& SiteTable::modules() {
+  for (auto& [key, module] : modules_) {
+    read(module);
+  }
+  return modules_;
 }
 
 std::vector<Site> SiteTable::remove(const void* key) {
@@ -50,7 +64,8 @@ std::vector<Site> SiteTable::remove(const void* key) {
   return sites;
 }
 
-app::Declare SiteTable::changes_since(DeclaredSoFar& told) const {
+app::Declare SiteTable::changes_since(DeclaredSoFar& told) {
+  modules();
   app::Declare changes;
   told.types.resize(types_.size());
   for (app::TypeIndex index = 0; index < types_.size(); ++index) {

@@ -21,6 +21,8 @@ struct Site {
 /// The call sites of one executable or library.
 struct Module {
   std::size_t registrations = 1;
+  /// The events that have yet to become `sites`.
+  std::vector<const ringtail_event*> unread;
   std::vector<Site> sites;
 };
 
@@ -30,7 +32,8 @@ struct DeclaredSoFar {
   std::size_t faults = 0;
 };
 
-/// The loaded call sites, and the event types that they make up.
+/// The loaded call sites, and the event types that they make up. Their descriptions are read only
+/// when something asks for them, which in a program that has no daemon nothing may ever do.
 class SiteTable {
  public:
   /// Counts one more registration of a module that is already there.
@@ -42,10 +45,16 @@ class SiteTable {
   /// The module's sites if this was its last registration, for the caller to disarm.
   std::vector<Site> remove(const void* key);
 
-  std::map<const void*, Module>& modules() { return modules_; }
+  /// Turns the module's unread events into sites.
+  void read(Module& module);
+
+  /// Every site.
+  std::map<const void*, Module>& modules();
+  /// Only those that have been read, as every armed one has.
+  const std::map<const void*, Module>& modules_as_read() const { return modules_; }
 
   /// What has changed since `told`, which is brought up to date.
-  app::Declare changes_since(DeclaredSoFar& told) const;
+  app::Declare changes_since(DeclaredSoFar& told);
 
  private:
   struct Type {

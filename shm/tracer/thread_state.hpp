@@ -57,17 +57,39 @@ struct ThreadState {
 extern constinit thread_local ThreadState this_thread;
 
 /// Counts up each second. Threads then look up again what can change without our knowledge.
-extern std::atomic<std::uint32_t> identity_epoch;
+[[gnu::visibility("hidden")]] extern std::atomic<std::uint32_t> identity_epoch;
 
 void refresh_identity(KindSet needed) noexcept;
 
-[[gnu::always_inline]] inline const std::byte* identity_with(KindSet needed) noexcept {
-  if ((needed & ~this_thread.known) != 0 ||
-      this_thread.epoch != identity_epoch.load(std::memory_order_relaxed)) [[unlikely]] {
-    refresh_identity(needed);
-  }
+[[gnu::always_inline]] inline bool identity_is_fresh(KindSet needed) noexcept {
+  return (needed & ~this_thread.known) == 0 &&
+         this_thread.epoch == identity_epoch.load(std::memory_order_relaxed);
+}
+
+[[gnu::always_inline]] inline const std::byte* identity_bytes() noexcept {
   return reinterpret_cast<const std::byte*>(&this_thread) + offsetof(ThreadState, identity);
 }
+
+[[gnu::always_inline]] inline const std::byte* identity_with(KindSet needed) noexcept {
+  if (!identity_is_fresh(needed)) [[unlikely]] {
+    refresh_identity(needed);
+  }
+  return identity_bytes();
+}
+
+/// Sets `writing` for a scope. A signal handler leaves it as it found it, so plain stores will do.
+struct WritingHeldRing {
+  [[gnu::always_inline]] WritingHeldRing() {
+    this_thread.writing.store(true, std::memory_order_relaxed);
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+  }
+  WritingHeldRing(const WritingHeldRing&) = delete;
+  WritingHeldRing& operator=(const WritingHeldRing&) = delete;
+  [[gnu::always_inline]] ~WritingHeldRing() {
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+    this_thread.writing.store(false, std::memory_order_relaxed);
+  }
+};
 
 /// The thread's token. The first call arranges for `on_exit` to be called when the thread ends.
 std::uint32_t thread_token() noexcept;

@@ -3,7 +3,11 @@
  * Outside its sequence a writer interleaves freely with the others, which covers preemption and
  * migration. Inside, it has the CPU to itself until it commits or is aborted, as it may be before
  * any store. A mortal writer may be killed there too; killed anywhere else it is one that is never
- * scheduled again, which the search covers anyway. */
+ * scheduled again, which the search covers anyway.
+ *
+ * A QuickPlan makes its reads inside the sequence, which is the interleaving in which nothing comes
+ * between them and `enter_sequence`. When it gives up it has stored at most what an attempt that is
+ * cut short has, and Writer::attempt follows. */
 
 #define LENGTH (time - last < SHORT_GAP -> 1 : 2)
 #define STALE (position != seen_position || count != seen_count)

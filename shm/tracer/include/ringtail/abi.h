@@ -107,20 +107,27 @@ RINGTAIL_API void ringtail_add_events(const struct ringtail_event* const* events
 RINGTAIL_API void ringtail_remove_events(const struct ringtail_event* const* events)
     RINGTAIL_NOTHROW;
 
+/* Spares each event a jump through the PLT. */
+#if defined(__GNUC__) && __GNUC__ >= 6 && !defined(__clang__)
+#define RINGTAIL_DIRECT_API RINGTAIL_API __attribute__((noplt))
+#else
+#define RINGTAIL_DIRECT_API RINGTAIL_API
+#endif
+
 /* Records one event. The `ip` context is the return address, so these must not be tail calls. */
-RINGTAIL_API void ringtail_emit(const struct ringtail_site* site,
-                                const void* staged) RINGTAIL_NOTHROW;
+RINGTAIL_DIRECT_API void ringtail_emit(const struct ringtail_site* site,
+                                       const void* staged) RINGTAIL_NOTHROW;
 
 /* The quickest form, for an event that stages at most 16 bytes: they are passed as the two words
  * that memcpy would read from them, with anything in the bytes left over. */
-RINGTAIL_API void ringtail_emit_words(const struct ringtail_site* site, uint64_t first,
-                                      uint64_t second) RINGTAIL_NOTHROW;
+RINGTAIL_DIRECT_API void ringtail_emit_words(const struct ringtail_site* site, uint64_t first,
+                                             uint64_t second) RINGTAIL_NOTHROW;
 
 /* For wrappers that record on behalf of the code at `ip`. */
-RINGTAIL_API void ringtail_emit_from(const struct ringtail_site* site, const void* staged,
-                                     const void* ip) RINGTAIL_NOTHROW;
-RINGTAIL_API void ringtail_emit_words_from(const struct ringtail_site* site, uint64_t first,
-                                           uint64_t second, const void* ip) RINGTAIL_NOTHROW;
+RINGTAIL_DIRECT_API void ringtail_emit_from(const struct ringtail_site* site, const void* staged,
+                                            const void* ip) RINGTAIL_NOTHROW;
+RINGTAIL_DIRECT_API void ringtail_emit_words_from(const struct ringtail_site* site, uint64_t first,
+                                                  uint64_t second, const void* ip) RINGTAIL_NOTHROW;
 
 #ifdef __cplusplus
 }

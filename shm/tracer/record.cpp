@@ -1,0 +1,139 @@
+#include "shm/tracer/record.hpp"
+
+#include <alloca.h>
+
+#include "shm/tracer/context_values.hpp"
+#include "shm/tracer/record_sinks.hpp"
+
+namespace ringtail::tracer {
+namespace {
+
+template <class Sink>
+bool put_context(Sink& sink, const ContextSource& source, const void* address) {
+  const ContextValue value = context_value(source, address);
+  if (source.kind != ContextKind::application) {
+    return sink.number(value.bits, source.size);
+  }
+  return sink.number(static_cast<std::uint8_t>(value.tag), 1) &&
+         (value.tag == ValueTag::none ||
+          (value.tag == ValueTag::string ? sink.text(value.text, FieldSlot::kUnbounded)
+                                         : sink.number(value.bits, sizeof value.bits)));
+}
+
+template <class Sink>
+[[gnu::always_inline]] inline bool put_piece(Sink& sink, const Target& target, const Piece& piece,
+                                             const std::byte* staged, const void* address) {
+  if (piece.kind == Piece::staged) {
+    return sink.bytes(staged + piece.slot.offset, piece.size);
+  }
+  if (piece.kind == Piece::identity) {
+    return sink.bytes(identity_with(target.identity_needed) + piece.slot.offset, piece.size);
+  }
+  if (piece.kind == Piece::context) {
+    // On a copy, so that the caller's sink can stay in registers.
+    Sink copy = sink;
+    const bool fits = put_context(copy, target.contexts[piece.size], address);
+    sink = copy;
+    return fits;
+  }
+  if (piece.kind == Piece::string) {
+    const StagedText text = piece.slot.text(staged);
+    return sink.text(text.start, text.limit);
+  }
+  const std::byte* elements = piece.slot.elements(staged);
+  const std::size_t count = piece.slot.count(staged);
+  if (piece.kind == Piece::array) {
+    return elements != nullptr ? sink.bytes(elements, count * piece.size)
+                               : sink.zeros(count * piece.size);
+  }
+  // A count cut to 32 bits is still too large for any sub-buffer, so none is ever recorded.
+  const std::size_t kept = elements != nullptr ? std::min<std::size_t>(count, UINT32_MAX) : 0;
+  return sink.number(kept, sizeof(std::uint32_t)) && sink.bytes(elements, kept * piece.size);
+}
+
+template <class Sink>
+[[gnu::always_inline]] inline bool put_record(Sink& sink, const Target& target,
+                                              const std::byte* staged, const void* address) {
+  for (const Piece& piece : target.pieces) {
+    if (!put_piece(sink, target, piece, staged, address)) [[unlikely]] {
+      return false;
+    }
+  }
+  return true;
+}
+
+[[gnu::noinline]] void record_large(const Target& target, const std::byte* staged,
+                                    const void* address) {
+  const std::size_t pieces = target.pieces.size();
+  void* segments = alloca((1 + pieces * SegmentSink::kSegmentsPerPiece) * sizeof(ring::Segment));
+  void* numbers = alloca(pieces * SegmentSink::kNumbersPerPiece * sizeof(std::uint64_t));
+  SegmentSink sink(static_cast<ring::Segment*>(segments), static_cast<std::uint64_t*>(numbers),
+                   target.buffer->writer().subbuffer_size());
+  put_record(sink, target, staged, address);
+  target.buffer->write(target.header, sink.record());
+}
+
+[[gnu::noinline]] void write_block(const Target& target, const void* block, std::size_t size) {
+  std::array<ring::Segment, 2> record{{{nullptr, 0}, {block, size}}};
+  target.buffer->write(target.header, record);
+}
+
+struct FilterCall {
+  const BoundFilter* filter;
+  const void* address;
+};
+
+ContextValue read_for_filter(const void* state, std::size_t index) noexcept {
+  const auto& call = *static_cast<const FilterCall*>(state);
+  return context_value(call.filter->contexts[index], call.address);
+}
+
+[[gnu::always_inline]] inline bool passes_filters(const Target& target, const std::byte* staged,
+                                                  const void* address) {
+  for (const BoundFilter& bound : target.filters) {
+    const FilterCall call{&bound, address};
+    if (bound.filter.accepts(staged, {read_for_filter, &call})) {
+      return true;
+    }
+  }
+  return target.filters.empty();
+}
+
+}  // namespace
+
+void record(const Target& target, const std::byte* staged, const void* address) noexcept {
+  const ring::Writer& writer = target.buffer->writer();
+  BlockSink::Block block;
+  BlockSink sink(block, writer.has_sequences());
+  if (!put_record(sink, target, staged, address)) [[unlikely]] {
+    record_large(target, staged, address);
+  } else if (!(writer.per_cpu() ? writer.try_per_cpu(target.header, block.data(), sink.size())
+                                : target.buffer->try_held_ring(target.header, block.data(),
+                                                               sink.size()))) [[unlikely]] {
+    write_block(target, block.data(), sink.size());
+  }
+}
+
+void offer(const Target& target, const std::byte* staged, const void* address) noexcept {
+  const DumpAudience* audience = this_thread.dump;
+  if (passes_filters(target, staged, address) &&
+      (audience == nullptr || audience->contains(target.buffer.get())) &&
+      !(target.quick.is_usable() && is_within_reach(target, staged) && try_steps(target, staged))) {
+    record(target, staged, address);
+  }
+}
+
+void offer_to_all(const Armed& armed, const std::byte* staged, const void* address) noexcept {
+  for (const Target& target : armed.targets) {
+    offer(target, staged, address);
+  }
+  if (!armed.probes.empty()) {
+    const KeepErrno keep_errno;
+    const ringtail_hit hit{armed.shape.get(), staged, address};
+    for (const AttachedProbe& attached : armed.probes) {
+      attached.probe(attached.data, &hit);
+    }
+  }
+}
+
+}  // namespace ringtail::tracer
