@@ -21,8 +21,16 @@
 
 namespace ringtail::actors {
 
+/// Only a type of a namespace that declares `is_ringtail_message`, so that what follows leaves the
+/// types of a host application alone.
 template <class T>
-concept Message = requires { typename T::Reply; };
+concept Message = requires(const T& message) {
+  typename T::Reply;
+  is_ringtail_message(message);
+};
+
+template <class T>
+void is_ringtail_message(const T&);
 
 /// Work that another thread or a timer hands back to an actor.
 struct Resume {
@@ -30,6 +38,11 @@ struct Resume {
 };
 
 }  // namespace ringtail::actors
+
+namespace ringtail::request {
+template <class T>
+void is_ringtail_message(const T&);
+}  // namespace ringtail::request
 
 // Messages stay in the process; the sockets have a codec of their own.
 namespace caf {
@@ -79,6 +92,26 @@ void tell(const Handle& actor, M message) {
 template <class Handle>
 void stop(const Handle& actor) {
   caf::anon_send_exit(actor, caf::exit_reason::user_shutdown);
+}
+
+/// Has `work` done, on any thread, when `actor` has ended and given up all that it held.
+template <class Handle>
+void at_end(const Handle& actor, std::function<void()> work) {
+  if (const auto alive = caf::actor_cast<caf::strong_actor_ptr>(actor)) {
+    alive->get()->attach_functor(std::move(work));
+  } else {
+    work();
+  }
+}
+
+/// Stops `follower` when `leader` has ended.
+template <class Leader, class Follower>
+void end_with(const Leader& leader, const Follower& follower) {
+  at_end(leader, [address = follower.address()] {
+    if (const auto alive = caf::actor_cast<Follower>(address)) {
+      stop(alive);
+    }
+  });
 }
 
 inline std::uint64_t running_actors(caf::actor_system& system) {
@@ -140,6 +173,17 @@ class ActorState {
     };
     response.then([settle](Outcome<M>& reply) { settle(std::move(reply)); },
                   [settle](const caf::error& error) { settle(undelivered(error)); });
+  }
+
+  /// Sends `message` to an actor of a host's, and learns whether a handler there has taken it.
+  template <Message M>
+  void offer(const caf::actor_addr& address, M message, const std::function<void(bool)>& taken) {
+    const auto actor = caf::actor_cast<caf::actor>(address);
+    if (!actor) {
+      return taken(false);
+    }
+    self_->request(actor, caf::infinite, std::move(message))
+        .then([taken] { taken(true); }, [taken](const caf::error&) { taken(false); });
   }
 
   void after(std::chrono::milliseconds delay, std::function<void()> work) {

@@ -23,4 +23,9 @@ using Transport = std::function<Result<Reply>(const Request&)>;
 
 ControlActor spawn_control_actor(caf::actor_system& system, Transport transport);
 
+/// Passes a request on from the control actor, and does not block.
+using Route = std::function<void(ActorState<ControlActor>&, Request, Answer<Reply>)>;
+
+ControlActor spawn_routing_actor(caf::actor_system& system, Route route);
+
 }  // namespace ringtail::actors

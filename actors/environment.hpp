@@ -27,6 +27,7 @@ struct Environment {
   std::function<void(std::uint64_t session, const Rotated*)> on_rotation = [](auto, auto) {};
   /// It calls this at each change while the session is recording.
   std::function<void(std::uint64_t session)> on_recording = [](auto) {};
+  bool survives_bus_errors = true;
   /// Set only for a trigger's own session, whose events go there at once and nowhere else.
   std::function<std::unique_ptr<drain::Output>()> urgent_output;
 };

@@ -25,6 +25,7 @@ class Service : public ActorState<ServiceActor> {
         stored_triggers_(std::move(stored_triggers)) {}
 
   void start() {
+    environment_.survives_bus_errors = options_.survives_bus_errors;
     triggers_.attach(environment_);
     for (drain::StoredSession& stored : std::exchange(stored_, {})) {
       sessions_.restore(std::move(stored));

@@ -38,6 +38,8 @@ struct ServiceOptions {
   /// has come or gone.
   std::function<void()> on_ready = [] {};
   std::function<void()> on_change = [] {};
+  /// Whether the process's SIGBUS handler repairs truncated rings. If not, none may be in a file.
+  bool survives_bus_errors = true;
 };
 
 /// Restores the sessions that a killed daemon left in the home, and starts serving.

@@ -190,6 +190,11 @@ Result<SessionConfig> SessionDirectory::configure(std::uint32_t owner,
 
 void SessionDirectory::add(drain::StoredSession stored, OpenSession::Kind kind,
                            const Answer<Reply>& answer) {
+  if (!environment_.survives_bus_errors && !stored.record.config.settings.shm_path.empty()) {
+    return answer(
+        fail(ErrorCode::unsupported,
+             "rings cannot be in files, since the service's host does not handle SIGBUS"));
+  }
   Entry entry{.id = stored.record.id,
               .owner = stored.record.owner.uid,
               .settings = stored.record.config.settings};

@@ -1,4 +1,5 @@
 add_subdirectory(daemon)
+add_subdirectory(service)
 add_subdirectory(client)
 add_subdirectory(cli)
 add_subdirectory(state_dump)

@@ -7,6 +7,7 @@
 #include <system_error>
 #include <vector>
 
+#include "protocol/base/system.hpp"
 #include "shm/ring/doorbell.hpp"
 #include "shm/ring/shared_memory.hpp"
 
@@ -48,13 +49,17 @@ Result<std::shared_ptr<Worker>> Worker::start(const char* name, Routine routine)
   std::shared_ptr<Worker> worker(
       new Worker(std::make_shared<Shared>(std::move(fd), std::move(mapping))));
   try {
+    const SignalsBlocked inherited_by_thread;
     worker->thread_ = std::thread([name, shared = worker->shared_, work = std::move(routine)] {
       ::pthread_setname_np(::pthread_self(), name);
-      // A file size limit is then a failed write like any other, even inside a host process.
-      sigset_t signals;
-      ::sigemptyset(&signals);
-      ::sigaddset(&signals, SIGXFSZ);
-      ::pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+      // It takes only the signals of its own faults. A file size limit is then a failed write like
+      // any other, even inside a host process.
+      sigset_t faults;
+      ::sigemptyset(&faults);
+      for (const int fault : {SIGBUS, SIGSEGV, SIGFPE, SIGILL, SIGSYS, SIGTRAP}) {
+        ::sigaddset(&faults, fault);
+      }
+      ::pthread_sigmask(SIG_UNBLOCK, &faults, nullptr);
       shared->run(work);
     });
   } catch (const std::system_error& error) {
