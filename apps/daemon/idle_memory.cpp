@@ -1,38 +1,37 @@
 #include "apps/daemon/idle_memory.hpp"
 
-#include <link.h>
 #include <malloc.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
-#include <cstdint>
-#include <span>
+#include <array>
+#include <cstdio>
+#include <sstream>
+
+#include "protocol/base/file.hpp"
 
 namespace ringtail::daemon {
-namespace {
-
-int release_tables(dl_phdr_info* object, std::size_t /*size*/, void* /*data*/) {
-  const auto page = static_cast<std::uintptr_t>(::getpagesize());
-  for (const ElfW(Phdr) & segment : std::span(object->dlpi_phdr, object->dlpi_phnum)) {
-    // Nothing has changed these pages. Code may hold a debugger's breakpoints.
-    if (segment.p_type != PT_LOAD || segment.p_flags != PF_R) {
-      continue;
-    }
-    const std::uintptr_t start = object->dlpi_addr + segment.p_vaddr;
-    const std::uintptr_t first = (start + page - 1) / page * page;
-    if (const std::uintptr_t end = (start + segment.p_filesz) / page * page; first < end) {
-      // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives addresses as numbers.
-      ::madvise(reinterpret_cast<void*>(first), end - first, MADV_DONTNEED);
-    }
-  }
-  return 0;
-}
-
-}  // namespace
 
 void release_idle_memory() {
+  std::istringstream mappings(read_file("/proc/self/smaps").value_or(""));
+  char* start = nullptr;
+  char* end = nullptr;
+  bool is_read_only_file = false;
+  for (std::string line; std::getline(mappings, line);) {
+    void* first = nullptr;
+    void* last = nullptr;
+    std::array<char, 5> rights{};
+    if (std::sscanf(line.c_str(), "%p-%p %4s", &first, &last, rights.data()) == 3) {
+      start = static_cast<char*>(first);
+      end = static_cast<char*>(last);
+      is_read_only_file = rights[1] == '-' && rights[3] == 'p' && line.find(" /") != line.npos;
+    }
+    // Anonymous pages are changed ones: relocated tables, or a debugger's breakpoints.
+    if (is_read_only_file && line.starts_with("Anonymous:") && line.ends_with(" 0 kB")) {
+      ::madvise(start, static_cast<std::size_t>(end - start), MADV_DONTNEED);
+    }
+  }
+  mappings.str({});
   ::malloc_trim(0);
-  ::dl_iterate_phdr(release_tables, nullptr);
 }
 
 }  // namespace ringtail::daemon
