@@ -12,7 +12,7 @@ ringtail_library(client_actor
   USES ringtail_control CAF::core Threads::Threads)
 
 ringtail_library(actors
-  SOURCES acceptor.cpp session_directory.cpp session_loader.cpp
+  SOURCES acceptor.cpp program_directory.cpp session_directory.cpp session_loader.cpp
           app_actor.cpp channel_actor.cpp connection_actor.cpp frame_budget.cpp listener.cpp
           peer_socket.cpp poller.cpp service_actor.cpp session_actor.cpp session_output.cpp session_programs.cpp
           session_kernel.cpp session_status.cpp

@@ -7,6 +7,7 @@
 #include "actors/acceptor.hpp"
 #include "actors/kernel_listing.hpp"
 #include "actors/model/session_files.hpp"
+#include "actors/program_directory.hpp"
 #include "actors/session_directory.hpp"
 #include "actors/trigger_directory.hpp"
 
@@ -51,21 +52,7 @@ class Service : public ActorState<ServiceActor> {
   }
 
   void handle(const Announce& announce, const Answer<Nothing>& answer) {
-    const auto found = apps_.find(announce.program->id);
-    if (found == apps_.end()) {
-      return answer(Nothing{});
-    }
-    const bool is_new = std::exchange(found->second.program, announce.program) == nullptr;
-    Gather<Nothing> planned;
-    for (const SessionDirectory::Entry& session : sessions_.all()) {
-      if (session.may_record(*announce.program)) {
-        ask(session.actor, announce, planned.next());
-      }
-    }
-    for (const SessionActor& watcher : triggers_.watchers()) {
-      ask(watcher, announce, planned.next());
-    }
-    planned.then([answer](const Gather<Nothing>::All&) { answer(Nothing{}); });
+    const bool is_new = programs_.announce(announce, answer);
     awaited_programs_ -= is_new && awaited_programs_ > 0 ? 1 : 0;
     if (awaited_programs_ == 0) {
       admit_clients();
@@ -73,7 +60,7 @@ class Service : public ActorState<ServiceActor> {
   }
 
   void handle(const Complain& complaint, const Answer<Nothing>& answer) {
-    tell_sessions(complaint);
+    programs_.complain(complaint);
     answer(Nothing{});
   }
 
@@ -86,21 +73,13 @@ class Service : public ActorState<ServiceActor> {
   }
 
  private:
-  struct AppEntry {
-    AppActor actor;
-    /// Null until it has announced itself.
-    ProgramPtr program;
-  };
-
   void end_everything(const Answer<Nothing>& answer) {
     Gather<Reply> destroyed;
     for (const SessionDirectory::Entry& session : sessions_.all()) {
       sessions_.destroy(session, destroyed.next());
     }
     destroyed.then([this, answer](const Gather<Reply>::All&) {
-      for (const auto& [id, app] : apps_) {
-        stop(app.actor);
-      }
+      programs_.disconnect_all();
       for (const auto& [id, connection] : connections_) {
         stop(connection);
       }
@@ -130,22 +109,6 @@ class Service : public ActorState<ServiceActor> {
     }
   }
 
-  void add_app(Result<Accepted> connection) {
-    if (!connection) {
-      return tell_sessions(Complain{.problem = "programs were turned away unrecorded: " +
-                                               connection.error().message});
-    }
-    const std::uint64_t id = ++last_id_;
-    apps_[id].actor =
-        spawn_app(system(), environment_, Weak(handle_to_self()), id, std::move(*connection));
-    options_.on_change();
-    monitor(apps_[id].actor, [this, id] {
-      apps_.erase(id);
-      options_.on_change();
-      tell_sessions(Withdraw{id});
-    });
-  }
-
   void add_connection(Result<Accepted> connection) {
     if (!connection) {
       return;
@@ -159,23 +122,13 @@ class Service : public ActorState<ServiceActor> {
     });
   }
 
-  void introduce_programs(const SessionDirectory::Entry& session) {
-    for (const auto& [id, app] : apps_) {
-      if (app.program && session.may_record(*app.program)) {
-        tell(session.actor, Announce{app.program, app.actor});
-      }
-    }
-    options_.on_change();
-  }
-
-  template <Message M>
-  void tell_sessions(const M& message) {
-    for (const SessionDirectory::Entry& session : sessions_.all()) {
-      tell(session.actor, message);
-    }
+  /// The users' sessions, and those that watch for triggers.
+  std::vector<SessionDirectory::Entry> recorders() const {
+    std::vector<SessionDirectory::Entry> all = sessions_.all();
     for (const SessionActor& watcher : triggers_.watchers()) {
-      tell(watcher, message);
+      all.push_back({.actor = watcher});
     }
+    return all;
   }
 
   bool is_idle() const { return sessions_.empty() && triggers_.empty() && connections_.empty(); }
@@ -193,7 +146,7 @@ class Service : public ActorState<ServiceActor> {
   void serve(const request::Ping& /*ping*/, const Command& command, const Answer<Reply>& answer) {
     answer(DaemonInfo{RINGTAIL_VERSION, ::getpid(),
                       static_cast<std::uint32_t>(sessions_.visible_to(command.peer.uid).size()),
-                      static_cast<std::uint32_t>(apps_.size()), running_actors(system())});
+                      static_cast<std::uint32_t>(programs_.size()), running_actors(system())});
   }
 
   void serve(const request::ListSessions& /*list*/, const Command& command,
@@ -206,17 +159,7 @@ class Service : public ActorState<ServiceActor> {
     if (wanted.domain == Domain::kernel) {
       return list_kernel(*this, kernel_lister_, wanted.kind, answer);
     }
-    ProgramList list;
-    for (const auto& [id, app] : apps_) {
-      if (!app.program) {
-        continue;
-      }
-      if (ProgramEvents listed = describe(*app.program, wanted.domain);
-          wanted.domain == Domain::user || !listed.events.empty()) {
-        list.programs.push_back(std::move(listed));
-      }
-    }
-    answer(std::move(list));
+    answer(programs_.list(wanted.domain));
   }
 
   void serve(const request::CreateSession& create, const Command& command,
@@ -253,24 +196,28 @@ class Service : public ActorState<ServiceActor> {
   std::vector<drain::StoredSession> stored_;
   std::vector<StoredTrigger> stored_triggers_;
   Acceptor programs_door_{*this, environment_, endpoints_.apps, Acceptor::Of::programs,
-                          [this](Result<Accepted> peer) { add_app(std::move(peer)); }};
+                          [this](Result<Accepted> peer) { programs_.add(std::move(peer)); }};
   Acceptor clients_door_{*this, environment_, endpoints_.control, Acceptor::Of::clients,
                          [this](Result<Accepted> peer) { add_connection(std::move(peer)); }};
-  SessionDirectory sessions_{
-      *this,
-      environment_,
-      {.added = [this](const SessionDirectory::Entry& session) { introduce_programs(session); },
-       .removed =
-           [this] {
-             triggers_.drop_orphans();
-             options_.on_change();
-             watch_idleness();
-           }}};
+  SessionDirectory sessions_{*this,
+                             environment_,
+                             {.added =
+                                  [this](const SessionDirectory::Entry& session) {
+                                    programs_.introduce_to(session);
+                                    options_.on_change();
+                                  },
+                              .removed =
+                                  [this] {
+                                    triggers_.drop_orphans();
+                                    options_.on_change();
+                                    watch_idleness();
+                                  }}};
   TriggerDirectory triggers_{
       {*this, environment_, sessions_,
-       [this](const SessionActor& watcher) { introduce_programs({.actor = watcher}); }},
+       [this](const SessionActor& watcher) { programs_.introduce_to({.actor = watcher}); }},
       [this] { watch_idleness(); }};
-  std::map<std::uint64_t, AppEntry> apps_;
+  ProgramDirectory programs_{
+      *this, environment_, {[this] { return recorders(); }, options_.on_change}};
   std::map<std::uint64_t, ConnectionActor> connections_;
   std::uint64_t last_id_ = 0;
   std::size_t awaited_programs_ = 0;

@@ -92,10 +92,9 @@ TEST(InitSystem, TheWatchdogIsFedOnlyWhileTheActorsAnswer) {
   const NotifySocket supervisor(tracing.path("notify"));
   tracing.start_daemon({}, {supervisor.variable, "WATCHDOG_USEC=40000"});
   ASSERT_TRUE(supervisor.hears("WATCHDOG=1"));
-  // By this name CAF 0.17 knows the threads of its scheduler.
   std::vector<pid_t> workers;
   for (const std::string& thread : threads_of(tracing.daemon().pid())) {
-    if (read_file("/proc/" + thread + "/comm").value_or("") != "caf.multiplexer\n") {
+    if (std::stoi(thread) == tracing.daemon().pid()) {
       continue;
     }
     const pid_t worker = workers.emplace_back(std::stoi(thread));
