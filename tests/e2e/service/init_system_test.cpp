@@ -155,14 +155,8 @@ TEST(InitSystem, AUsersDaemonTakesTheSocketsOfItsUnitsAndLeavesThem) {
 }
 
 TEST_F(Machine, AProgramActivatesTheSystemsDaemonAndLosesNoEvent) {
-  start_daemon();
-  const std::string trace = start_session(kRoot, "boot");
-  ok(kRoot, {"save", "--output-path", "/etc/ringtail/auto"});
-  ok(kRoot, {"destroy"});
-  daemon_->signal(SIGTERM);
-  daemon_->wait();
-  std::filesystem::remove_all(trace);
-
+  const std::string trace = "/run/boot";
+  write_saved_session("/etc/ringtail/auto", "boot", trace);
   daemon_.emplace(start(kRoot, {"systemd-socket-activate", listen_flag("/system/ringtaild.socket"),
                                 listen_flag("/system/ringtaild-programs.socket"), "ringtaild"}));
   ASSERT_TRUE(eventually([] {

@@ -25,6 +25,10 @@ inline const User kCarol{61003, 61003, ""};
 
 Arguments operator+(Arguments first, const Arguments& second);
 
+/// Writes `folder`/`name`.lttng, with an active session that records to `output`.
+std::string write_saved_session(const std::string& folder, const std::string& name,
+                                const std::string& output);
+
 /// A machine for several users, with no RINGTAIL_HOME: the test moves to mount and network
 /// namespaces in which /run and /etc are its own. Skips the test where that is not allowed.
 class Machine : public testing::Test {

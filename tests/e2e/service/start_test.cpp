@@ -13,25 +13,6 @@ namespace {
 using testing::AllOf;
 using testing::HasSubstr;
 
-/// Writes `folder`/`name`.lttng, with an active session that records to `output`.
-std::string write_saved_session(const std::string& folder, const std::string& name,
-                                const std::string& output) {
-  std::string file = folder + "/" + name + ".lttng";
-  EXPECT_TRUE(make_directories(folder));
-  EXPECT_TRUE(replace_file(file, "<sessions><session><name>" + name + R"(</name>
-      <domains><domain><type>UST</type><buffer_type>PER_UID</buffer_type>
-        <channels><channel><name>all</name><events>
-          <event><name>core:*</name><enabled>true</enabled><type>TRACEPOINT</type></event>
-        </events></channel></channels>
-      </domain></domains>
-      <started>true</started>
-      <output><consumer_output><enabled>true</enabled>
-        <destination><path>)" + output +
-                                     R"(</path></destination>
-      </consumer_output></output></session></sessions>)"));
-  return file;
-}
-
 TEST(Start, ALoadedSessionRecordsWaitingProgramsAndSurvivesAKill) {
   Tracing tracing;
   const Arguments load{"--load",
