@@ -43,7 +43,10 @@ Attachments reusable(const std::vector<Wanted>& wanted, const Scope& scope,
   Attachments found(wanted.size());
   for (const Attached* attached : earlier) {
     Attachments matches(wanted.size());
-    bool has_group = true;
+    bool has_group =
+        std::ranges::count_if(wanted, [](const Wanted& one) { return one.request.grouped; }) ==
+        std::ranges::count_if(attached->attachments,
+                              [](const auto& known) { return known->request().grouped; });
     for (std::size_t i = 0; i < wanted.size() && attached->scope == scope; ++i) {
       const auto same = std::ranges::find(attached->attachments, wanted[i].request,
                                           [](const auto& known) { return known->request(); });

@@ -91,7 +91,8 @@ class Selector {
                                     : tracepoint_type(prefix + call.name, {0, {raw->fields[1]}});
       feed.by_number[call.number] = type ? add_output(type, rules, conditions) : kNoOutput;
       if (feed.by_number[call.number] != kNoOutput) {
-        numbers.insert("id == " + std::to_string(call.number));
+        const bool loses_number = !entry && call.name == "rt_sigreturn";
+        numbers.insert("id == " + (loses_number ? "-1" : std::to_string(call.number)));
       }
     }
     if (!numbers.empty()) {

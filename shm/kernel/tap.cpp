@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <thread>
 
 #include "protocol/base/system.hpp"
 #include "shm/drain/buffer.hpp"
@@ -135,6 +136,12 @@ Result<> Tap::apply(const Outlet& outlet) {
     for (const auto& attachment : attached_.attachments) {
       attachment->set_enabled(true);
     }
+    const bool overlaps = !starts && !retired.empty() && !fresh.empty();
+    if (overlaps) {
+      // Or an event that only the old saw, and a like one that only the new saw, would pass for
+      // one.
+      std::this_thread::sleep_for(std::chrono::nanoseconds(Translator::kTwinGapNs));
+    }
     for (const auto& attachment : retired) {
       attachment->set_enabled(false);
     }
@@ -153,9 +160,8 @@ Result<> Tap::apply(const Outlet& outlet) {
     if (meets_threads) {
       tasks_.reset(threads, now);
     }
-    translator_->expect_twins(!retired.empty());
+    translator_->expect_twins_until(overlaps ? now + Translator::kTwinGapNs : 0);
     pump(now, retired);
-    translator_->expect_twins(false);
     if (dumps) {
       translator_->dump_state(threads, now);
     }
@@ -169,6 +175,7 @@ void Tap::pump(std::uint64_t until, const Attachments& also_counted) {
   if (!translator_) {
     return;
   }
+  tasks_.limit_strangers();
   PerfRing::merge(rings_, until, *translator_);
   for (const auto& ring : rings_) {
     if (!ring->take_suspicion()) {

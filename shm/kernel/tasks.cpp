@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <sstream>
 #include <string>
+#include <utility>
 
 #include "protocol/base/file.hpp"
 
@@ -116,6 +117,7 @@ Task& Tasks::look_up(std::int32_t pid, std::int32_t tid) {
   } else if (is_new) {
     task = reader_(tid).value_or(Task{.tid = tid, .pid = pid, .vtid = tid, .vpid = pid});
   }
+  strangers_ += is_new ? 1 : 0;
   recent_ = &task;
   return task;
 }
@@ -156,6 +158,15 @@ void Tasks::fork(std::int32_t pid, std::int32_t tid, std::int32_t parent_pid,
     child.vtid = now->vtid;
     child.vpid = now->vpid;
     child.vppid = now->vppid;
+  }
+}
+
+void Tasks::limit_strangers() {
+  constexpr std::size_t kMostStrangers = 16384;
+  if (strangers_ > kMostStrangers) {
+    std::erase_if(tasks_, [](const auto& entry) { return !entry.second.is_followed; });
+    strangers_ = 0;
+    recent_ = nullptr;
   }
 }
 

@@ -36,7 +36,7 @@ struct Task {
   /// It was there at the start, or its birth was seen.
   bool is_followed = false;
   bool has_ended = false;
-  bool in_sigreturn = false;
+  bool in_call_without_number = false;
 
   void rename(std::string_view text);
 };
@@ -55,7 +55,7 @@ class Tasks {
   /// Starts again from these.
   void reset(const std::vector<Task>& followed, std::uint64_t time);
 
-  /// Looks for a new one in /proc. References last until `exit` or `reset`.
+  /// Looks for a new one in /proc. References last until a thread is forgotten.
   Task& of(std::int32_t pid, std::int32_t tid) {
     return recent_ != nullptr && recent_->tid == tid ? *recent_ : look_up(pid, tid);
   }
@@ -67,12 +67,16 @@ class Tasks {
   void fork(std::int32_t pid, std::int32_t tid, std::int32_t parent_pid, std::int32_t parent_tid);
   void exit(std::int32_t tid);
 
+  /// Forgets the threads that are not followed, whose ends are never seen, if there are many.
+  void limit_strangers();
+
  private:
   Task& look_up(std::int32_t pid, std::int32_t tid);
 
   Reader reader_;
   std::unordered_map<std::int32_t, Task> tasks_;
   Task* recent_ = nullptr;
+  std::size_t strangers_ = 0;
   /// A thread's last events come after the news of its end, so it is kept for a while.
   std::deque<std::int32_t> ended_;
 };

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <memory>
 #include <mutex>
 
@@ -59,6 +60,10 @@ Result<Format> parse_format(std::string_view text) {
 }
 
 Result<Tracefs> Tracefs::find() {
+  if (std::getenv("RINGTAIL_NO_KERNEL") != nullptr) {
+    return fail(ErrorCode::unsupported,
+                "the daemon was started with --no-kernel or RINGTAIL_NO_KERNEL");
+  }
   std::string root;
   if (FILE* mounts = ::setmntent("/proc/self/mounts", "re")) {
     std::array<char, 8192> text{};

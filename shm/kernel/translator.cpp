@@ -56,9 +56,9 @@ void Translator::translate_sample(std::uint32_t cpu, Bytes record) {
     sample.stamp.tid = read_at<std::int32_t>(sample.raw, kRawTidOffset);
   }
   // A wake-up is reported to both threads, and so twice if both are followed.
-  const bool may_be_twin =
-      expects_twins_ || (options_.follows && is_plain && feed.name.starts_with("sched_") &&
-                         task_of(sample).is_followed);
+  const bool may_be_twin = start.stamp.time < twins_until_ ||
+                           (options_.follows && is_plain && feed.name.starts_with("sched_") &&
+                            task_of(sample).is_followed);
   if (may_be_twin &&
       is_twin(route->feed, is_plain ? read_at<std::uint64_t>(record, sizeof start) : start.id,
               sample)) {
@@ -84,10 +84,10 @@ OutputIndex Translator::syscall_output(const Feed& feed, const Sample& sample, b
   }
   auto number = read_at<std::uint64_t>(sample.raw, feed.number_offset);
   // Returning from a signal handler wipes out the number of the call that does it.
-  if (number == SYS_rt_sigreturn || number == UINT64_MAX) [[unlikely]] {
+  if (number == UINT64_MAX) [[unlikely]] {
     Task& task = tasks_.of(sample.stamp.pid, sample.stamp.tid);
     const bool entry = feed.kind == Feed::Kind::syscall_entry;
-    if (std::exchange(task.in_sigreturn, entry && number == SYS_rt_sigreturn) && !entry) {
+    if (!std::exchange(task.in_call_without_number, entry) && !entry) {
       number = SYS_rt_sigreturn;
     }
   }
@@ -98,12 +98,13 @@ bool Translator::is_twin(std::size_t feed, std::uint64_t stream, const Sample& s
   Sighting& last = sightings_[feed << 32 | sample.cpu];
   const std::uint64_t switches = cpus_[sample.cpu].switches;
   if (last.stream != stream && last.switches == switches &&
-      std::ranges::equal(last.raw, sample.raw)) {
+      sample.stamp.time - last.time < kTwinGapNs && std::ranges::equal(last.raw, sample.raw)) {
     last.raw.clear();
     return true;
   }
   last.stream = stream;
   last.switches = switches;
+  last.time = sample.stamp.time;
   last.raw.assign(sample.raw.begin(), sample.raw.end());
   return false;
 }
@@ -152,8 +153,8 @@ void Translator::note_switch(const Sample& sample) {
 // The kernel reports a switch only to the thread that leaves. When that one is not followed, the
 // event is made from the news that a followed thread is running.
 void Translator::switch_in(std::uint32_t cpu, const Stamp& stamp) {
-  if (std::exchange(cpus_[cpu].announced, -1) == stamp.tid || plan_.sched_switch == kNoOutput ||
-      stamp.time > end_) {
+  if (std::exchange(cpus_[cpu].announced, stamp.tid) == stamp.tid ||
+      plan_.sched_switch == kNoOutput || stamp.time > end_) {
     return;
   }
   const Task& next = tasks_.of(stamp.pid, stamp.tid);

@@ -34,8 +34,9 @@ class Translator {
   /// Samples with this perf id are of that feed, and hold counters or not.
   void route(std::uint64_t perf_id, std::size_t feed, bool has_counters);
 
-  /// While a tracepoint is attached twice, each event comes as two samples.
-  void expect_twins(bool expected) { expects_twins_ = expected; }
+  /// While a tracepoint is attached twice, each event comes as two samples, within kTwinGapNs.
+  void expect_twins_until(std::uint64_t time) { twins_until_ = time; }
+  static constexpr std::uint64_t kTwinGapNs = 5'000'000;
 
   /// Later samples are dropped.
   void set_end(std::uint64_t time) { end_ = time; }
@@ -68,12 +69,13 @@ class Translator {
   struct Sighting {
     std::uint64_t stream = 0;
     std::uint64_t switches = 0;
+    std::uint64_t time = 0;
     std::vector<std::byte> raw;
   };
 
   struct Cpu {
     std::uint64_t switches = 0;
-    /// The thread that the last sched_switch has named, until it is seen to run.
+    /// The thread that the last sched_switch has named.
     std::int32_t announced = -1;
   };
 
@@ -110,7 +112,7 @@ class Translator {
   std::vector<Route> routes_;
   std::vector<Cpu> cpus_;
   std::unordered_map<std::uint64_t, Sighting> sightings_;
-  bool expects_twins_ = false;
+  std::uint64_t twins_until_ = 0;
   bool was_throttled_ = false;
   std::uint64_t end_ = UINT64_MAX;
   std::vector<std::byte> payload_;

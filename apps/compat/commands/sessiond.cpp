@@ -23,7 +23,7 @@ Command sessiond_command() {
   Options options{{"-d,--daemonize", "", "Go to the background once ready, and print nothing more"},
                   {"-b,--background", "", "The same, but keep standard output and error"},
                   {"-S,--sig-parent", "", "Send SIGUSR1 to the parent once ready"},
-                  {"--no-kernel", "", "Do not trace the kernel, which Ringtail never does"},
+                  {"--no-kernel", "", "Refuse the kernel domain"},
                   {"-g,--group", "GROUP", "As root, let this group's members have sessions"},
                   {"-l,--load", "PATH", "Load this file or folder, and not the automatic ones"},
                   {"-q,--quiet", "", "Print no log"},
@@ -113,6 +113,9 @@ Result<pid_t> start_ringtaild(const Flags& flags) {
   }
   for (const std::string& folder : flags.has("--load") ? Words{} : automatic_folders()) {
     command.insert(command.end(), {"--auto-load", folder});
+  }
+  if (flags.has("--no-kernel")) {
+    ::setenv("RINGTAIL_NO_KERNEL", "1", 1);
   }
   const pid_t child = ::fork();
   if (child != 0) {

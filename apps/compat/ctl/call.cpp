@@ -31,11 +31,19 @@ int handle_call(
   return lttng_call(needed, [&](Client& client) -> Result<int> {
     const auto* known = std::ranges::find(kLttngDomains, handle->domain.type);
     if (known == kLttngDomains.end()) {
-      return handle->domain.type == LTTNG_DOMAIN_KERNEL ? -LTTNG_ERR_KERN_NA
-                                                        : -LTTNG_ERR_UNKNOWN_DOMAIN;
+      return -LTTNG_ERR_UNKNOWN_DOMAIN;
     }
-    return body(client, text_in(handle->session_name),
-                static_cast<Domain>(known - kLttngDomains.begin()));
+    const auto domain = static_cast<Domain>(known - kLttngDomains.begin());
+    const Result<int> result = body(client, text_in(handle->session_name), domain);
+    for (const auto& [native, own] :
+         {std::pair{ErrorCode::unsupported, LTTNG_ERR_KERN_NA},
+          {ErrorCode::rule_exists, LTTNG_ERR_KERN_EVENT_EXIST},
+          {ErrorCode::channel_not_found, LTTNG_ERR_KERN_CHAN_NOT_FOUND}}) {
+      if (domain == Domain::kernel && !result && result.error().code == native) {
+        return -own;
+      }
+    }
+    return result;
   });
 }
 
@@ -55,7 +63,11 @@ const char* lttng_strerror(int code) {
            {LTTNG_ERR_NO_SESSIOND, "no daemon answers"},
            {LTTNG_ERR_URL_EXIST, "the output is already in use"},
            {LTTNG_ERR_NOMEM, "out of memory"},
-           {LTTNG_ERR_KERN_NA, "Ringtail does not trace the kernel"},
+           {LTTNG_ERR_KERN_NA, "the kernel lacks or forbids it; the ringtail command says why"},
+           {LTTNG_ERR_KERN_EVENT_EXIST, "the kernel rule is already enabled"},
+           {LTTNG_ERR_KERN_CHAN_EXIST, "the kernel channel already exists"},
+           {LTTNG_ERR_KERN_CHAN_NOT_FOUND, "there is no such kernel channel"},
+           {LTTNG_ERR_KERN_CONTEXT_FAIL, "there is no such context in the kernel domain"},
            {LTTNG_ERR_NO_CHANNEL, "the session has no channel"},
            {LTTNG_ERR_SESSION_INVALID_CHAR, "the session's name has a slash"},
            {LTTNG_ERR_UST_CONTEXT_INVAL, "there is no such context in user space"},

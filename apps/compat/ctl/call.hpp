@@ -24,8 +24,9 @@ int lttng_call(std::initializer_list<const void*> needed,
                const std::function<Result<int>(Client&)>& body) noexcept;
 
 /// LTTng's number for each Domain, in their order.
-inline constexpr std::array kLttngDomains{LTTNG_DOMAIN_UST, LTTNG_DOMAIN_JUL, LTTNG_DOMAIN_LOG4J,
-                                          LTTNG_DOMAIN_LOG4J2, LTTNG_DOMAIN_PYTHON};
+inline constexpr std::array kLttngDomains{LTTNG_DOMAIN_UST,    LTTNG_DOMAIN_JUL,
+                                          LTTNG_DOMAIN_LOG4J,  LTTNG_DOMAIN_LOG4J2,
+                                          LTTNG_DOMAIN_PYTHON, LTTNG_DOMAIN_KERNEL};
 
 /// The same for a function that takes a handle, which gets the handle's session and domain.
 int handle_call(

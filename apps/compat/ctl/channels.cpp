@@ -66,7 +66,9 @@ Result<ChannelSettings> settings_of(const lttng_channel& channel, const lttng_do
       .tracefile_size = attr.tracefile_size,
       .tracefile_count = static_cast<std::uint32_t>(attr.tracefile_count),
       .output = attr.output == LTTNG_EVENT_MMAP ? OutputMethod::mmap : OutputMethod::splice,
-      .ownership = domain.buf_type == LTTNG_BUFFER_PER_PID ? Ownership::process : Ownership::user};
+      .ownership = domain.type != LTTNG_DOMAIN_KERNEL && domain.buf_type == LTTNG_BUFFER_PER_PID
+                       ? Ownership::process
+                       : Ownership::user};
   if (attr.overwrite >= 0) {
     settings.mode = attr.overwrite != 0 ? LossMode::overwrite : LossMode::discard;
   }
@@ -140,7 +142,8 @@ int lttng_enable_channel(lttng_handle* handle, lttng_channel* channel) {
         RINGTAIL_LET(status, client.ask(request::GetStatus{session}));
         if (const auto index = find_channel(status, domain, name)) {
           return status.config.channels[*index].enabled
-                     ? -LTTNG_ERR_UST_CHAN_EXIST
+                     ? -(domain == Domain::kernel ? LTTNG_ERR_KERN_CHAN_EXIST
+                                                  : LTTNG_ERR_UST_CHAN_EXIST)
                      : send(client, request::EnableChannels{session, domain, {name}});
         }
         RINGTAIL_LET(settings, settings_of(*channel, handle->domain));

@@ -3,6 +3,8 @@
 #include <cstdio>
 
 #include "apps/compat/ctl/call.hpp"
+#include "apps/compat/ctl/kernel.hpp"
+#include "protocol/control/kernel_rules.hpp"
 
 using namespace ringtail;
 using namespace ringtail::compat;
@@ -21,6 +23,9 @@ std::string extension_for(const Rule& rule) {
 /// The text at `index` in an extension, where the filter is 0; null if there is none.
 const char* extension_text(const lttng_event& event, std::size_t index) {
   const char* text = static_cast<const char*>(event.extended.ptr);
+  if (lttng_event_get_userspace_probe_location(&event) != nullptr) {
+    text += sizeof(lttng_userspace_probe_location);
+  }
   for (std::size_t i = 0; text != nullptr && i < index; ++i) {
     text = i != 0 && *text == '\0' ? nullptr : text + std::strlen(text) + 1;
   }
@@ -28,14 +33,12 @@ const char* extension_text(const lttng_event& event, std::size_t index) {
 }
 
 Result<Rule> rule_of(const lttng_event& event, const char* filter, Domain domain) {
-  if (event.type != LTTNG_EVENT_TRACEPOINT && event.type != LTTNG_EVENT_ALL) {
-    return fail(ErrorCode::invalid_argument, "only tracepoints exist in user space");
-  }
   if (filter != nullptr && *filter == '\0') {
     return fail(ErrorCode::invalid_argument, "the filter is empty");
   }
   Rule rule{.pattern = event.name[0] == '\0' ? "*" : text_in(event.name),
             .filter = or_empty(filter)};
+  RINGTAIL_TRY(read_kind(event, rule));
   if (event.loglevel_type != LTTNG_EVENT_LOGLEVEL_ALL) {
     RINGTAIL_TRY(set_level(domain, std::to_string(event.loglevel), rule));
     rule.level_match = event.loglevel_type == LTTNG_EVENT_LOGLEVEL_RANGE ? LevelMatch::at_least
@@ -51,8 +54,10 @@ Result<> prepare_channel(Client& client, const lttng_handle& handle, const std::
   }
   const std::string session = text_in(handle.session_name);
   RINGTAIL_LET(status, client.ask(request::GetStatus{session}));
-  if (channel.empty() ? status.config.channels.empty()
-                      : !find_channel(status, Domain::user, channel)) {
+  if (channel.empty()
+          ? std::ranges::count(status.config.channels, Domain::kernel, &ChannelConfig::domain) ==
+                std::ssize(status.config.channels)
+          : !find_channel(status, Domain::user, channel)) {
     RINGTAIL_TRY(client.ask(
         request::EnableChannels{.session = session,
                                 .channels = {channel.empty() ? kDefaultChannel : channel},
@@ -61,13 +66,13 @@ Result<> prepare_channel(Client& client, const lttng_handle& handle, const std::
   return {};
 }
 
-std::string counter_name(const lttng_event_perf_counter_ctx& counter) {
+std::string counter_name(const lttng_event_perf_counter_ctx& counter, ContextKind kind) {
   const std::string field = text_in(counter.name);
   std::string found;
   for (const std::string& name : context_names()) {
     const Context known = *parse_context(name);
     // Of several names for one counter, the one that gives the field the name asked for.
-    if (known.kind == ContextKind::perf_counter && known.perf_type == counter.type &&
+    if (known.kind == kind && known.perf_type == counter.type &&
         known.perf_config == counter.config &&
         (found.empty() || context_field(known).name == field)) {
       found = name;
@@ -76,21 +81,32 @@ std::string counter_name(const lttng_event_perf_counter_ctx& counter) {
   if (found.empty() && counter.type == parse_context("perf:thread:raw:r0:any")->perf_type) {
     std::array<char, 17> hex{};
     std::snprintf(hex.data(), hex.size(), "%llx", static_cast<unsigned long long>(counter.config));
-    return std::string("perf:thread:raw:r") + hex.data() + ":" + field;
+    return std::string(kind == ContextKind::cpu_counter ? "perf:cpu:raw:r" : "perf:thread:raw:r") +
+           hex.data() + ":" + field;
   }
   return found;
 }
 
-/// Empty for a context that user space does not have.
+/// Empty for a context that Ringtail does not have.
 std::string context_name(const lttng_event_context& context) {
   if (context.ctx == LTTNG_EVENT_CONTEXT_PERF_THREAD_COUNTER) {
-    return counter_name(context.u.perf_counter);
+    return counter_name(context.u.perf_counter, ContextKind::perf_counter);
+  }
+  if (context.ctx == LTTNG_EVENT_CONTEXT_PERF_CPU_COUNTER ||
+      context.ctx == LTTNG_EVENT_CONTEXT_PERF_COUNTER) {
+    return counter_name(context.u.perf_counter, ContextKind::cpu_counter);
   }
   if (context.ctx == LTTNG_EVENT_CONTEXT_APP_CONTEXT) {
     return "$app." + or_empty(context.u.app_ctx.provider_name) + ":" +
            or_empty(context.u.app_ctx.ctx_name);
   }
   constexpr auto kPlain = std::to_array<std::pair<lttng_event_context_type, const char*>>({
+      {LTTNG_EVENT_CONTEXT_PID, "pid"},
+      {LTTNG_EVENT_CONTEXT_TID, "tid"},
+      {LTTNG_EVENT_CONTEXT_PPID, "ppid"},
+      {LTTNG_EVENT_CONTEXT_VPPID, "vppid"},
+      {LTTNG_EVENT_CONTEXT_PRIO, "prio"},
+      {LTTNG_EVENT_CONTEXT_NICE, "nice"},
       {LTTNG_EVENT_CONTEXT_VPID, "vpid"},
       {LTTNG_EVENT_CONTEXT_VTID, "vtid"},
       {LTTNG_EVENT_CONTEXT_PTHREAD_ID, "pthread_id"},
@@ -114,6 +130,17 @@ std::string context_name(const lttng_event_context& context) {
   const auto found =
       std::ranges::find_if(kPlain, [&](const auto& entry) { return entry.first == context.ctx; });
   return found != kPlain.end() ? found->second : "";
+}
+
+int disable_rules(const lttng_handle* handle, const char* pattern, const char* channel,
+                  std::optional<EventKind> kind) {
+  return handle_call(handle, {}, [&](Client& client, const std::string& session, Domain domain) {
+    request::DisableRules disable{session, domain, or_empty(channel), {}, kind};
+    if (!or_empty(pattern).empty()) {
+      disable.patterns.emplace_back(pattern);
+    }
+    return send(client, disable);
+  });
 }
 
 lttng_event offered_event(const ProgramEvents& program, const EventSchema& event) {
@@ -140,7 +167,10 @@ lttng_event* lttng_event_create() {
   return static_cast<lttng_event*>(std::calloc(1, sizeof(lttng_event)));
 }
 
-void lttng_event_destroy(lttng_event* event) { std::free(event); }
+void lttng_event_destroy(lttng_event* event) {
+  std::free(event != nullptr ? event->extended.ptr : nullptr);
+  std::free(event);
+}
 
 int lttng_event_get_filter_expression(lttng_event* event, const char** filter) {
   if (event == nullptr || filter == nullptr) {
@@ -190,18 +220,16 @@ int lttng_enable_event_with_exclusions(lttng_handle* handle, lttng_event* event,
         }
         RINGTAIL_TRY(validate(rule));
         RINGTAIL_TRY(prepare_channel(client, *handle, or_empty(channel)));
-        return send(client, request::EnableRules{session, domain, or_empty(channel), {rule}});
+        request::EnableRules enable{session, domain, or_empty(channel), {rule}};
+        if (domain == Domain::kernel && event->type == LTTNG_EVENT_ALL) {
+          enable.rules.emplace_back(rule).kind = EventKind::syscall;
+        }
+        return send(client, enable);
       });
 }
 
 int lttng_disable_event(lttng_handle* handle, const char* pattern, const char* channel) {
-  return handle_call(handle, {}, [&](Client& client, const std::string& session, Domain domain) {
-    request::DisableRules disable{session, domain, or_empty(channel)};
-    if (!or_empty(pattern).empty()) {
-      disable.patterns.emplace_back(pattern);
-    }
-    return send(client, disable);
-  });
+  return disable_rules(handle, pattern, channel, std::nullopt);
 }
 
 int lttng_disable_event_ext(lttng_handle* handle, lttng_event* event, const char* channel,
@@ -212,7 +240,7 @@ int lttng_disable_event_ext(lttng_handle* handle, lttng_event* event, const char
   }
   std::array<char, sizeof event->name + 1> pattern{};
   std::memcpy(pattern.data(), event->name, sizeof event->name);
-  return lttng_disable_event(handle, pattern.data(), channel);
+  return disable_rules(handle, pattern.data(), channel, kind_of(*event));
 }
 
 // As in LTTng, a context is for a whole channel, whatever event is named.
@@ -222,8 +250,9 @@ int lttng_add_context(lttng_handle* handle, lttng_event_context* context, const 
       handle, {context},
       [&](Client& client, const std::string& session, Domain domain) -> Result<int> {
         const std::string name = context_name(*context);
-        if (!parse_context(name)) {
-          return -LTTNG_ERR_UST_CONTEXT_INVAL;
+        if (const auto known = parse_context(name); !known || !check_context_in(domain, *known)) {
+          return domain == Domain::kernel ? -LTTNG_ERR_KERN_CONTEXT_FAIL
+                                          : -LTTNG_ERR_UST_CONTEXT_INVAL;
         }
         RINGTAIL_TRY(or_empty(channel).empty() ? prepare_channel(client, *handle, "") : Result<>());
         return send(client, request::AddContexts{session, domain, or_empty(channel), {name}});
@@ -250,7 +279,8 @@ int lttng_list_events(lttng_handle* handle, const char* channel, lttng_event** e
                            .filter = !rule.filter.empty(),
                            .exclusion = !rule.exclusions.empty()};
           put_text(item.name, rule.pattern);
-          result.add(item, extension_for(rule));
+          const std::string location = write_kind(rule, item);
+          result.add(item, location + extension_for(rule));
         }
         return result.hand_over(events);
       });
@@ -293,5 +323,3 @@ int lttng_list_tracepoint_fields(lttng_handle* handle, lttng_event_field** field
         return result.hand_over(fields);
       });
 }
-
-int lttng_list_syscalls(lttng_event** /*events*/) { return -LTTNG_ERR_KERN_NA; }

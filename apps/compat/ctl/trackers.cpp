@@ -13,6 +13,7 @@ struct lttng_process_attr_tracker_handle {
   std::string session;
   TrackerKind kind;
   lttng_process_attr_values values;
+  Domain domain = Domain::user;
 };
 
 namespace {
@@ -20,9 +21,11 @@ namespace {
 using TrackerHandle = lttng_process_attr_tracker_handle;
 using TrackerStatus = lttng_process_attr_tracker_handle_status;
 
-Result<Tracker> fetch_tracker(Client& client, const std::string& session, TrackerKind kind) {
+Result<Tracker> fetch_tracker(Client& client, const std::string& session, Domain domain,
+                              TrackerKind kind) {
   RINGTAIL_LET(status, client.ask(request::GetStatus{session}));
-  return status.config.trackers.at(static_cast<std::size_t>(kind));
+  return (domain == Domain::kernel ? status.config.kernel_trackers : status.config.trackers)
+      .at(static_cast<std::size_t>(kind));
 }
 
 /// As `lttng_call`; `body` returns a TrackerStatus.
@@ -54,7 +57,7 @@ TrackerStatus tracker_call(std::initializer_list<const void*> needed,
 
 template <class Change>
 Result<TrackerStatus> change(Client& client, const TrackerHandle& handle, Tracker tracker) {
-  RINGTAIL_TRY(client.ask(Change{handle.session, Domain::user, {std::move(tracker)}}));
+  RINGTAIL_TRY(client.ask(Change{handle.session, handle.domain, {std::move(tracker)}}));
   return LTTNG_PROCESS_ATTR_TRACKER_HANDLE_STATUS_OK;
 }
 
@@ -62,12 +65,12 @@ std::string value_text(const char* name) { return or_empty(name); }
 std::string value_text(std::int64_t id) { return std::to_string(id); }
 
 template <class Change, class Value>
-TrackerStatus edit_set(const TrackerHandle* handle, TrackerKind kind, Value value) {
+TrackerStatus edit_set(const TrackerHandle* handle, bool of_kernel, TrackerKind kind, Value value) {
   return tracker_call({handle}, [&](Client& client) -> Result<TrackerStatus> {
-    if (handle->kind != kind) {
+    if (handle->kind != kind || (handle->domain == Domain::kernel) != of_kernel) {
       return LTTNG_PROCESS_ATTR_TRACKER_HANDLE_STATUS_INVALID;
     }
-    RINGTAIL_LET(now, fetch_tracker(client, handle->session, kind));
+    RINGTAIL_LET(now, fetch_tracker(client, handle->session, handle->domain, kind));
     if (now.all) {
       return LTTNG_PROCESS_ATTR_TRACKER_HANDLE_STATUS_INVALID_TRACKING_POLICY;
     }
@@ -121,8 +124,9 @@ int lttng_untrack_pid(lttng_handle* handle, int pid) {
 
 int lttng_list_tracker_pids(lttng_handle* handle, int* restricted, int32_t** pids, size_t* count) {
   return handle_call(handle, {restricted, pids, count},
-                     [&](Client& client, const std::string& session, Domain) -> Result<int> {
-                       RINGTAIL_LET(tracker, fetch_tracker(client, session, TrackerKind::vpid));
+                     [&](Client& client, const std::string& session, Domain domain) -> Result<int> {
+                       RINGTAIL_LET(tracker,
+                                    fetch_tracker(client, session, domain, TrackerKind::vpid));
                        MallocList<std::int32_t> result;
                        for (const std::string& value : tracker.values) {
                          result.add(std::stoi(value));
@@ -140,16 +144,21 @@ lttng_error_code lttng_session_get_tracker_handle(const char* session, lttng_dom
   const lttng_handle of_domain{.domain = {domain}};
   return as_error_code(handle_call(
       &of_domain, {session, tracker},
-      [&](Client& client, const std::string&, Domain) -> Result<int> {
+      [&](Client& client, const std::string&, Domain known) -> Result<int> {
         TrackerHandle made{session, TrackerKind::vpid, {LTTNG_PROCESS_ATTR_VALUE_TYPE_PID}};
-        if (attribute == LTTNG_PROCESS_ATTR_VIRTUAL_USER_ID) {
+        if (known == Domain::kernel) {
+          if (attribute != LTTNG_PROCESS_ATTR_PROCESS_ID) {
+            return -LTTNG_ERR_NOT_SUPPORTED;
+          }
+          made.domain = known;
+        } else if (attribute == LTTNG_PROCESS_ATTR_VIRTUAL_USER_ID) {
           made = {session, TrackerKind::vuid, {LTTNG_PROCESS_ATTR_VALUE_TYPE_UID}};
         } else if (attribute == LTTNG_PROCESS_ATTR_VIRTUAL_GROUP_ID) {
           made = {session, TrackerKind::vgid, {LTTNG_PROCESS_ATTR_VALUE_TYPE_GID}};
         } else if (attribute != LTTNG_PROCESS_ATTR_VIRTUAL_PROCESS_ID) {
           return -LTTNG_ERR_INVALID;
         }
-        RINGTAIL_TRY(fetch_tracker(client, session, made.kind));
+        RINGTAIL_TRY(fetch_tracker(client, session, made.domain, made.kind));
         *tracker = new TrackerHandle(std::move(made));
         return 0;
       }));
@@ -160,7 +169,7 @@ void lttng_process_attr_tracker_handle_destroy(TrackerHandle* tracker) { delete 
 TrackerStatus lttng_process_attr_tracker_handle_get_tracking_policy(const TrackerHandle* tracker,
                                                                     lttng_tracking_policy* policy) {
   return tracker_call({tracker, policy}, [&](Client& client) -> Result<TrackerStatus> {
-    RINGTAIL_LET(now, fetch_tracker(client, tracker->session, tracker->kind));
+    RINGTAIL_LET(now, fetch_tracker(client, tracker->session, tracker->domain, tracker->kind));
     *policy = now.all              ? LTTNG_TRACKING_POLICY_INCLUDE_ALL
               : now.values.empty() ? LTTNG_TRACKING_POLICY_EXCLUDE_ALL
                                    : LTTNG_TRACKING_POLICY_INCLUDE_SET;
@@ -174,7 +183,7 @@ TrackerStatus lttng_process_attr_tracker_handle_set_tracking_policy(const Tracke
     if (policy == LTTNG_TRACKING_POLICY_INCLUDE_ALL) {
       return change<request::Track>(client, *tracker, {tracker->kind});
     }
-    RINGTAIL_LET(now, fetch_tracker(client, tracker->session, tracker->kind));
+    RINGTAIL_LET(now, fetch_tracker(client, tracker->session, tracker->domain, tracker->kind));
     if (policy == LTTNG_TRACKING_POLICY_INCLUDE_SET && !now.all) {
       return LTTNG_PROCESS_ATTR_TRACKER_HANDLE_STATUS_OK;
     }
@@ -185,7 +194,7 @@ TrackerStatus lttng_process_attr_tracker_handle_set_tracking_policy(const Tracke
 TrackerStatus lttng_process_attr_tracker_handle_get_inclusion_set(
     TrackerHandle* tracker, const lttng_process_attr_values** values) {
   return tracker_call({tracker, values}, [&](Client& client) -> Result<TrackerStatus> {
-    RINGTAIL_LET(now, fetch_tracker(client, tracker->session, tracker->kind));
+    RINGTAIL_LET(now, fetch_tracker(client, tracker->session, tracker->domain, tracker->kind));
     if (now.all) {
       return LTTNG_PROCESS_ATTR_TRACKER_HANDLE_STATUS_INVALID_TRACKING_POLICY;
     }
@@ -198,15 +207,15 @@ TrackerStatus lttng_process_attr_tracker_handle_get_inclusion_set(
   });
 }
 
-// The forms without "virtual" are the kernel's, for which no handle can be had.
-#define RINGTAIL_DEFINE_EDIT(attribute, edit, Change, kind, Value)                           \
-  TrackerStatus lttng_process_attr_virtual_##attribute##_tracker_handle_##edit(              \
-      const TrackerHandle* tracker, Value value) {                                           \
-    return edit_set<request::Change>(tracker, TrackerKind::kind, value);                     \
-  }                                                                                          \
-  TrackerStatus lttng_process_attr_##attribute##_tracker_handle_##edit(const TrackerHandle*, \
-                                                                       Value) {              \
-    return LTTNG_PROCESS_ATTR_TRACKER_HANDLE_STATUS_INVALID;                                 \
+// The forms without "virtual" are the kernel's.
+#define RINGTAIL_DEFINE_EDIT(attribute, edit, Change, kind, Value)              \
+  TrackerStatus lttng_process_attr_virtual_##attribute##_tracker_handle_##edit( \
+      const TrackerHandle* tracker, Value value) {                              \
+    return edit_set<request::Change>(tracker, false, TrackerKind::kind, value); \
+  }                                                                             \
+  TrackerStatus lttng_process_attr_##attribute##_tracker_handle_##edit(         \
+      const TrackerHandle* tracker, Value value) {                              \
+    return edit_set<request::Change>(tracker, true, TrackerKind::kind, value);  \
   }
 #define RINGTAIL_DEFINE_EDITS(attribute, what, kind, Value)       \
   RINGTAIL_DEFINE_EDIT(attribute, add_##what, Track, kind, Value) \

@@ -4,5 +4,6 @@
 #define RINGTAIL_LTTNG_LTTNG_H
 
 #include <lttng/ringtail/control-functions.h>
+#include <lttng/ringtail/control-probes.h>
 
 #endif

@@ -223,6 +223,17 @@ struct lttng_channel {
   struct lttng_channel_attr attr;
 };
 
+/* A symbol with an offset or, if the symbol is empty, an address. */
+struct lttng_event_probe_attr {
+  uint64_t addr;
+  uint64_t offset;
+  char symbol_name[LTTNG_SYMBOL_NAME_LEN];
+};
+
+struct lttng_event_function_attr {
+  char symbol_name[LTTNG_SYMBOL_NAME_LEN];
+};
+
 struct lttng_event {
   enum lttng_event_type type;
   char name[LTTNG_SYMBOL_NAME_LEN];
@@ -233,6 +244,10 @@ struct lttng_event {
   unsigned char filter;
   unsigned char exclusion;
   union ringtail_lttng_extension extended;
+  union {
+    struct lttng_event_probe_attr probe;
+    struct lttng_event_function_attr ftrace;
+  } attr;
 };
 
 struct lttng_event_field {

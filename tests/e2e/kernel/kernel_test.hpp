@@ -1,0 +1,43 @@
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include <map>
+
+#include "tests/support/tracing.hpp"
+
+namespace ringtail::test {
+
+/// A test with tracefs in a mount namespace of its own, and a daemon. It is skipped where the
+/// kernel cannot be traced.
+class Kernel : public testing::Test, public Tracing {
+ protected:
+  void SetUp() override;
+
+  /// Records a command with these flags to `path("trace")`, and expects no loss.
+  std::string record(Arguments flags, const Arguments& command);
+
+  /// Creates the session "s", which tracks `process` in the kernel, and returns its trace.
+  std::string create_for(const Process& process, const std::string& tracker = "--pid",
+                         Arguments flags = {});
+
+  /// Has a `kernel_program` take a step, and returns how many calls it has made so far.
+  static long step(Process& program, const std::string& text);
+
+  /// How many perf events the daemon has open.
+  std::size_t perf_descriptors();
+};
+
+/// The number that follows "`field` = " in an event's line.
+long field_of(const std::string& line, const std::string& field);
+
+/// The lines of the events called `name`.
+Lines events_called(const Lines& events, const std::string& name);
+
+/// The numbers of `kernel_program`'s calls in a trace.
+std::vector<long> call_numbers(const std::string& trace);
+
+/// From `first` up to, but not including, `end`.
+std::vector<long> numbers_from(long first, long end);
+
+}  // namespace ringtail::test

@@ -1,0 +1,116 @@
+#include <filesystem>
+#include <nlohmann/json.hpp>
+
+#include "protocol/base/file.hpp"
+#include "tests/e2e/kernel/kernel_test.hpp"
+
+namespace ringtail::test {
+namespace {
+
+class Uprobes : public Kernel {
+ protected:
+  void SetUp() override {
+    Kernel::SetUp();
+    if (!IsSkipped() && !std::filesystem::exists(kDefinitions)) {
+      GTEST_SKIP() << "the kernel was built without CONFIG_UPROBE_EVENTS";
+    }
+  }
+
+  static bool has_definitions_of(pid_t daemon) {
+    return read_file(kDefinitions).value().find("ringtail_" + std::to_string(daemon) + "/") !=
+           std::string::npos;
+  }
+
+  static constexpr const char* kDefinitions = "/sys/kernel/tracing/uprobe_events";
+};
+
+TEST_F(Uprobes, CountTheCallsOfThreadsAndChildren) {
+  const std::string program = path("a program: copied");
+  std::filesystem::copy_file(test_program("kernel_program"), program);
+  const Lines events =
+      bare_events(record({"--userspace-probe", program + ":probed"},
+                         {program, "calls", "1000", "thread", "200", "child", "34"}));
+  EXPECT_EQ(events_called(events, "probed").size(), 1234U);
+  EXPECT_EQ(events.size(), 1234U);
+  EXPECT_FALSE(has_definitions_of(daemon().pid()));
+}
+
+TEST_F(Uprobes, AttachToARunningProgramsSdtProbe) {
+  Process program = start_program({"kernel_program"});
+  step(program, "calls 1");
+  const std::string trace = create_for(program);
+  const std::string file = test_program("kernel_program");
+  const Finished slip =
+      ringtail({"enable-event", "-k", "--userspace-probe", file + ":probde", "x"});
+  EXPECT_EQ(slip.status, 1);
+  EXPECT_THAT(slip.err, testing::HasSubstr("did you mean 'probed'?"));
+  EXPECT_THAT(ringtail({"enable-event", "-k", "--userspace-probe", "/dev/null:f", "x"}).err,
+              testing::HasSubstr("is not a 64-bit ELF"));
+  EXPECT_TRUE(status().at("channels").empty());
+  ok({"enable-event", "-k", "--userspace-probe", "sdt:" + file + ":demo:call", "called"});
+  ok({"start"});
+  step(program, "calls 17");
+  ok({"destroy"});
+  EXPECT_EQ(events_called(bare_events(trace), "called").size(), 17U);
+}
+
+TEST_F(Uprobes, AKilledDaemonLeavesNoneAttachedAndTheNextGoesOn) {
+  Process program = start_program({"kernel_program"});
+  step(program, "calls 1");
+  const std::string trace = create_for(program);
+  ok({"enable-event", "-k", "--userspace-probe", test_program("kernel_program") + ":probed",
+      "hit"});
+  ok({"start"});
+  step(program, "calls 3");
+  ok({"view", trace});
+  const pid_t killed = daemon().pid();
+  kill_daemon();
+  step(program, "calls 100");
+  start_daemon();
+  EXPECT_THAT(status("s").at("warnings").dump(), testing::HasSubstr("while no daemon ran"));
+  // The kernel lets only a probe that nothing is attached to be removed.
+  EXPECT_FALSE(has_definitions_of(killed));
+  step(program, "calls 4");
+  ok({"destroy", "s"});
+  EXPECT_EQ(event_count(trace), 7U);
+}
+
+TEST_F(Uprobes, BothControlLibrariesSetThemUp) {
+  for (const std::string library : {"ringtail", "lttng"}) {
+    ok({"create", "s", "-o", path(library)});
+    const Finished controlled = run_program({"kernel_control", library});
+    ASSERT_EQ(controlled.status, 0) << controlled.err;
+    ok({"destroy", "s"});
+    EXPECT_THAT(bare_events(path(library)),
+                testing::ElementsAre(testing::StartsWith("hit: { tid = "),
+                                     testing::HasSubstr("offset = 42")));
+  }
+}
+
+TEST_F(Kernel, ProbesInTheKernelRecordOrSayWhatIsMissing) {
+  Process program = start_program({"kernel_program"});
+  const std::string trace = create_for(program);
+#ifdef __x86_64__
+  const std::string function = "__x64_sys_lseek";
+#else
+  const std::string function = "__arm64_sys_lseek";
+#endif
+  const bool has_kprobes = std::filesystem::exists("/sys/kernel/tracing/kprobe_events");
+  for (const std::string kind : {"probe", "function", "function-entry"}) {
+    const Finished enabled = ringtail({"enable-event", "-k", "--" + kind, function, kind});
+    EXPECT_EQ(enabled.status, has_kprobes ? 0 : 1) << enabled.err;
+    EXPECT_EQ(enabled.err.find("CONFIG_KPROBES") == std::string::npos, has_kprobes);
+  }
+  if (!has_kprobes) {
+    GTEST_SKIP() << "the kernel was built without CONFIG_KPROBES, so only the error was checked";
+  }
+  ok({"start"});
+  step(program, "calls 5");
+  ok({"stop"});
+  for (const char* name : {"probe", "function_entry", "function_return", "function-entry"}) {
+    EXPECT_EQ(events_called(bare_events(trace), name).size(), 5U) << name;
+  }
+}
+
+}  // namespace
+}  // namespace ringtail::test

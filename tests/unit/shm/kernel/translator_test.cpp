@@ -1,0 +1,72 @@
+#include <gmock/gmock.h>
+
+#include "shm/kernel/kernel_filter.hpp"
+#include "tests/unit/shm/kernel/test_translator.hpp"
+
+namespace ringtail::test {
+namespace {
+
+TEST(KernelTranslator, WritesEachKindOfField) {
+  TestTranslator under;
+  under.translate(TestTranslator::sample(1, 1000));
+  EXPECT_EQ(under.written(), packed(1000 << 5, 4, 9, 20, 'a', 'b', '\0', 2, std::uint16_t{1},
+                                    std::uint16_t{2}, 0x04030201));
+  std::vector<std::string> fields;
+  const kernel::Plan plan = TestTranslator::plan("");
+  for (const FieldSchema& field : plan.outputs[0].type->schema.fields) {
+    fields.push_back(field.name + " " + describe_type(field));
+  }
+  EXPECT_THAT(fields, testing::ElementsAre("next_tid int32", "next_prio int32", "path string",
+                                           "ports uint16[]", "mac uint8[4] (hex)"));
+}
+
+TEST(KernelTranslator, FiltersSeeTheFieldsAsTheTraceDoes) {
+  TestTranslator under(
+      R"(next_prio == 20 && path == "ab" && ports[1] == 2 && mac[3] == 4 && next_tid > $ctx.ppid)");
+  under.translate(TestTranslator::sample(1, 1, 4));
+  EXPECT_EQ(under.head().records, 0U);
+  under.translate(TestTranslator::sample(1, 2, 5));
+  EXPECT_EQ(under.head().records, 1U);
+}
+
+TEST(KernelTranslator, DropsTheTwinOfAnEventButNotItsRepetition) {
+  TestTranslator under;
+  for (const std::uint64_t id : {1, 2, 1, 2, 1, 1}) {
+    under.translate(TestTranslator::sample(id, 1));
+  }
+  EXPECT_EQ(under.head().records, 4U);
+}
+
+TEST(KernelTranslator, TimeNeverGoesBackAndNothingVanishes) {
+  TestTranslator under;
+  under.translate(TestTranslator::sample(1, 1'000'000'000'000));
+  under.translate(TestTranslator::sample(1, 5));
+  EXPECT_EQ(under.head().time, 1'000'000'000'000U);
+  for (int count = 2; count < 1000; ++count) {
+    under.translate(TestTranslator::sample(1, 5));
+  }
+  under.translate(TestTranslator::sample(1, 5).substr(0, 60));
+  under.translate(packed(perf_event_header{PERF_RECORD_LOST}, std::uint64_t{1}, std::uint64_t{7}));
+  EXPECT_LT(under.head().records, 1000U);
+  EXPECT_EQ(under.head().records + under.buffer->view().control(0).discarded(), 1008U);
+}
+
+TEST(KernelFilter, IsNeverStricterThanTheRulesFilter) {
+  const kernel::EventTypePtr type = TestTranslator::plan("").outputs[0].type;
+  const std::string own =
+      kernel::in_initial_pid_namespace() ? "(common_pid == 1) || (common_pid == 2)" : "";
+  for (const auto& [filter, weaker] : std::initializer_list<std::pair<const char*, std::string>>{
+           {"$ctx.tid == 1 || 2 == $ctx.tid", own},
+           {"next_tid == 3 && path == \"a\"", "next_pid == 3"},
+           {"next_tid == 3 || path == \"a\"", ""},
+           {"!(next_tid == 3)", ""},
+           {"(next_tid == 3) == 0", ""},
+           {"next_tid == 0x80000000", ""},
+           {"next_prio == 20", ""},
+           {"$ctx.pid == 1", ""}}) {
+    EXPECT_EQ(kernel::kernel_filter(parse_filter(filter).value(), *type), weaker) << filter;
+  }
+}
+
+}  // namespace
+}  // namespace ringtail::test
