@@ -144,9 +144,11 @@ class Service : public ActorState<ServiceActor> {
   }
 
   void serve(const request::Ping& /*ping*/, const Command& command, const Answer<Reply>& answer) {
+    // The number of actors would tell a member of other users' sessions.
+    const std::uint64_t actors = command.peer.uid == ::geteuid() ? running_actors(system()) : 0;
     answer(DaemonInfo{RINGTAIL_VERSION, ::getpid(),
                       static_cast<std::uint32_t>(sessions_.visible_to(command.peer.uid).size()),
-                      static_cast<std::uint32_t>(programs_.size()), running_actors(system())});
+                      static_cast<std::uint32_t>(programs_.size()), actors});
   }
 
   void serve(const request::ListSessions& /*list*/, const Command& command,

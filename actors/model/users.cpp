@@ -100,7 +100,9 @@ std::optional<Lease> Users::take(const Account& account, std::uint64_t amount,
   }
   return Lease(this, [self = shared_from_this(), account, amount](const void* /*this*/) {
     const std::scoped_lock lock(self->mutex_);
-    if ((self->taken_[account] -= amount) == 0) {
+    std::uint64_t& left = self->taken_[account];
+    left -= amount;
+    if (left == 0) {
       self->taken_.erase(account);
     }
   });

@@ -37,15 +37,15 @@ def registered(tracer: Tracer, program: Path, count: int) -> Iterator[Callable[[
     """Keeps `count` programs running. What it gives has each of them record one event."""
     with tracer.start(["sh", "-c", LAUNCH, program, count], stdin=subprocess.PIPE,
                       LTTNG_UST_REGISTER_TIMEOUT="-1") as launcher:
-        output = launcher.stdout
-        assert output
-        pids = [int(output.readline()) for _ in range(count)]
+        assert launcher.stdout
+        next_line = launcher.stdout.readline
+        pids = [int(next_line()) for _ in range(count)]
 
         def record_one_each() -> None:
             for pid in pids:
                 os.kill(pid, signal.SIGUSR1)
             for _ in pids:
-                output.readline()
+                next_line()
 
         yield record_one_each
 

@@ -176,7 +176,8 @@ TEST(InitSystem, SystemdAcceptsTheUnitsAndTheGroup) {
   for (const std::string scope : {"system", "user"}) {
     Arguments verify{"systemd-analyze", "verify", "--man=no", "--generators=no", "--" + scope};
     ASSERT_TRUE(make_directories(scratch / scope));
-    for (const auto& unit : std::filesystem::directory_iterator(kUnits + "/" + scope)) {
+    for (const auto& unit :
+         std::filesystem::directory_iterator(std::filesystem::path(kUnits) / scope)) {
       std::string text = read_file(unit.path()).value();
       // It checks that the program exists, and this one is not installed.
       if (const std::size_t start = text.find("ExecStart="); start != std::string::npos) {
