@@ -24,8 +24,14 @@ perf_event_attr attributes_of(const Attachment::Request& request, const Scope& s
     attributes.sample_period = 1;
     attributes.sample_type = (request.role == Role::syscalls ? kSyscallSample : kTracepointSample) |
                              (request.grouped ? PERF_SAMPLE_READ : 0);
-    attributes.sample_regs_user = request.role == Role::syscalls ? 1 : 0;
   }
+  // Both tell a 32-bit program. Registers make each sample a tenth dearer, but the mappings of
+  // every process on the machine are not worth having.
+  if (request.role == Role::syscalls && scope.is_system_wide()) {
+    attributes.sample_type |= PERF_SAMPLE_REGS_USER;
+    attributes.sample_regs_user = 1;
+  }
+  attributes.mmap = request.role == Role::tasks && !scope.is_system_wide() ? 1 : 0;
   return attributes;
 }
 

@@ -3,7 +3,7 @@
 // What Ringtail asks perf_event_open to put in its records, and how to read them.
 //
 //   tracepoint    header | id | pid tid | time | stream id | period | counters? | raw
-//   system call   header | id | pid tid | time | counters? | raw | ABI and one register
+//   system call   header | id | pid tid | time | counters? | raw | ABI and one register?
 //   any other     header | body | pid tid | time
 
 #include <linux/perf_event.h>
@@ -18,7 +18,7 @@ using Bytes = std::span<const std::byte>;
 
 inline constexpr std::uint64_t kSidebandSample = PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
 inline constexpr std::uint64_t kSyscallSample =
-    kSidebandSample | PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_RAW | PERF_SAMPLE_REGS_USER;
+    kSidebandSample | PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_RAW;
 /// Without the period, a tracepoint that counts nanoseconds gives a sample for each of them.
 inline constexpr std::uint64_t kTracepointSample = kSidebandSample | PERF_SAMPLE_IDENTIFIER |
                                                    PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_PERIOD |
@@ -54,6 +54,7 @@ inline std::uint64_t time_of(Bytes record) {
     case PERF_RECORD_FORK:
     case PERF_RECORD_EXIT:
     case PERF_RECORD_COMM:
+    case PERF_RECORD_MMAP:
     case PERF_RECORD_SWITCH:
       return read_at<Stamp>(record, record.size() - sizeof(Stamp)).time;
     default:

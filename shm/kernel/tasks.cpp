@@ -85,7 +85,9 @@ std::optional<Task> read_task(std::int32_t tid) {
             .is_kernel_thread = (fields[9] & kKernelThreadFlag) != 0 ? 1 : 0,
             .status = dumped_status(stat[close + 2]),
             .cpu = field(39),
-            .in_own_namespace = pids.size() > 1};
+            .in_own_namespace = pids.size() > 1,
+            // By the address of its stack.
+            .is_32_bit = fields[28] > 0 && fields[28] <= UINT32_MAX};
   task.rename(std::string_view(stat).substr(open + 1, close - open - 1));
   if (task.in_own_namespace) {
     const std::vector<std::int32_t> parent = ids_on_line(task_file(task.ppid, "status"), "NStgid:");

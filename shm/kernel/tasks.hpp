@@ -33,6 +33,7 @@ struct Task {
   /// The time from which ppid, prio and nice are worth reading again.
   std::uint64_t stale_at = 0;
   bool in_own_namespace = false;
+  bool is_32_bit = false;
   /// It was there at the start, or its birth was seen.
   bool is_followed = false;
   bool has_ended = false;

@@ -64,11 +64,12 @@ void Translator::translate_sample(std::uint32_t cpu, Bytes record) {
               sample)) {
     return;
   }
-  const OutputIndex output =
-      is_plain ? feed.output
-               : syscall_output(
-                     feed, sample,
-                     read_at<std::uint64_t>(record, at + 4 + raw_size) == PERF_SAMPLE_REGS_ABI_32);
+  const auto is_compat = [&] {
+    return options_.follows
+               ? task_of(sample).is_32_bit
+               : read_at<std::uint64_t>(record, at + 4 + raw_size) == PERF_SAMPLE_REGS_ABI_32;
+  };
+  const OutputIndex output = is_plain ? feed.output : syscall_output(feed, sample, is_compat());
   if (output == kNoOutput) {
     return;
   }
@@ -122,6 +123,11 @@ void Translator::translate_sideband(std::uint32_t cpu, Bytes record) {
     task.rename({reinterpret_cast<const char*>(body.data()) + 8, body.size() - 8});
     // A thread that calls exec takes over the id of its process's first, which has ended.
     task.has_ended = false;
+  } else if (header.type == PERF_RECORD_MMAP) {
+    // Exec maps this for every program, at the top of its address space.
+    if (read_at<std::array<char, 7>>(body, 32) == std::to_array("[vdso]")) {
+      tasks_.of(id(0), id(1)).is_32_bit = read_at<std::uint64_t>(body, 8) <= UINT32_MAX;
+    }
   } else if (header.type == PERF_RECORD_SWITCH) {
     ++cpus_[cpu].switches;
     if ((header.misc & PERF_RECORD_MISC_SWITCH_OUT) == 0) {

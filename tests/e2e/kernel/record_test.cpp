@@ -117,6 +117,20 @@ TEST_F(Kernel, TheSchedulersEventsTellWhenEachThreadRan) {
   ok({"export", trace, "--format", "perfetto", "-o", path("timeline")});
 }
 
+TEST_F(Kernel, A32BitProgramsCallsAreNotTakenForOthers) {
+  ASSERT_TRUE(replace_file(path("old.s"), "_start: mov $1, %eax; xor %ebx, %ebx; int $0x80\n"));
+  if (run({"sh", "-c", "cd \"$0\" && as --32 old.s -o old.o && ld -m elf_i386 old.o && ./a.out",
+           path(".")})
+          .status != 0) {
+    GTEST_SKIP() << "this machine does not run 32-bit x86 programs";
+  }
+  // Its exit has the number of a 64-bit program's write.
+  const Lines events = bare_events(record({"--syscall", "*"}, {path("a.out")}));
+  ASSERT_EQ(events.size(), 2U);
+  EXPECT_TRUE(events[1].starts_with("compat_syscall_entry_unknown")) << events[1];
+  EXPECT_EQ(field_of(events[1], "id"), 1);
+}
+
 TEST_F(Kernel, FiltersReadFieldsAndContexts) {
   const std::string trace =
       record({"--syscall", "syscall_entry_lseek", "--filter",
