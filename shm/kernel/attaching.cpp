@@ -18,6 +18,7 @@ struct Wanted {
 /// Counters first, since the first of them leads the group.
 std::vector<Wanted> wanted_for(const Plan& plan, const Scope& scope) {
   std::vector<Wanted> wanted;
+  wanted.reserve(plan.counters.size() + 2 + plan.feeds.size());
   for (const Context& counter : plan.counters) {
     wanted.push_back(
         {{Request::Role::counter, counter.name, counter.perf_type, counter.perf_config, "", true}});

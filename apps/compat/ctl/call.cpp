@@ -34,7 +34,7 @@ int handle_call(
       return -LTTNG_ERR_UNKNOWN_DOMAIN;
     }
     const auto domain = static_cast<Domain>(known - kLttngDomains.begin());
-    const Result<int> result = body(client, text_in(handle->session_name), domain);
+    Result<int> result = body(client, text_in(handle->session_name), domain);
     for (const auto& [native, own] :
          {std::pair{ErrorCode::unsupported, LTTNG_ERR_KERN_NA},
           {ErrorCode::rule_exists, LTTNG_ERR_KERN_EVENT_EXIST},
