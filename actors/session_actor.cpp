@@ -272,14 +272,20 @@ class Session : public ActorState<SessionActor> {
 
   void run(const request::AddSnapshotOutput& add, const Answer<SnapshotOutput>& answer) {
     SessionConfig trial = config();
-    if (const Result<SnapshotOutput> valid = ringtail::apply(trial, add); !valid) {
+    const Result<SnapshotOutput> valid = ringtail::apply(trial, add);
+    if (!valid) {
       return answer(valid);
     }
-    run_on<void>(*core_.threads.keeper,
-                 tenant().as_owner([add] { return drain::prepare_directory(add.output.path); }),
+    run_on<void>(*core_.threads.keeper, tenant().as_owner([trial, valid] {
+      return prepare_snapshot_output(trial, *valid);
+    }),
                  [this, add, answer](const Result<>& writable) {
                    writable ? edit(add, answer) : answer(fail(writable.error()));
                  });
+  }
+
+  void run(const request::RegisterConsumer& consumer, const Answer<Done>& answer) {
+    output_.hand_over(consumer.socket, output_is_ours_, answer);
   }
 
   void run(const request::Stop& /*stop*/, const Answer<SessionStatus>& answer) {

@@ -126,7 +126,7 @@ class Dispatcher {
                            {"-V,--version", "", "Show the version"},
                            {"--list-commands", "", "List the commands"},
                            refused("-m,--mi", "TYPE", "use --json"),
-                           refused("--relayd-path", "PATH", "there is no relay")} +
+                           refused("--relayd-path", "PATH", "start ringtail-relayd yourself")} +
                    options_of_every_command(),
         .details = list,
         .examples = front_end_.examples};

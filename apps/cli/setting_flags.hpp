@@ -10,8 +10,6 @@
 
 namespace ringtail::cli {
 
-inline constexpr const char* kNoRelay = "Ringtail has no relay or live mode";
-
 Options session_option();
 
 Options domain_options();

@@ -73,6 +73,8 @@ Json json_of(const SnapshotOutput& output) {
   return {{"id", output.id},
           {"name", output.name},
           {"path", output.path},
+          {"url", text_or_null(output.destination.url)},
+          {"tls", !output.destination.tls_key.empty()},
           {"max_size", output.max_size}};
 }
 
@@ -103,6 +105,9 @@ Json json_of(const SessionConfig& session) {
               {"active", session.active},
               {"mode", name_of(settings.mode)},
               {"output", text_or_null(settings.output)},
+              {"url", text_or_null(settings.destination.url)},
+              {"tls", !settings.destination.tls_key.empty()},
+              {"live_timer_us", settings.live_timer_us},
               {"clock", name_of(settings.clock)},
               {"shm_path", text_or_null(settings.shm_path)},
               {"created", session.created},

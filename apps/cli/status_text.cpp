@@ -8,6 +8,7 @@
 
 #include "apps/cli/setting_names.hpp"
 #include "apps/client/quantities.hpp"
+#include "protocol/control/destination.hpp"
 #include "protocol/control/domains.hpp"
 #include "protocol/control/kernel_rules.hpp"
 
@@ -182,7 +183,7 @@ std::string describe_rotation(const RotationSchedule& schedule) {
 
 std::string describe_output(const SnapshotOutput& output) {
   return fmt::format(
-      "[{}] {}: {}{}", output.id, output.name, output.path,
+      "[{}] {}: {}{}", output.id, output.name, place_of(output),
       output.max_size == 0 ? "" : " (at most " + describe_size(output.max_size) + ")");
 }
 
@@ -190,7 +191,7 @@ std::string describe_session(const SessionConfig& session) {
   const SessionSettings& settings = session.settings;
   return fmt::format("{} [{}]{}: {}", settings.name, session.active ? "active" : "inactive",
                      settings.mode == SessionMode::snapshot ? " [snapshot]" : "",
-                     settings.output.empty() ? "no output" : settings.output);
+                     place_of(settings).empty() ? "no output" : place_of(settings));
 }
 
 Words describe_status(const SessionStatus& status) {

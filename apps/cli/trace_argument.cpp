@@ -71,6 +71,10 @@ Result<std::string> trace_of_session(Invocation& call, const std::string& name) 
   if (settings.no_output) {
     return fail(ErrorCode::not_found, "session " + quote(name) + " has no output");
   }
+  if (!settings.streams_to_files()) {
+    return fail(ErrorCode::not_found, "the trace of session " + quote(name) + " is at " +
+                                          quote(settings.destination.url) + "; read it there");
+  }
   flush_if_running(call, status.config);
   return settings.output;
 }

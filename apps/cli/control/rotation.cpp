@@ -18,8 +18,10 @@ Result<> run_rotate(Invocation& call) {
   RINGTAIL_LET(rotated, call.ask(request::Rotate{session}));
   call.confirm(session, call.flags.has("--no-wait")
                             ? fmt::format("Session {} rotated.", session)
-                            : fmt::format("Chunk {} of session {} is now readable at {}",
-                                          rotated.chunk, session, rotated.path));
+                            : fmt::format("Chunk {} of session {} {} {}", rotated.chunk, session,
+                                          rotated.path.starts_with('/') ? "is now readable at"
+                                                                        : "is on its way to",
+                                          rotated.path));
   call.console.document()["chunk"] = {{"id", rotated.chunk}, {"path", rotated.path}};
   call.console.warn(rotated.warnings);
   return {};

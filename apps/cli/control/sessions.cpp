@@ -2,15 +2,18 @@
 
 #include <fmt/format.h>
 
+#include <cctype>
 #include <nlohmann/json.hpp>
 
 #include "apps/cli/commands.hpp"
+#include "apps/cli/control/destination_flags.hpp"
 #include "apps/cli/invocation.hpp"
 #include "apps/cli/setting_flags.hpp"
 #include "apps/cli/status_json.hpp"
 #include "apps/cli/status_text.hpp"
 #include "apps/client/quantities.hpp"
 #include "apps/client/remembered.hpp"
+#include "protocol/control/destination.hpp"
 
 namespace ringtail::cli {
 namespace {
@@ -69,10 +72,36 @@ void report_ending(Invocation& call, const SessionStatus& status, const std::str
   call.console.warn(shortcomings(status));
 }
 
+Result<> read_live_timer(Flags& flags, SessionSettings& settings) {
+  if (!flags.has("--live")) {
+    return {};
+  }
+  // In `create --live NAME`, the name has been taken for the flag's value.
+  if (const auto word = flags.value("--live");
+      word && !flags.operand() && std::isalpha(static_cast<unsigned char>(word->front())) != 0) {
+    flags.operands = std::exchange(flags.given["--live"], {});
+  }
+  settings.live_timer_us = kDefaultLiveTimerUs;
+  RINGTAIL_TRY(flags.read("--live", settings.live_timer_us, parse_microseconds));
+  return settings.live_timer_us != 0 ? Result<>()
+                                     : fail(ErrorCode::usage, "--live: it cannot be 0");
+}
+
 Result<> run_create(Invocation& call) {
-  RINGTAIL_TRY(call.flags.at_most_one_of({"--output", "--set-url", "--no-output"}));
-  RINGTAIL_LET(settings, read_session_settings(call.flags));
-  RINGTAIL_TRY(call.flags.read("--set-url", settings.output, absolute_output));
+  Flags& flags = call.flags;
+  RINGTAIL_TRY(
+      flags.at_most_one_of({"--output", "--set-url", "--ctrl-url", "--consumer", "--no-output"}));
+  RINGTAIL_TRY(flags.at_most_one_of({"--live", "--output", "--consumer", "--no-output"}));
+  RINGTAIL_TRY(flags.at_most_one_of({"--live", "--snapshot"}));
+  RINGTAIL_LET(settings, read_session_settings(flags));
+  RINGTAIL_TRY(read_live_timer(flags, settings));
+  std::optional<std::string> place = flags.value("--set-url");
+  if (const auto socket = flags.value("--consumer")) {
+    place = std::string(kConsumerScheme) + *socket;
+  } else if (!place && flags.has("--live") && !flags.has("--ctrl-url")) {
+    place = kDefaultRelayUrl;
+  }
+  RINGTAIL_TRY(read_destination(call, place, settings.output, settings.destination));
   settings.no_output = call.flags.has("--no-output");
   settings.name = call.flags.operand().value_or("");
   if (call.flags.operand() && settings.name.empty()) {
@@ -81,10 +110,10 @@ Result<> run_create(Invocation& call) {
   RINGTAIL_LET(status, call.ask(request::CreateSession{settings}));
   const SessionSettings& made = status.config.settings;
   call.console.say(fmt::format("Session {} created.", made.name));
-  if (!made.output.empty()) {
-    call.console.say(fmt::format("{} will be written to {}",
+  if (!place_of(made).empty()) {
+    call.console.say(fmt::format("{} will be {} to {}",
                                  made.mode == SessionMode::snapshot ? "Snapshots" : "The trace",
-                                 made.output));
+                                 made.output.empty() ? "sent" : "written", place_of(made)));
   }
   call.console.warn(status.warnings);
   if (const auto kept = remember(Remembered::current_session, made.name); !kept) {
@@ -164,19 +193,24 @@ Result<> run_regenerate(Invocation& call) {
 }  // namespace
 
 Command create_command() {
-  return {.name = "create",
-          .summary = "Make a session, and make it the current one",
-          .operands = "[SESSION]",
-          .most_operands = 1,
-          .options = session_setting_options() +
-                     Options{{"--no-output", "", "Write no trace"},
-                             {"-U,--set-url", "URL", "file://DIR, the same as --output DIR"},
-                             refused("--live", "DELAY", kNoRelay),
-                             refused("-C,--ctrl-url", "URL", kNoRelay),
-                             refused("-D,--data-url", "URL", kNoRelay)},
-          .details = "Starts a daemon if none is running. Then come enable-event and start.",
-          .examples = {"create nightly --output /var/tmp/nightly", "create recorder --snapshot"},
-          .run = run_create};
+  return {
+      .name = "create",
+      .summary = "Make a session, and make it the current one",
+      .operands = "[SESSION]",
+      .most_operands = 1,
+      .options =
+          session_setting_options() +
+          Options{
+              {"--no-output", "", "Write no trace"},
+              {"-U,--set-url", "URL", "net://HOST[:PORT][/PATH] of a relay, or file://DIR"},
+              {"--live", "DELAY", "Let viewers follow at the relay, this far behind (default: 1s)",
+               Occurs::with_optional_value},
+              {"--consumer", "SOCKET", "Send the trace to the program that listens there"}} +
+          destination_options(),
+      .details = "Starts a daemon if none is running. Then come enable-event and start.",
+      .examples = {"create nightly --output /var/tmp/nightly", "create recorder --snapshot",
+                   "create robot --live --set-url net://base"},
+      .run = run_create};
 }
 
 Command start_command() {

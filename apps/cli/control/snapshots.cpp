@@ -1,30 +1,31 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "apps/cli/commands.hpp"
+#include "apps/cli/control/destination_flags.hpp"
 #include "apps/cli/invocation.hpp"
 #include "apps/cli/setting_flags.hpp"
 #include "apps/cli/status_json.hpp"
 #include "apps/cli/status_text.hpp"
 #include "apps/client/quantities.hpp"
 #include "apps/client/remembered.hpp"
+#include "protocol/control/destination.hpp"
 
 namespace ringtail::cli {
 namespace {
 
-Result<SnapshotOutput> read_snapshot_output(const Flags& flags) {
+Result<SnapshotOutput> read_snapshot_output(Invocation& call) {
+  const Flags& flags = call.flags;
   SnapshotOutput output{.name = flags.value("--name").value_or("")};
   RINGTAIL_TRY(flags.read("--max-size", output.max_size, parse_size));
-  if (const auto place = flags.operand(1)) {
-    RINGTAIL_LET(path, absolute_output(*place));
-    output.path = path;
-  }
+  RINGTAIL_TRY(read_destination(call, flags.operand(1), output.path, output.destination));
   return output;
 }
 
 Result<> record_snapshot(Invocation& call) {
-  RINGTAIL_LET(output, read_snapshot_output(call.flags));
+  RINGTAIL_LET(output, read_snapshot_output(call));
   RINGTAIL_LET(session, call.session());
   RINGTAIL_LET(taken, call.ask(request::RecordSnapshot{session, output}));
   call.confirm(session,
@@ -34,8 +35,9 @@ Result<> record_snapshot(Invocation& call) {
   for (const std::string& path : taken.paths) {
     call.console.say("The snapshot is in " + path);
   }
-  if (!taken.paths.empty()) {
-    std::ignore = remember(Remembered::last_trace, taken.paths.front());
+  if (const auto local = std::ranges::find_if_not(taken.paths, names_a_destination);
+      local != taken.paths.end()) {
+    std::ignore = remember(Remembered::last_trace, *local);
   }
   call.console.warn(taken.warnings);
   call.console.document()["snapshot"] = {{"paths", taken.paths}, {"counts", json_of(taken.counts)}};
@@ -43,9 +45,9 @@ Result<> record_snapshot(Invocation& call) {
 }
 
 Result<> add_snapshot_output(Invocation& call) {
-  RINGTAIL_LET(wanted, read_snapshot_output(call.flags));
-  if (wanted.path.empty()) {
-    return fail(ErrorCode::usage, "name the directory of the new output");
+  RINGTAIL_LET(wanted, read_snapshot_output(call));
+  if (place_of(wanted).empty()) {
+    return fail(ErrorCode::usage, "name the directory or URL of the new output");
   }
   RINGTAIL_LET(session, call.session());
   RINGTAIL_LET(output, call.ask(request::AddSnapshotOutput{session, wanted}));
@@ -55,9 +57,17 @@ Result<> add_snapshot_output(Invocation& call) {
   return {};
 }
 
+bool has_other_flags(const Flags& flags, const Words& allowed) {
+  return std::ranges::any_of(snapshot_command().options, [&](const Option& option) {
+    const std::string name = split_list(option.names).back();
+    return flags.has(name) && std::ranges::count(allowed, name) == 0;
+  });
+}
+
 Result<> delete_snapshot_output(Invocation& call) {
   const Flags& flags = call.flags;
-  if (flags.has("--name") == flags.operand(1).has_value() || flags.has("--max-size")) {
+  if (flags.has("--name") == flags.operand(1).has_value() ||
+      has_other_flags(flags, {"--name", "--session"})) {
     return fail(ErrorCode::usage, "del-output takes one output's id or name");
   }
   const std::string which = flags.has("--name") ? *flags.value("--name") : *flags.operand(1);
@@ -68,7 +78,7 @@ Result<> delete_snapshot_output(Invocation& call) {
 }
 
 Result<> list_snapshot_outputs(Invocation& call) {
-  if (call.flags.operand(1) || call.flags.has("--name") || call.flags.has("--max-size")) {
+  if (call.flags.operand(1) || has_other_flags(call.flags, {"--session"})) {
     return fail(ErrorCode::usage, "list-output takes only --session");
   }
   RINGTAIL_LET(session, call.session());
@@ -107,17 +117,16 @@ Command snapshot_command() {
           .operands = "ACTION",
           .most_operands = 2,
           .options = Options{{"-n,--name", "NAME", "The name of the output or snapshot"},
-                             {"-m,--max-size", "SIZE", "Keep only the latest events that fit"},
-                             refused("-C,--ctrl-url", "URL", kNoRelay),
-                             refused("-D,--data-url", "URL", kNoRelay)} +
-                     session_option(),
+                             {"-m,--max-size", "SIZE", "Keep only the latest events that fit"}} +
+                     destination_options() + session_option(),
           .details =
               "Actions, for a session made by `create --snapshot`:\n"
               "  record [DIR]        Write to DIR, else to the output called --name, else "
               "to all\n"
               "  add-output DIR      Add a place for snapshots\n"
               "  del-output ID|NAME  Remove one\n"
-              "  list-output         List them",
+              "  list-output         List them\n"
+              "A DIR may also be a relay, net://HOST[:PORT][/PATH], or a consumer, unix://SOCKET.",
           .examples = {"snapshot record --max-size 8M",
                        "snapshot add-output --name crashes /var/tmp/crashes"},
           .run = run_snapshot};

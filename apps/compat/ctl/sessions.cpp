@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "apps/client/places.hpp"
 #include "apps/compat/ctl/call.hpp"
 
 using namespace ringtail;
@@ -19,8 +20,9 @@ Result<int> create_session(Client& client, SessionSettings& settings) {
   if (settings.name.find('/') != std::string::npos) {
     return -LTTNG_ERR_SESSION_INVALID_CHAR;
   }
-  RINGTAIL_LET(output, settings.output.empty() ? "" : absolute_output(settings.output));
-  settings.output = output;
+  if (const std::string place = settings.output; !place.empty()) {
+    RINGTAIL_TRY(read_place(place, settings.output, settings.destination));
+  }
   RINGTAIL_LET(status, client.ask(request::CreateSession{settings}));
   settings.name = status.config.settings.name;
   return 0;
@@ -39,6 +41,24 @@ lttng_session_descriptor* new_descriptor(const char* session, SessionMode mode,
   lttng_call({}, [&](Client&) {
     made = new lttng_session_descriptor{
         {or_empty(session), mode, or_empty(path.value_or(nullptr)), !path}};
+    return 0;
+  });
+  return made;
+}
+
+/// With no URL, the relay is the one on this machine.
+lttng_session_descriptor* new_network_descriptor(const char* session, SessionMode mode,
+                                                 const char* control_url, const char* data_url,
+                                                 std::uint64_t live_timer_us) {
+  lttng_session_descriptor* made = nullptr;
+  lttng_call({}, [&](Client&) -> Result<int> {
+    const std::string control = control_url != nullptr ? control_url : kDefaultRelayUrl;
+    RINGTAIL_LET(url, data_url != nullptr ? join_relay_urls(control, data_url) : control);
+    RINGTAIL_TRY(parse_relay_url(url));
+    made = new lttng_session_descriptor{{.name = or_empty(session),
+                                         .mode = mode,
+                                         .destination = {url},
+                                         .live_timer_us = live_timer_us}};
     return 0;
   });
   return made;
@@ -68,8 +88,13 @@ int lttng_create_session_snapshot(const char* session, const char* url) {
   return create_with_url(session, SessionMode::snapshot, url);
 }
 
-int lttng_create_session_live(const char* /*session*/, const char* /*url*/, unsigned /*interval*/) {
-  return -LTTNG_ERR_NOT_SUPPORTED;
+int lttng_create_session_live(const char* session, const char* url, unsigned interval) {
+  return lttng_call({session}, [&](Client& client) -> Result<int> {
+    SessionSettings settings{.name = session,
+                             .output = url != nullptr ? url : kDefaultRelayUrl,
+                             .live_timer_us = interval};
+    return interval == 0 ? -LTTNG_ERR_INVALID : create_session(client, settings);
+  });
 }
 
 int lttng_set_session_shm_path(const char* /*session*/, const char* /*path*/) {
@@ -125,6 +150,26 @@ lttng_session_descriptor* lttng_session_descriptor_snapshot_create(const char* s
 lttng_session_descriptor* lttng_session_descriptor_snapshot_local_create(const char* session,
                                                                          const char* path) {
   return new_descriptor(session, SessionMode::snapshot, path);
+}
+
+lttng_session_descriptor* lttng_session_descriptor_network_create(const char* session,
+                                                                  const char* control_url,
+                                                                  const char* data_url) {
+  return new_network_descriptor(session, SessionMode::regular, control_url, data_url, 0);
+}
+
+lttng_session_descriptor* lttng_session_descriptor_snapshot_network_create(const char* session,
+                                                                           const char* control_url,
+                                                                           const char* data_url) {
+  return new_network_descriptor(session, SessionMode::snapshot, control_url, data_url, 0);
+}
+
+lttng_session_descriptor* lttng_session_descriptor_live_network_create(
+    const char* session, const char* control_url, const char* data_url,
+    unsigned long long interval_us) {
+  return interval_us == 0 ? nullptr
+                          : new_network_descriptor(session, SessionMode::regular, control_url,
+                                                   data_url, interval_us);
 }
 
 lttng_session_descriptor_status lttng_session_descriptor_get_session_name(
@@ -193,9 +238,11 @@ int lttng_list_sessions(lttng_session** sessions) {
         [](lttng_session& item) -> void*& { return item.extended.ptr; });
     for (const SessionConfig& config : list.sessions) {
       lttng_session item{.enabled = config.active ? 1U : 0U,
-                         .snapshot_mode = config.settings.mode == SessionMode::snapshot ? 1U : 0U};
+                         .snapshot_mode = config.settings.mode == SessionMode::snapshot ? 1U : 0U,
+                         .live_timer_interval = static_cast<unsigned>(
+                             std::min<std::uint64_t>(config.settings.live_timer_us, UINT32_MAX))};
       put_text(item.name, config.settings.name);
-      put_text(item.path, item.snapshot_mode != 0 ? "" : config.settings.output);
+      put_text(item.path, item.snapshot_mode != 0 ? "" : place_of(config.settings));
       result.add(item, bytes_of(config.created));
     }
     return result.hand_over(sessions);

@@ -1,3 +1,4 @@
+#include "apps/client/places.hpp"
 #include "apps/compat/ctl/call.hpp"
 
 using namespace ringtail;
@@ -45,7 +46,7 @@ const char* lttng_snapshot_output_get_name(const lttng_snapshot_output* output) 
 }
 
 const char* lttng_snapshot_output_get_ctrl_url(const lttng_snapshot_output* output) {
-  return output->settings.path.c_str();
+  return place_of(output->settings).c_str();
 }
 
 const char* lttng_snapshot_output_get_data_url(const lttng_snapshot_output* /*output*/) {
@@ -79,16 +80,38 @@ int lttng_snapshot_output_set_local_path(const char* path, lttng_snapshot_output
   return lttng_call({path, output}, [&](Client&) -> Result<int> {
     RINGTAIL_LET(absolute, absolute_output(path));
     output->settings.path = absolute;
+    output->settings.destination = {};
+    return 0;
+  });
+}
+
+int lttng_snapshot_output_set_network_url(const char* url, lttng_snapshot_output* output) {
+  return url != nullptr && names_a_relay(url) ? lttng_snapshot_output_set_ctrl_url(url, output)
+                                              : -LTTNG_ERR_INVALID;
+}
+
+int lttng_snapshot_output_set_network_urls(const char* control_url, const char* data_url,
+                                           lttng_snapshot_output* output) {
+  return lttng_call({control_url, data_url, output}, [&](Client&) -> Result<int> {
+    RINGTAIL_LET(url, join_relay_urls(control_url, data_url));
+    RINGTAIL_TRY(read_place(url, output->settings.path, output->settings.destination));
     return 0;
   });
 }
 
 int lttng_snapshot_output_set_ctrl_url(const char* url, lttng_snapshot_output* output) {
-  return lttng_snapshot_output_set_local_path(url, output);
+  return lttng_call({url, output}, [&](Client&) -> Result<int> {
+    RINGTAIL_TRY(read_place(url, output->settings.path, output->settings.destination));
+    return 0;
+  });
 }
 
-int lttng_snapshot_output_set_data_url(const char* /*url*/, lttng_snapshot_output* /*output*/) {
-  return -LTTNG_ERR_NOT_SUPPORTED;
+// Everything goes through the control port, so there is nothing to keep.
+int lttng_snapshot_output_set_data_url(const char* url, lttng_snapshot_output* output) {
+  return lttng_call({url, output}, [&](Client&) -> Result<int> {
+    RINGTAIL_TRY(parse_relay_url(url));
+    return 0;
+  });
 }
 
 int lttng_snapshot_add_output(const char* session, lttng_snapshot_output* output) {

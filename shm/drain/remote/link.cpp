@@ -66,7 +66,9 @@ bool Link::wait_for_turn(std::uint64_t retry_time) {
       return false;
     }
     const bool has_work = state.active && !state.outbox.empty();
-    if (state.demanded > state.begun || (has_work && monotonic_ns() >= retry_time)) {
+    const bool is_wanted =
+        state.demanded > state.begun && (state.begun == 0 || !state.outbox.empty());
+    if (is_wanted || (has_work && monotonic_ns() >= retry_time)) {
       ++state.begun;
       return true;
     }

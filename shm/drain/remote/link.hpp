@@ -26,7 +26,8 @@ class Link {
     /// Connections are numbered from 1, and those that fail count too.
     std::uint64_t begun = 0;
     std::uint64_t ended = 0;
-    /// It connects at once, active or not, until `begun` has reached this.
+    /// Until `begun` has reached this, it connects at once, active or not: the first time, and
+    /// later if there is anything to send.
     std::uint64_t demanded = 0;
     std::uint64_t last_progress_ns = 0;
     std::string directory;

@@ -47,7 +47,8 @@ TEST(CommandLine, MisuseGetsOneLineAndStatusTwo) {
 TEST(CommandLine, RefusesByNameWhatIsNotBuilt) {
   const Tracing tracing;
   expect_one_line(tracing.ringtail({"track", "--uid", "0"}), 1, "--uid is not supported");
-  expect_one_line(tracing.ringtail({"create", "--live"}), 1, "--live is not supported");
+  expect_one_line(tracing.ringtail({"--relayd-path=relay", "list"}), 1,
+                  "--relayd-path is not supported");
   expect_one_line(tracing.ringtail({"create", "-D", "x"}), 1, "--data-url is not supported");
   expect_one_line(tracing.ringtail({"--mi", "xml", "list"}), 1, "--mi is not supported");
 }

@@ -15,3 +15,4 @@ ringtail_test(core
   LABEL e2e)
 
 ringtail_test(install SOURCES install_test.cpp NEEDS product UNSANITIZED)
+add_subdirectory(../remote remote)

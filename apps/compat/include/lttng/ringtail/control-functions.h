@@ -30,6 +30,14 @@ int lttng_regenerate_statedump(const char* session);
 struct lttng_session_descriptor* lttng_session_descriptor_create(const char* session);
 struct lttng_session_descriptor* lttng_session_descriptor_local_create(const char* session,
                                                                        const char* path);
+struct lttng_session_descriptor* lttng_session_descriptor_network_create(const char* session,
+                                                                         const char* control_url,
+                                                                         const char* data_url);
+struct lttng_session_descriptor* lttng_session_descriptor_snapshot_network_create(
+    const char* session, const char* control_url, const char* data_url);
+struct lttng_session_descriptor* lttng_session_descriptor_live_network_create(
+    const char* session, const char* control_url, const char* data_url,
+    unsigned long long interval_us);
 struct lttng_session_descriptor* lttng_session_descriptor_snapshot_create(const char* session);
 struct lttng_session_descriptor* lttng_session_descriptor_snapshot_local_create(const char* session,
                                                                                 const char* path);
@@ -164,6 +172,9 @@ int lttng_snapshot_output_set_id(uint32_t id, struct lttng_snapshot_output* outp
 int lttng_snapshot_output_set_size(uint64_t size, struct lttng_snapshot_output* output);
 int lttng_snapshot_output_set_name(const char* name, struct lttng_snapshot_output* output);
 int lttng_snapshot_output_set_local_path(const char* path, struct lttng_snapshot_output* output);
+int lttng_snapshot_output_set_network_url(const char* url, struct lttng_snapshot_output* output);
+int lttng_snapshot_output_set_network_urls(const char* control_url, const char* data_url,
+                                           struct lttng_snapshot_output* output);
 int lttng_snapshot_output_set_ctrl_url(const char* url, struct lttng_snapshot_output* output);
 int lttng_snapshot_output_set_data_url(const char* url, struct lttng_snapshot_output* output);
 int lttng_snapshot_add_output(const char* session, struct lttng_snapshot_output* output);

@@ -1,0 +1,15 @@
+#pragma once
+
+// The flags that send a trace or snapshot to a relay or a consumer.
+
+#include "apps/cli/invocation.hpp"
+
+namespace ringtail::cli {
+
+Options destination_options();
+
+/// Reads `place`, a directory or URL, and the flags of `destination_options`.
+Result<> read_destination(Invocation& call, const std::optional<std::string>& place,
+                          std::string& directory, Destination& destination);
+
+}  // namespace ringtail::cli

@@ -1,0 +1,20 @@
+ringtail_library(relay
+  SOURCES intake.cpp late_records.cpp live_feed.cpp live_view.cpp session.cpp sessions.cpp viewer.cpp
+  USES ringtail_drain ringtail_reader ringtail_stream fmt::fmt)
+
+add_executable(ringtail_relayd ../daemon/daemonize.cpp listeners.cpp main.cpp options.cpp server.cpp)
+set_target_properties(ringtail_relayd PROPERTIES OUTPUT_NAME ringtail-relayd)
+target_link_libraries(ringtail_relayd PRIVATE ringtail_relay ringtail_remote)
+target_compile_definitions(ringtail_relayd PRIVATE RINGTAIL_VERSION="${PROJECT_VERSION}")
+install(TARGETS ringtail_relayd)
+
+# The time goes into system calls and copying, which no optimiser changes.
+foreach(target ringtail_relay ringtail_relayd)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Og>)
+endforeach()
+
+set(lttng_name "${PROJECT_BINARY_DIR}/${RINGTAIL_COMPAT_DIR}/bin/lttng-relayd")
+file(RELATIVE_PATH own_name "/${RINGTAIL_COMPAT_DIR}/bin" "/${CMAKE_INSTALL_BINDIR}/ringtail-relayd")
+file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/${RINGTAIL_COMPAT_DIR}/bin")
+file(CREATE_LINK "${own_name}" "${lttng_name}" SYMBOLIC)
+install(FILES "${lttng_name}" DESTINATION "${RINGTAIL_COMPAT_DIR}/bin")

@@ -1,0 +1,45 @@
+#include "apps/relay/intake.hpp"
+
+namespace ringtail::relay {
+
+Result<> Intake::work(std::string& answer) {
+  const std::uint64_t before = applied_;
+  Result<> outcome = apply_frames(answer);
+  if (applied_ != before) {
+    answer += stream::encode_frame(0, stream::Receipt{applied_});
+  }
+  if (!outcome) {
+    answer += stream::encode_frame(0, stream::Refusal{outcome.error()});
+  }
+  return outcome;
+}
+
+Result<> Intake::apply_frames(std::string& answer) {
+  while (!has_ended_) {
+    RINGTAIL_LET(frame, input_.next());
+    if (!frame) {
+      break;
+    }
+    RINGTAIL_TRY(stream::check_frame(*frame));
+    const auto* hello = std::get_if<stream::Hello>(&frame->message);
+    if ((hello != nullptr) == claim_.has_value()) {
+      return fail(ErrorCode::malformed, "a sender must greet once, and first");
+    }
+    if (hello != nullptr) {
+      RINGTAIL_LET(claimed, sessions_.claim(*hello));
+      claim_ = std::move(claimed);
+      input_.allow_bodies();
+      answer += stream::encode_frame(0, claim_->turn.welcome);
+      continue;
+    }
+    RINGTAIL_TRY(claim_->session->apply(claim_->turn.number, *frame));
+    applied_ = std::max(applied_, frame->serial);
+    if (std::holds_alternative<stream::End>(frame->message)) {
+      has_ended_ = true;
+      sessions_.release(*claim_, Sessions::Ending::finished);
+    }
+  }
+  return {};
+}
+
+}  // namespace ringtail::relay

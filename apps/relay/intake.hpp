@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "apps/relay/sessions.hpp"
+
+namespace ringtail::relay {
+
+/// The relay's side of one sender's connection, without the socket.
+class Intake {
+ public:
+  explicit Intake(Sessions& sessions) : sessions_(sessions) {}
+
+  stream::FrameDecoder& input() { return input_; }
+
+  /// Applies the whole frames in `input`, and appends what the sender is to be told. After a
+  /// failure, that is a refusal.
+  Result<> work(std::string& answer);
+
+  /// Set once the sender has been welcomed.
+  const std::optional<Sessions::Claim>& claim() const { return claim_; }
+  bool has_ended() const { return has_ended_; }
+
+ private:
+  Result<> apply_frames(std::string& answer);
+
+  Sessions& sessions_;
+  stream::FrameDecoder input_;
+  std::optional<Sessions::Claim> claim_;
+  std::uint64_t applied_ = 0;
+  bool has_ended_ = false;
+};
+
+}  // namespace ringtail::relay

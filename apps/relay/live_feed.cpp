@@ -1,0 +1,141 @@
+#include "apps/relay/live_feed.hpp"
+
+#include "protocol/base/file.hpp"
+
+namespace ringtail::relay {
+namespace {
+
+std::shared_ptr<LiveSource> make_pacer(const stream::Hello& hello) {
+  const std::string metadata =
+      metadata_preamble({.environment = {{"hostname", hello.host}}}, hello.clock) +
+      stream_declaration(0, RecordHeader::compact);
+  return std::make_shared<LiveSource>(
+      LiveSource{std::make_shared<LiveTrace>(LiveTrace{"relay", metadata}), "pacer"});
+}
+
+/// Where the clock's declaration is, and its length. No text in a string has a line break.
+std::pair<std::size_t, std::size_t> find_clock(const std::string& metadata) {
+  const std::size_t begin = std::min(metadata.find("\nclock {\n"), metadata.size());
+  return {begin, std::min(metadata.find("\n};", begin), metadata.size()) - begin};
+}
+
+}  // namespace
+
+LiveFeed::LiveFeed(stream::Hello greeting, std::string directory)
+    : hello(std::move(greeting)), directory_(std::move(directory)), pacer_(make_pacer(hello)) {}
+
+template <class Work>
+void LiveFeed::for_each_view(const Work& work) {
+  views_.remove_if([&](const std::weak_ptr<LiveView>& weak) {
+    const std::shared_ptr<LiveView> view = weak.lock();
+    if (view) {
+      work(*view);
+    }
+    return !view;
+  });
+}
+
+// `regenerate metadata` moves the clock's offset, and a viewer's time must not move with it.
+std::string LiveFeed::with_session_clock(std::string metadata) const {
+  const std::string& own = pacer_->trace->metadata;
+  const auto [begin, length] = find_clock(metadata);
+  const auto [own_begin, own_length] = find_clock(own);
+  return metadata.replace(begin, length, own, own_begin, own_length);
+}
+
+void LiveFeed::follow(const stream::Frame& frame) {
+  const std::scoped_lock guard(mutex_);
+  if (const auto* metadata = std::get_if<stream::Metadata>(&frame.message)) {
+    describe(metadata->trace, frame.body);
+  } else if (const auto* closing = std::get_if<stream::CloseStream>(&frame.message)) {
+    close(closing->stream.path());
+  } else if (const auto* watermark = std::get_if<stream::Watermark>(&frame.message)) {
+    watermark_ = std::max(watermark_, watermark->time);
+    for_each_view([&](LiveView& view) { view.advance(watermark_); });
+  }
+}
+
+void LiveFeed::describe(const std::string& path, std::string_view metadata) {
+  const auto found = traces_.find(path);
+  if (found == traces_.end()) {
+    return;
+  }
+  LiveTrace& trace = *found->second;
+  if (std::string text = with_session_clock(std::string(metadata));
+      text.starts_with(trace.metadata)) {
+    trace = {path, std::move(text)};
+  } else if (!trace.metadata.starts_with(text)) {
+    // Viewers can only add to metadata, so to them this is another trace.
+    for (auto source = sources_.lower_bound(path + "/");
+         source != sources_.end() && source->first.starts_with(path + "/");) {
+      close(std::string((source++)->first));
+    }
+  }
+}
+
+void LiveFeed::close(const std::string& stream_path) {
+  const auto entry = sources_.extract(stream_path);
+  if (!entry) {
+    return;
+  }
+  for_each_view([&](LiveView& view) { view.close(*entry.mapped()); });
+  const std::string& path = entry.mapped()->trace->path;
+  if (const auto other = sources_.lower_bound(path + "/");
+      other == sources_.end() || !other->first.starts_with(path + "/")) {
+    traces_.erase(path);
+  }
+}
+
+std::shared_ptr<LiveSource> LiveFeed::source_of(const stream::Packet& packet) {
+  const stream::StreamName& name = packet.stream;
+  std::shared_ptr<LiveSource>& source = sources_[name.path()];
+  if (!source) {
+    std::shared_ptr<LiveTrace>& trace = traces_[name.trace];
+    if (!trace) {
+      const Result<std::string> stored = read_file(directory_ + "/" + name.trace + "/metadata");
+      trace = std::make_shared<LiveTrace>(
+          LiveTrace{name.trace, with_session_clock(stored.value_or(""))});
+    }
+    source = std::make_shared<LiveSource>(LiveSource{trace, name.file, packet.stream_class});
+  }
+  return source;
+}
+
+void LiveFeed::add(const stream::Packet& packet, std::string_view body, LiveGap gap) {
+  const std::scoped_lock guard(mutex_);
+  if (has_ended_ || (packet.records == 0 && gap.empty())) {
+    return;
+  }
+  const std::shared_ptr<LiveSource> source = source_of(packet);
+  std::shared_ptr<const std::string> copy;
+  for_each_view([&](LiveView& view) {
+    copy = copy ? copy : std::make_shared<const std::string>(body);
+    view.add(source, copy, packet.records, gap);
+  });
+}
+
+void LiveFeed::end() {
+  const std::scoped_lock guard(mutex_);
+  has_ended_ = true;
+  for_each_view([](LiveView& view) { view.end(); });
+}
+
+std::shared_ptr<LiveView> LiveFeed::attach() {
+  const std::scoped_lock guard(mutex_);
+  auto view = std::make_shared<LiveView>(pacer_, watermark_);
+  if (has_ended_) {
+    view->end();
+  }
+  std::erase_if(views_, [](const std::weak_ptr<LiveView>& weak) { return weak.expired(); });
+  views_.push_back(view);
+  return view;
+}
+
+LiveFeed::Size LiveFeed::size() {
+  const std::scoped_lock guard(mutex_);
+  Size size{.streams = sources_.size()};
+  for_each_view([&](const LiveView&) { ++size.viewers; });
+  return size;
+}
+
+}  // namespace ringtail::relay

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "apps/relay/sessions.hpp"
+#include "shm/drain/remote/tls.hpp"
+
+namespace ringtail::relay {
+
+struct Endpoint {
+  std::string host;
+  /// 0 lets the kernel choose.
+  std::uint16_t port = 0;
+};
+
+struct Options {
+  enum class Mode : std::uint8_t { foreground, background, daemon };
+
+  Mode mode = Mode::foreground;
+  Endpoint control;
+  /// A second place for senders.
+  std::optional<Endpoint> data;
+  Endpoint live;
+  /// Empty for the home's trace directory.
+  std::string output;
+  std::string working_directory;
+  Grouping grouping = Grouping::by_host;
+  std::optional<remote::TlsFiles> tls;
+  bool insecure = false;
+  bool verbose = false;
+  /// If not empty, the program prints this and ends.
+  std::string answer;
+};
+
+Result<Options> parse_options(int argc, char** argv);
+
+}  // namespace ringtail::relay

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <atomic>
+#include <list>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "apps/relay/intake.hpp"
+#include "apps/relay/listeners.hpp"
+#include "shm/drain/remote/connection.hpp"
+
+namespace ringtail::relay {
+
+/// Serves each connection on a thread of its own, so that one slow disk or peer delays no other.
+class Server {
+ public:
+  /// `tls` may be null.
+  Server(const Options& options, remote::TlsContext tls, int stop)
+      : sessions_(options.output, options.grouping),
+        tls_(std::move(tls)),
+        stop_(stop),
+        verbose_(options.verbose) {}
+
+  /// Returns when the descriptor `stop` has become readable, and every thread has ended.
+  void run(const std::vector<Listener>& listeners);
+
+ private:
+  struct Peer {
+    std::thread thread;
+    std::atomic<bool> has_left = false;
+  };
+  /// A session whose sender has gone without ending it. Its viewers wait for the sender.
+  struct Orphan {
+    Sessions::Claim claim;
+    std::uint64_t deadline = 0;
+  };
+
+  void accept(const Listener& listener);
+  void serve(Listener::Role role, UniqueFd socket, const std::string& address);
+  Result<> serve_sender(remote::Connection& connection, Intake& intake, const std::string& address);
+  Result<> serve_viewer(remote::Connection& connection);
+  Result<> demand_tls(remote::Connection& connection, const remote::Patience& patience);
+  /// Gives up the orphans whose time is over, and returns the next deadline.
+  std::uint64_t release_orphans();
+
+  Sessions sessions_;
+  remote::TlsContext tls_;
+  int stop_;
+  bool verbose_;
+  std::list<Peer> peers_;
+  std::mutex orphans_mutex_;
+  std::list<Orphan> orphans_;
+  /// Tells the main thread that a peer has left.
+  UniqueFd departures_;
+};
+
+}  // namespace ringtail::relay

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "apps/relay/session.hpp"
+
+namespace ringtail::relay {
+
+enum class Grouping : std::uint8_t { by_host, by_session };
+
+/// The sessions that senders are writing or may come back to. Any thread may use it.
+class Sessions {
+ public:
+  Sessions(std::string output, Grouping grouping)
+      : output_(std::move(output)), grouping_(grouping) {}
+
+  struct Claim {
+    std::shared_ptr<Session> session;
+    Session::Turn turn;
+  };
+
+  /// `hello` has passed `check_frame`.
+  Result<Claim> claim(const stream::Hello& hello);
+
+  enum class Ending : std::uint8_t { finished, abandoned };
+
+  /// Forgets the session and sends its viewers away, unless another connection has it now.
+  void release(const Claim& claim, Ending ending);
+
+  std::vector<std::shared_ptr<LiveFeed>> live_feeds();
+
+ private:
+  std::string directory_for(const stream::Hello& hello) const;
+
+  const std::string output_;
+  const Grouping grouping_;
+  std::mutex mutex_;
+  std::map<std::uint64_t, std::shared_ptr<Session>> sessions_;
+};
+
+}  // namespace ringtail::relay

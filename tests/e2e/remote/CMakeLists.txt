@@ -1,0 +1,10 @@
+ringtail_test(remote
+  SOURCES ../../fuzz/fuzz.cpp ../../fuzz/relay_live_fuzz.cpp ../../fuzz/relay_stream_fuzz.cpp guards_test.cpp live_test.cpp streaming_test.cpp
+  USES ringtail_relay ringtail_metadata_writer Ringtail::control ringtail_lttng_ctl
+  NEEDS ringtail_cli ringtaild ringtail_relayd ringtail_lttng scripted scripted_plugin
+        consumer_example
+  LABEL e2e)
+target_include_directories(remote_test PRIVATE "${PROJECT_SOURCE_DIR}/apps/compat/include")
+target_compile_definitions(remote_test PRIVATE
+  RINGTAIL_COMPAT="${PROJECT_BINARY_DIR}/${RINGTAIL_COMPAT_DIR}"
+  RINGTAIL_CONSUMER_EXAMPLE="$<TARGET_FILE:consumer_example>")
