@@ -111,6 +111,7 @@ Json json_of(const SessionConfig& session) {
               {"clock", name_of(settings.clock)},
               {"shm_path", text_or_null(settings.shm_path)},
               {"created", session.created},
+              {"owner", session.owner},
               {"rotation",
                {{"period_us", session.rotation.period_us},
                 {"size", session.rotation.size},

@@ -1,6 +1,7 @@
 #include "apps/cli/status_text.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -189,8 +190,9 @@ std::string describe_output(const SnapshotOutput& output) {
 
 std::string describe_session(const SessionConfig& session) {
   const SessionSettings& settings = session.settings;
-  return fmt::format("{} [{}]{}: {}", settings.name, session.active ? "active" : "inactive",
+  return fmt::format("{} [{}]{}{}: {}", settings.name, session.active ? "active" : "inactive",
                      settings.mode == SessionMode::snapshot ? " [snapshot]" : "",
+                     session.owner == ::geteuid() ? "" : fmt::format(" [user {}]", session.owner),
                      place_of(settings).empty() ? "no output" : place_of(settings));
 }
 

@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "protocol/base/file.hpp"
+#include "protocol/base/unix_address.hpp"
 #include "tests/e2e/service/machine.hpp"
 
 namespace ringtail::test {
@@ -81,7 +82,8 @@ TEST_F(Machine, UsersShareNamesAndLearnNothingOfEachOther) {
   EXPECT_THAT(refused(kBob, {"create", "other", "--output", alices}),
               AllOf(HasSubstr("Permission denied"), Not(HasSubstr("already"))));
   EXPECT_EQ(ok(kBob, {"list"}), "There are no sessions.\n");
-  EXPECT_THAT(ok(kRoot, {"status", "nightly"}), HasSubstr(alices));
+  EXPECT_THAT(ok(kRoot, {"status", "nightly"}), HasSubstr("[user 61001]: " + alices));
+  EXPECT_THAT(ok(kRoot, {"--json", "list"}), HasSubstr("\"owner\":61001"));
 
   const std::string bobs = start_session(kBob, "nightly");
   EXPECT_THAT(ok(kRoot, {"list"}), AllOf(HasSubstr("61001/nightly"), HasSubstr("61002/nightly")));
@@ -128,6 +130,22 @@ TEST_F(Machine, APathOrALinkGainsNothing) {
   ok(kAlice, {"destroy"});
   EXPECT_EQ(list_directory(closed).value(), Lines{"session"});
   EXPECT_EQ(read_file(closed + "/session").value(), "kept");
+}
+
+TEST_F(Machine, RootsSocketsAndKeysAreClosedToAMembersSession) {
+  start_daemon();
+  const std::string key = kRoot.home() + "/key.pem";
+  ASSERT_TRUE(replace_file(key, "secret"));
+  EXPECT_THAT(refused(kAlice, {"create", "--set-url=net://127.0.0.1", "--tls-cert", key,
+                               "--tls-key", key, "--tls-ca", key}),
+              HasSubstr("Permission denied"));
+
+  const Result<UnixAddress> address = UnixAddress::of_path("/run/roots.sock");
+  const UniqueFd listener(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  ASSERT_TRUE(::bind(listener.get(), address->get(), address->size()) == 0 &&
+              ::chmod("/run/roots.sock", 0600) == 0 && ::listen(listener.get(), 1) == 0);
+  EXPECT_THAT(refused(kAlice, {"create", "--consumer", "/run/roots.sock"}),
+              HasSubstr("Permission denied"));
 }
 
 TEST_F(Machine, SupplementaryGroupsCountAndSnapshotsAreTheOwners) {
