@@ -87,7 +87,7 @@ TEST_F(Kernel, FollowsThreadsAndChildrenAndNothingElse) {
 
 TEST_F(Kernel, TheSchedulersEventsTellWhenEachThreadRan) {
   const std::string trace =
-      record({"--kernel", "sched_switch,sched_wakeup_new,sched_process_fork,sched_stat_runtime"},
+      record({"--kernel", "sched_*", "--syscall", "*"},
              {test_program("kernel_program"), "naps", "20", "thread", "1", "child", "1"});
   const Lines events = bare_events(trace);
   const Lines forks = events_called(events, "sched_process_fork");
