@@ -1,10 +1,10 @@
 """From the rings to the disk."""
 
-import contextlib
 import json
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from subprocess import PIPE
 
 from registry import row
@@ -26,6 +26,12 @@ class Sustained:
     daemon_ms_a_million: float
 
 
+def count_quickly(setting: Setting, trace: Path) -> int:
+    """For the attempts on which babeltrace2 would spend most of the benchmark's time."""
+    stats = json.loads(run([*setting.ringtail.cli, "stats", "--json", trace]))
+    return int(stats["count"])
+
+
 def sustain(setting: Setting, flavour: Flavour, channel: Sequence[str] = ()) -> Sustained:
     """Starts flat out, and slows the writer by a tenth for as long as events are lost."""
     tracer = setting.tracer_of(flavour)
@@ -37,9 +43,7 @@ def sustain(setting: Setting, flavour: Flavour, channel: Sequence[str] = ()) -> 
             with session.running() as workload:
                 rate = workload.ask("pace", EVENTS, round(limit * 1000))[0]
         spent = tracer.daemon_cpu_seconds() - before
-        # Quicker than babeltrace2, which has the last word.
-        stats = json.loads(run([*setting.ringtail.cli, "stats", "--json", trace]))
-        if stats["events"] == EVENTS:
+        if count_quickly(setting, trace) == EVENTS:
             if not channel:
                 expect_events(trace, EVENTS)
             return Sustained(rate, stream_bytes(trace) / EVENTS, spent * 1e9 / EVENTS)
@@ -67,11 +71,10 @@ def record_with_defaults(setting: Setting) -> None:
     tracer = setting.new_ringtail()
     trace = tracer.home / "trace"
     command = [*tracer.cli, "record", "-o", trace, "--", setting.workload("native"), CPU]
-    with contextlib.ExitStack() as stack:
-        stack.callback(shutil.rmtree, trace, ignore_errors=True)
-        with tracer.start(command, stdin=PIPE) as process:
-            rate = Workload(process, "integers").ask("pace", events, millions_a_second * 1000)[0]
-            process.communicate()
-        stats = json.loads(run([*tracer.cli, "stats", "--json", trace]))
+    with tracer.start(command, PIPE) as process:
+        rate = Workload(process, "integers").ask("pace", events, millions_a_second * 1000)[0]
+        process.communicate()
+    lost = events - count_quickly(setting, trace)
+    shutil.rmtree(trace)
     OUTPUT.add(f"Lost by `record` with its defaults, of {events:,} at {figure(rate, 'M/s')}",
-               f"{events - stats['events']:,}")
+               f"{lost:,}")

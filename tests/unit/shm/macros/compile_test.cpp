@@ -67,7 +67,8 @@ TEST(MacroCode, SmallEventsNeedNoStackAndNoTailCall) {
     const Finished compiled =
         compile_body(options + std::string(" -O2 -fPIC -fstack-protector-strong"),
                      "RINGTAIL_EVENT(t, e, (a, (char)a), (b, b), (p, p))");
-    EXPECT_THAT(compiled.out, HasSubstr("call\tringtail_emit_words")) << compiled.err;
+    EXPECT_THAT(compiled.out, testing::ContainsRegex("call.?\t\\*?ringtail_emit_words"))
+        << compiled.err;
     EXPECT_EQ(compiled.out.find("(%rsp)"), std::string::npos) << compiled.out;
   }
 }
