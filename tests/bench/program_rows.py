@@ -38,7 +38,7 @@ def start_with_no_daemon(setting: Setting) -> None:
     ringtail, lttng = setting.new_ringtail(), setting.new_lttng()
     ours, theirs = in_turns(lambda: added_milliseconds(setting, ringtail, program, 9),
                             lambda: added_milliseconds(setting, lttng, peer, 9), turns=5)
-    COSTS.compare("The same with no daemon", "ms", ours, theirs)
+    COSTS.compare("Added to its start, with no daemon", "ms", ours, theirs)
 
 
 @row("call-site")

@@ -30,7 +30,8 @@
 static const char* volatile long_text = "0123456789abcdef0123456789abcdef";
 static const char* volatile short_text = "timeout";
 
-static void integers(int count) {
+/* Aligned, because a loop that happens to cross a cache line costs more than a disabled event. */
+__attribute__((aligned(64))) static void integers(int count) {
   for (int i = 0; i < count; ++i) {
     INTEGERS(i, (int64_t)i * 3);
   }
