@@ -1,6 +1,7 @@
 #include "apps/cli/console.hpp"
 
 #include <algorithm>
+#include <cerrno>
 #include <nlohmann/json.hpp>
 
 #include "apps/cli/read/escape.hpp"
@@ -72,7 +73,8 @@ Result<> Console::finish(Result<> outcome) {
     }
     write_line(stdout, json_text(document()));
   }
-  if ((std::fflush(stdout) != 0 || std::ferror(stdout) != 0) && outcome) {
+  // A reader that has closed its pipe wants no more.
+  if ((std::fflush(stdout) != 0 || std::ferror(stdout) != 0) && errno != EPIPE && outcome) {
     outcome = fail_errno("cannot write to standard output");
     report(outcome.error());
   }

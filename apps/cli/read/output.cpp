@@ -2,28 +2,15 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
-#include <chrono>
 #include <csignal>
 #include <filesystem>
 
 #include "protocol/base/file.hpp"
 
 namespace ringtail::reading {
-namespace {
-
-/// A reader that keeps a pipe waiting this long is a pager, and the screen is its own.
-constexpr std::chrono::milliseconds kPagerDelay{500};
-
-bool is_a_pipe(int fd) {
-  struct stat status{};
-  return ::fstat(fd, &status) == 0 && S_ISFIFO(status.st_mode);
-}
-
-}  // namespace
 
 Result<Output> Output::open(const std::optional<std::string>& path, Progress& progress) {
   std::signal(SIGPIPE, SIG_IGN);
@@ -45,14 +32,12 @@ Output::Output(UniqueFd file, std::string name, Progress& progress)
       fd_(file_ ? file_.get() : STDOUT_FILENO),
       name_(std::move(name)),
       progress_(&progress),
-      is_terminal_(::isatty(fd_) == 1),
-      is_pipe_(is_a_pipe(fd_)) {}
+      is_terminal_(::isatty(fd_) == 1) {}
 
 void Output::flush() {
   if (is_terminal_) {
     progress_->postpone();
   }
-  const auto start = std::chrono::steady_clock::now();
   for (std::string_view rest = text.view(); !rest.empty() && !has_ended_;) {
     const ssize_t count = ::write(fd_, rest.data(), rest.size());
     if (count >= 0) {
@@ -66,9 +51,6 @@ void Output::flush() {
     }
   }
   text.clear();
-  if (is_pipe_ && std::chrono::steady_clock::now() - start > kPagerDelay) {
-    progress_->disable();
-  }
 }
 
 Result<> Output::finish() {

@@ -41,7 +41,6 @@ class Output {
   std::string name_;
   Progress* progress_;
   bool is_terminal_;
-  bool is_pipe_;
   bool has_ended_ = false;
   Result<> outcome_;
 };

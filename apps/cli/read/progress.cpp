@@ -1,6 +1,7 @@
 #include "apps/cli/read/progress.hpp"
 
 #include <fmt/format.h>
+#include <termios.h>
 
 #include <algorithm>
 #include <string>
@@ -31,12 +32,11 @@ void Progress::postpone() {
   next_update_ = std::chrono::steady_clock::now() + std::chrono::seconds(1);
 }
 
-void Progress::disable() {
-  erase();
-  is_enabled_ = false;
-}
-
 void Progress::show(std::string_view text) {
+  // A pager or an editor takes the terminal out of line mode, and the screen is then its own.
+  if (termios mode{}; ::tcgetattr(fd_, &mode) == 0 && (mode.c_lflag & ICANON) == 0) {
+    return;
+  }
   is_enabled_ = ::write(fd_, text.data(), text.size()) >= 0 && is_enabled_;
 }
 

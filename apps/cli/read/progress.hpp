@@ -24,7 +24,6 @@ class Progress {
   void erase();
   /// Erases the line and waits another second, because other text is appearing.
   void postpone();
-  void disable();
 
  private:
   void show(std::string_view text);

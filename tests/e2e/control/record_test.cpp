@@ -150,6 +150,15 @@ TEST_F(Record, OutlivesAKilledDaemon) {
   EXPECT_EQ(bare_events(trace_), numbered(0, 30));
 }
 
+TEST_F(Record, KeepsTheCommandsStatusWhenNobodyReadsItsJson) {
+  const Finished finished =
+      run_program({"bash", "-c",
+                   "exec 3> >(:); wait $!; for status in 0 7; do "
+                   "$0 record --json -- sh -c \"exit $status\" >&3; echo $?; done",
+                   product_program("ringtail")});
+  EXPECT_EQ(finished.out, "0\n7\n") << finished.err;
+}
+
 TEST_F(Record, ItsSessionEndsWithIt) {
   Process record = start_ringtail(recording({}));
   order(record, "count 4");

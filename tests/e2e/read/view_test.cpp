@@ -2,6 +2,7 @@
 #include <pty.h>
 
 #include <filesystem>
+#include <thread>
 
 #include "apps/cli/read/progress.hpp"
 #include "protocol/base/file.hpp"
@@ -214,6 +215,14 @@ TEST(ReadingProgress, AppearsOnATerminalAfterASecondAndIsErased) {
   EXPECT_GE(std::chrono::steady_clock::now() - start, std::chrono::seconds(1));
   progress.erase();
   EXPECT_TRUE(eventually([&] { return shows("%\r\x1b[K"); }));
+
+  termios as_a_pager_sets_it{};
+  ::cfmakeraw(&as_a_pager_sets_it);
+  ASSERT_EQ(::tcsetattr(terminal, TCSANOW, &as_a_pager_sets_it), 0);
+  std::this_thread::sleep_for(std::chrono::milliseconds(250));
+  progress.advance(1);
+  ASSERT_EQ(::write(terminal, "page", 4), 4);
+  EXPECT_TRUE(eventually([&] { return shows("%\r\x1b[Kpage"); })) << seen;
 }
 
 }  // namespace
