@@ -4,13 +4,16 @@ ringtail_library(commands
   SOURCES
     command.cpp
     command_line.cpp
+    command_tables.cpp
     commands.cpp
     compat_env.cpp
+    completion.cpp
     console.cpp
     control/calibrate.cpp
     control/channels.cpp
     control/listing.cpp
     control/rotation.cpp
+    control/saving.cpp
     control/sessions.cpp
     control/snapshots.cpp
     control/trackers.cpp

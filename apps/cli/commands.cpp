@@ -19,6 +19,8 @@ std::vector<Command> session_commands() {
           track_command(),
           untrack_command(),
           snapshot_command(),
+          save_command(),
+          load_command(),
           set_session_command(),
           rotate_command(),
           enable_rotation_command(),

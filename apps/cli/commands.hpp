@@ -40,6 +40,8 @@ Command add_context_command();
 Command track_command();
 Command untrack_command();
 Command snapshot_command();
+Command save_command();
+Command load_command();
 Command compat_env_command();
 
 }  // namespace ringtail::cli

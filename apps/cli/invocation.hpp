@@ -17,6 +17,8 @@ class Invocation {
   ~Invocation();
 
   /// Every request of every command goes through here.
+  Result<Reply> call(const Request& request);
+
   template <class R>
   Result<typename R::Reply> ask(R request) {
     RINGTAIL_LET(reply, call(Request(std::move(request))));
@@ -50,8 +52,6 @@ class Invocation {
   int exit_status = 0;
 
  private:
-  Result<Reply> call(const Request& request);
-
   Client client_;
   std::optional<ClientActor> actor_;
 };

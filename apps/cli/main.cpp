@@ -1,15 +1,14 @@
-#include "apps/cli/commands.hpp"
-#include "apps/cli/front_end.hpp"
+#include <cstdio>
+
+#include "apps/cli/command_tables.hpp"
+#include "apps/cli/completion.hpp"
 
 int main(int argc, char** argv) {
-  using namespace ringtail;
-  return cli::run(
-      {.program = "ringtail",
-       .summary = "Record and read traces of programs",
-       .commands = cli::all_commands(),
-       .examples = {"record -- ./app", "view", "help record"},
-       .version_line = "ringtail " RINGTAIL_VERSION_TEXT,
-       .exit_status = [](const std::string& /*command*/,
-                         const Error& error) { return error.code == ErrorCode::usage ? 2 : 1; }},
-      {argv + 1, argv + argc});
+  using namespace ringtail::cli;
+  const Words words(argv + 1, argv + argc);
+  if (words.size() > 1 && words.front() == "--complete") {
+    std::fputs(completions(ringtail_front_end(), {words.begin() + 1, words.end()}).c_str(), stdout);
+    return 0;
+  }
+  return run(ringtail_front_end(), words);
 }

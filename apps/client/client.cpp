@@ -15,6 +15,7 @@ constexpr std::chrono::milliseconds kProgramsArrive{500};
 
 bool needs_daemon(const Request& request) {
   if (std::holds_alternative<request::CreateSession>(request) ||
+      std::holds_alternative<request::LoadSession>(request) ||
       std::holds_alternative<request::ListPrograms>(request)) {
     return true;
   }

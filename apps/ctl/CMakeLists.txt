@@ -1,6 +1,6 @@
 add_library(ringtail_ctl SHARED
   arena.cpp call.cpp channel_api.cpp event_api.cpp rotation_api.cpp
-  session_api.cpp snapshot_api.cpp tracker_api.cpp)
+  saving_api.cpp session_api.cpp snapshot_api.cpp tracker_api.cpp)
 add_library(Ringtail::control ALIAS ringtail_ctl)
 set_target_properties(ringtail_ctl PROPERTIES
   OUTPUT_NAME ringtail-ctl EXPORT_NAME control VERSION ${PROJECT_VERSION} SOVERSION 0)
@@ -12,5 +12,6 @@ target_link_options(ringtail_ctl PRIVATE
   "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 add_dependencies(ringtail_ctl ringtail_calibrate)
 
-install(TARGETS ringtail_ctl EXPORT RingtailTargets)
-install(DIRECTORY include/ DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+install(TARGETS ringtail_ctl EXPORT RingtailTargets
+        LIBRARY COMPONENT control NAMELINK_COMPONENT development)
+install(DIRECTORY include/ DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}" COMPONENT development)

@@ -1,3 +1,3 @@
 ringtail_library(base
-  SOURCES credentials.cpp error.cpp exec.cpp file.cpp frame.cpp home.cpp system.cpp unix_address.cpp
+  SOURCES accounts.cpp credentials.cpp error.cpp exec.cpp file.cpp frame.cpp home.cpp system.cpp unix_address.cpp
   USES tl::expected)

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <set>
 
+#include "protocol/base/accounts.hpp"
 #include "protocol/control/session_checks.hpp"
 #include "protocol/control/session_limits.hpp"
 #include "protocol/saved/channel_reader.hpp"
@@ -11,7 +12,15 @@ namespace ringtail::saved {
 namespace {
 
 std::string read_tracked(const Element& value, TrackerKind kind) {
-  return value.required(kind == TrackerKind::executable ? "name" : "id").text();
+  if ((kind != TrackerKind::vuid && kind != TrackerKind::vgid) || !value["name"]) {
+    return value.required(kind == TrackerKind::executable ? "name" : "id").text();
+  }
+  const std::string name = value["name"].text();
+  if (value.follows_fault()) {
+    return name;
+  }
+  const Result<std::uint32_t> id = kind == TrackerKind::vuid ? user_id(name) : group_id(name);
+  return value.check(id) ? std::to_string(*id) : name;
 }
 
 void add_tracker(const Element& element, Domain domain, Tracker tracker, SessionConfig& config) {
@@ -59,7 +68,9 @@ void read_domain(const Element& domain, SessionConfig& config) {
     channel.check(check_count(config.channels.size() + 1, kMaxChannels, "a session", "channels"));
     ChannelConfig read = read_channel(channel, blank, config.settings);
     if (!channel.follows_fault()) {
-      if (std::ranges::count(config.channels, read.name, &ChannelConfig::name) != 0) {
+      if (std::ranges::any_of(config.channels, [&](const ChannelConfig& other) {
+            return other.name == read.name && other.domain == read.domain;
+          })) {
         channel.refuse("the session has a second channel " + quote(read.name));
       }
       config.channels.push_back(std::move(read));

@@ -4,7 +4,10 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cstdlib>
 
+#include "protocol/control/destination.hpp"
+#include "protocol/control/kernel_rules.hpp"
 #include "protocol/control/session_checks.hpp"
 #include "protocol/rules/filter_parser.hpp"
 #include "protocol/rules/nearest.hpp"
@@ -60,59 +63,26 @@ std::string counter_name(const std::string& saved, std::uint32_t type, std::uint
   return best;
 }
 
-struct Endpoint {
-  bool is_ipv6 = false;
-  std::string host;
-  std::vector<std::string> ports;
-  std::string path;
-};
-
-/// SCHEME[4|6]://HOST[:PORT]...[/PATH]
-std::optional<Endpoint> split_url(std::string_view url, std::string_view scheme) {
-  const std::size_t mark = url.find("://");
-  if (!url.starts_with(scheme) || mark > scheme.size() + 1) {
-    return std::nullopt;
-  }
-  Endpoint endpoint{.is_ipv6 = url[mark - 1] == '6'};
-  url.remove_prefix(mark + 3);
-  if (const std::size_t slash = url.find('/'); slash != std::string_view::npos) {
-    endpoint.path = url.substr(slash + 1);
-    url = url.substr(0, slash);
-  }
-  for (std::size_t colon = 0; !url.ends_with(']') && endpoint.ports.size() < 2 &&
-                              (colon = url.rfind(':')) != std::string_view::npos;) {
-    endpoint.ports.emplace(endpoint.ports.begin(), url.substr(colon + 1));
-    url = url.substr(0, colon);
-  }
-  endpoint.host = url;
-  return endpoint;
-}
-
-constexpr std::array kDefaultPorts{"5342", "5343"};
-
 std::string read_relay_url(const Element& net) {
-  const auto control = split_url(net.required("control_uri").text(), "tcp");
-  const auto data = split_url(net.required("data_uri").text(), "tcp");
-  if (!control || !data || control->host != data->host || control->ports.size() > 1 ||
-      data->ports.size() > 1) {
-    net.refuse("the control and data URIs are not tcp://HOST:PORT with one and the same host");
+  const auto uri = [&](const char* name) {
+    std::string text = net.required(name).text();
+    return text.starts_with("tcp4:") ? text.erase(3, 1) : text;
+  };
+  Result<RelayUrl> url =
+      join_relay_urls(uri("control_uri"), uri("data_uri")).and_then(parse_relay_url);
+  if (!net.check(url)) {
     return "";
   }
-  const std::string control_port = control->ports.empty() ? kDefaultPorts[0] : control->ports[0];
-  const std::string data_port = data->ports.empty() ? kDefaultPorts[1] : data->ports[0];
-  return (control->is_ipv6 ? "net6://" : "net://") + control->host +
-         (data_port != kDefaultPorts[1]      ? ":" + control_port + ":" + data_port
-          : control_port != kDefaultPorts[0] ? ":" + control_port
-                                             : "") +
-         (control->path.empty() ? "" : "/" + control->path);
+  if (url->data_port == kRelayDataPort) {
+    url->data_port.reset();
+    url->port = url->port == kRelayControlPort ? std::nullopt : url->port;
+  }
+  return url->text();
 }
 
-/// Removes and returns what follows the last colon.
-std::string take_last_part(std::string& text) {
-  const std::size_t colon = text.rfind(':');
-  std::string part = text.substr(colon + 1);
-  text.resize(colon == std::string::npos ? 0 : colon);
-  return part;
+/// Decimal, or hexadecimal after 0x.
+std::uint64_t number_in(const std::string& text) {
+  return std::strtoull(text.c_str(), nullptr, text.find_first_of("xX") == 1 ? 16 : 10);
 }
 
 /// Turns "`test`" into "", and "(FILTER) && (`test`)" into "FILTER".
@@ -132,10 +102,9 @@ bool remove_test(std::string& filter, const std::string& test) {
 void write_context(Branch into, const ContextConfig& context) {
   const Context& saved = context.context;
   if (saved.kind == ContextKind::application) {
-    std::string provider = saved.name.substr(kApplication.size());
-    const std::string name = take_last_part(provider);
-    into["app"].put("provider_name", provider);
-    into["app"].put("ctx_name", name);
+    const std::string both = saved.name.substr(kApplication.size());
+    into["app"].put("provider_name", both.substr(0, both.find(':')));
+    into["app"].put("ctx_name", both.substr(both.find(':') + 1));
   } else if (saved.name.starts_with("perf:")) {
     const std::string field = context_field(saved).name;
     const bool is_enough = counter_name(field, saved.perf_type, saved.perf_config) == saved.name;
@@ -185,24 +154,23 @@ void write_location(Branch event, const Rule& rule) {
   Branch attributes = event.add("attributes");
   const std::string& location = rule.location;
   if (rule.kind == EventKind::userspace_probe) {
-    const bool is_sdt = location.starts_with("sdt:");
-    std::string path = location.substr(location.find(':') + 1);
+    const BinaryLocation place = parse_binary_location(location).value_or(BinaryLocation{});
+    const bool is_sdt = !place.provider.empty();
     Branch probe = attributes.add(is_sdt ? "userspace_probe_tracepoint_attributes"
                                          : "userspace_probe_function_attributes");
     probe.put("lookup_method", is_sdt ? "SDT" : "ELF");
-    probe.put(is_sdt ? "probe_name" : "function_name", take_last_part(path));
-    if (is_sdt) {
-      probe.put("provider_name", take_last_part(path));
-    }
-    probe.put("binary_path", path);
+    probe.put(is_sdt ? "probe_name" : "function_name", place.name);
+    probe.put_any("provider_name", place.provider);
+    probe.put("binary_path", place.path);
   } else if (rule.kind == EventKind::function_entry) {
     attributes["function_attributes"].put("symbol_name", location);
-  } else if (location.starts_with("0x")) {
-    attributes["probe_attributes"].put("address", std::strtoull(location.c_str(), nullptr, 16));
+  } else if (location.front() >= '0' && location.front() <= '9') {
+    attributes["probe_attributes"].put("address", number_in(location));
   } else {
     const std::size_t plus = std::min(location.find('+'), location.size());
     attributes["probe_attributes"].put("symbol_name", location.substr(0, plus));
-    attributes["probe_attributes"].put_any("offset", std::strtoull(&location[plus], nullptr, 0));
+    attributes["probe_attributes"].put_any(
+        "offset", number_in(location.substr(std::min(plus + 1, location.size()))));
   }
 }
 
@@ -240,14 +208,15 @@ std::string read_location(const Element& attributes) {
 void write_target(Branch into, const std::string& path, const Destination& destination) {
   into.put("enabled", true);
   Branch target = into.add("destination");
-  if (const auto relay = split_url(destination.url, "net")) {
-    const auto uri = [&](std::size_t port) {
-      return (relay->host.starts_with('[') || relay->is_ipv6 ? "tcp6://" : "tcp4://") +
-             relay->host + ":" +
-             (port < relay->ports.size() ? relay->ports[port] : kDefaultPorts.at(port)) + "/";
-    };
-    target["net_output"].put("control_uri", uri(0) + relay->path);
-    target["net_output"].put("data_uri", uri(1));
+  if (const Result<RelayUrl> relay = parse_relay_url(destination.url)) {
+    const bool is_ipv6 = relay->host.find(':') != std::string::npos;
+    const std::string start =
+        is_ipv6 ? "tcp6://[" + relay->host + "]:" : "tcp://" + relay->host + ":";
+    target["net_output"].put(
+        "control_uri",
+        start + std::to_string(relay->port.value_or(kRelayControlPort)) + "/" + relay->path);
+    target["net_output"].put(
+        "data_uri", start + std::to_string(relay->data_port.value_or(kRelayDataPort)) + "/");
   } else if (!destination.url.empty()) {
     target.put("url", destination.url);
   } else {

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "protocol/control/channel_settings.hpp"
+#include "protocol/control/kernel_rules.hpp"
 #include "protocol/saved/files.hpp"
 #include "protocol/saved/replay.hpp"
 #include "protocol/saved/spellings.hpp"
@@ -57,8 +58,10 @@ void write_channel(Branch into, const ChannelConfig& channel, const SessionSetti
     into.put("buffer_type", settings.ownership, kOwnerships);
   }
   write_own_settings(into, settings, session);
+  // LTTng aborts on a channel without this list.
+  Branch events = into.add("events");
   for (const RuleConfig& rule : channel.rules) {
-    write_rule(into["events"].add("event"), rule, channel.domain);
+    write_rule(events.add("event"), rule, channel.domain);
   }
   for (const ContextConfig& context : channel.contexts) {
     write_context(into["contexts"].add("context"), context);
@@ -119,7 +122,8 @@ void write_attributes(Branch session, const SessionConfig& config) {
   if (settings.live_timer_us != 0) {
     session["attributes"].put("live_timer_interval", settings.live_timer_us);
   }
-  if (settings.clock != ClockChoice::automatic) {
+  // A kernel channel implies the monotonic clock.
+  if (settings.clock != ClockChoice::automatic && !has_kernel_channel(config)) {
     session["attributes"].put("clock", settings.clock, kClocks);
   }
   if (rotation.period_us != 0) {

@@ -9,11 +9,13 @@ set(fuzz_targets
   filter_verifier
   marker_format
   ring_reader
+  session_xml
 )
 set(fuzzed_libraries
   ringtail_control
   ringtail_model
   ringtail_reading
+  ringtail_saved
 )
 
 if(RINGTAIL_LIBFUZZER)

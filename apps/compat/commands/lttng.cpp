@@ -40,6 +40,11 @@ int lttng_exit_status(const std::string& command, const Error& error) {
   if (code == ErrorCode::unsupported || code == ErrorCode::not_found) {
     return kFailed;
   }
+  if (command == "save" && code != ErrorCode::no_daemon) {
+    return code == ErrorCode::already_exists      ? LTTNG_ERR_SAVE_FILE_EXIST
+           : code == ErrorCode::session_not_found ? LTTNG_ERR_SESS_NOT_FOUND
+                                                  : LTTNG_ERR_SAVE_IO_FAIL;
+  }
   if (command == "add-context") {
     return begins("unknown context") ? kUnknownContext : kDoneWithWarning;
   }
@@ -47,7 +52,8 @@ int lttng_exit_status(const std::string& command, const Error& error) {
     return kDoneWithWarning;
   }
   const bool passes_code_on =
-      is_among(command, {"start", "stop", "enable-event", "disable-event", "regenerate"}) ||
+      is_among(command,
+               {"start", "stop", "enable-event", "disable-event", "regenerate", "metadata"}) ||
       (is_among(command, {"destroy", "clear"}) && code != ErrorCode::no_daemon);
   return passes_code_on ? compat::lttng_code_of(code) : kFailed;
 }
@@ -112,9 +118,27 @@ Command lttng_view_command() {
           }};
 }
 
+Command lttng_metadata_command() {
+  Command command = regenerate_command();
+  command.name = "metadata";
+  command.summary = "The older name of `regenerate metadata`";
+  command.operands = "regenerate";
+  command.examples = {"metadata regenerate"};
+  command.run = [](Invocation& call) -> Result<> {
+    if (!call.flags.operand()) {
+      return fail(ErrorCode::usage, "the one action is regenerate");
+    }
+    RINGTAIL_TRY(parse_choice(*call.flags.operand(), {"regenerate"}));
+    call.flags.operands = {"metadata"};
+    return regenerate_command().run(call);
+  };
+  return command;
+}
+
 std::vector<Command> lttng_commands() {
   std::vector<Command> commands = session_commands();
   commands.push_back(lttng_view_command());
+  commands.push_back(lttng_metadata_command());
   std::ranges::find(commands, "start", &Command::name)->run = start_as_lttng;
   std::ranges::find(commands, "enable-channel", &Command::name)->run = enable_channel_as_lttng;
   std::ranges::find(commands, "track", &Command::name)->run = track_as_lttng;

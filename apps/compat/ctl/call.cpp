@@ -71,6 +71,11 @@ const char* lttng_strerror(int code) {
            {LTTNG_ERR_NO_CHANNEL, "the session has no channel"},
            {LTTNG_ERR_SESSION_INVALID_CHAR, "the session's name has a slash"},
            {LTTNG_ERR_UST_CONTEXT_INVAL, "there is no such context in user space"},
+           {LTTNG_ERR_SAVE_FILE_EXIST, "the session's file exists"},
+           {LTTNG_ERR_SAVE_IO_FAIL, "the session's file cannot be written"},
+           {LTTNG_ERR_LOAD_INVALID_CONFIG, "a saved session is not valid"},
+           {LTTNG_ERR_LOAD_IO_FAIL, "a session's file cannot be read"},
+           {LTTNG_ERR_LOAD_SESSION_NOENT, "there is no such saved session"},
            {LTTNG_ERR_NOT_SNAPSHOT_SESSION, "it is not a snapshot session"}}) {
     if (own == wanted) {
       return text;

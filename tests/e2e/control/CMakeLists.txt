@@ -11,7 +11,7 @@ endforeach()
 
 ringtail_test(commands
   SOURCES command_line_test.cpp library_test.cpp lttng_commands_test.cpp record_test.cpp
-          selection_test.cpp sessions_test.cpp
+          saving_test.cpp selection_test.cpp sessions_test.cpp
   NEEDS ringtail_cli ringtaild scripted scripted_plugin control_program control_example
         ringtail_lttng ringtail_lttng_ctl ringtail_ust
   LABEL e2e)

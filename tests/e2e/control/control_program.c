@@ -165,6 +165,22 @@ static void rotating_session(void) {
   ringtail_ctl_close(handle);
 }
 
+static void saved_session(void) {
+  const struct ringtail_ctl_session_settings session = {.size = sizeof session, .name = "kept"};
+  struct ringtail_ctl_handle* handle = NULL;
+  CHECK(ringtail_ctl_create(&session, &handle) == 0 && ringtail_ctl_start(handle) == 0);
+  const struct ringtail_ctl_save_settings save = {sizeof save, "kept", "files", 0};
+  CHECK(ringtail_ctl_save(&save) == 1);
+  CHECK(ringtail_ctl_save(&save) == RINGTAIL_CTL_ALREADY_EXISTS);
+  struct ringtail_ctl_load_settings load = {.size = sizeof load, .path = "files"};
+  CHECK(ringtail_ctl_load(&load) == RINGTAIL_CTL_SESSION_EXISTS);
+  load.force = 1;
+  CHECK(ringtail_ctl_load(&load) == 1);
+  CHECK(ringtail_ctl_start(handle) == RINGTAIL_CTL_ALREADY_STARTED);
+  CHECK(ringtail_ctl_destroy(handle, NULL) == 0);
+  ringtail_ctl_close(handle);
+}
+
 static void* churn(void* name) {
   const struct ringtail_ctl_session_settings session = {
       .size = sizeof session, .name = name, .flags = RINGTAIL_CTL_NO_OUTPUT};
@@ -183,6 +199,7 @@ int main(int argc, char** argv) {
   CHECK(ringtail_ctl_set_tracing_group("no-such-group") == 0 && ringtail_ctl_daemon_alive() == 0);
   regular_session();
   snapshot_session();
+  saved_session();
   rotating_session();
   char names[4][8] = {"first", "second", "third", "fourth"};
   pthread_t threads[4];

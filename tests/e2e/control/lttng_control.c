@@ -207,6 +207,28 @@ static void snapshot_session(void) {
   SHOW(lttng_destroy_session("flight"));
 }
 
+static void saved_session(void) {
+  SHOW(lttng_create_session("kept", place("kept")));
+  struct lttng_save_session_attr* save = lttng_save_session_attr_create();
+  SHOW(lttng_save_session_attr_set_session_name(save, "kept"));
+  SHOW(lttng_save_session_attr_set_output_url(save, place("files")));
+  SHOW(lttng_save_session(save));
+  SHOW(lttng_save_session(save));
+  SHOW(lttng_save_session_attr_set_overwrite(save, 1));
+  SHOW(lttng_save_session(save));
+  lttng_save_session_attr_destroy(save);
+  struct lttng_load_session_attr* load = lttng_load_session_attr_create();
+  SHOW(lttng_load_session_attr_set_input_url(load, place("files")));
+  SHOW(lttng_load_session_attr_set_session_name(load, "absent"));
+  SHOW(lttng_load_session(load));
+  SHOW(lttng_load_session_attr_set_session_name(load, "kept"));
+  SHOW(lttng_destroy_session("kept"));
+  SHOW(lttng_load_session_attr_set_override_session_name(load, "copy"));
+  SHOW(lttng_load_session(load));
+  lttng_load_session_attr_destroy(load);
+  SHOW(lttng_destroy_session("copy"));
+}
+
 int main(int argc, char** argv) {
   if (strcmp(argv[1], "emit") == 0) {
     emit();
@@ -222,5 +244,6 @@ int main(int argc, char** argv) {
   traces = argv[2];
   regular_session();
   snapshot_session();
+  saved_session();
   return 0;
 }

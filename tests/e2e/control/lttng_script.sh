@@ -9,7 +9,7 @@ trap '' PIPE
 
 status_of() {
   lttng "$@" >/dev/null 2>&1
-  echo "$? <- $*"
+  echo "$? <- $*" | sed "s|$PWD/||"
 }
 
 each() {
@@ -97,6 +97,16 @@ regenerate bogus
 start
 start
 regenerate statedump
+metadata regenerate
+metadata bogus
+metadata
+save s -o $PWD/saved
+save s -o $PWD/saved
+save s -o $PWD/saved --force
+save absent -o $PWD/saved
+load s -i saved
+load absent -i saved
+load -i absent
 END
 ./control emit
 each <<END

@@ -5,5 +5,6 @@
 
 #include <lttng/ringtail/control-functions.h>
 #include <lttng/ringtail/control-probes.h>
+#include <lttng/ringtail/control-saving.h>
 
 #endif

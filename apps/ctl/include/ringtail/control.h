@@ -145,6 +145,26 @@ int ringtail_ctl_set_current(const struct ringtail_ctl_handle* handle);
 
 int ringtail_ctl_list_sessions(const struct ringtail_ctl_session* const** sessions);
 
+struct ringtail_ctl_save_settings {
+  size_t size;
+  const char* session;   /* default: every session */
+  const char* directory; /* default: ~/.ringtail/saved */
+  int force;             /* replaces files that exist */
+};
+
+struct ringtail_ctl_load_settings {
+  size_t size;
+  const char* session; /* default: every session that is found */
+  const char* path;    /* a file or a directory; default: ~/.ringtail/saved */
+  const char* override_name;
+  const char* override_url;
+  int force; /* destroys sessions of the same names */
+};
+
+/* As `ringtail save` and `ringtail load`. They give the number of sessions. */
+int ringtail_ctl_save(const struct ringtail_ctl_save_settings* settings);
+int ringtail_ctl_load(const struct ringtail_ctl_load_settings* settings);
+
 /* The domains in which the session has channels. */
 int ringtail_ctl_list_domains(const struct ringtail_ctl_handle* handle,
                               const enum ringtail_ctl_domain* const** domains);

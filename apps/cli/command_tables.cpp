@@ -1,0 +1,74 @@
+#include "apps/cli/command_tables.hpp"
+
+#include <fmt/format.h>
+
+#include "apps/cli/commands.hpp"
+
+namespace ringtail::cli {
+namespace {
+
+Options common_options() {
+  return {{"--json", "", "Print one JSON object, also for an error"},
+          {"--list-options", "", "List the flags"},
+          {"-h,--help", "", "Show this help"}};
+}
+
+}  // namespace
+
+FrontEnd ringtail_front_end() {
+  return {.program = "ringtail",
+          .summary = "Record and read traces of programs",
+          .commands = all_commands(),
+          .examples = {"record -- ./app", "view", "help record"},
+          .version_line = "ringtail " RINGTAIL_VERSION_TEXT,
+          .exit_status = [](const std::string& /*command*/, const Error& error) {
+            return error.code == ErrorCode::usage ? 2 : 1;
+          }};
+}
+
+std::vector<Command> commands_of(const FrontEnd& front_end) {
+  std::vector<Command> commands = front_end.commands;
+  commands.push_back({.name = "version", .summary = "Show the version", .examples = {"version"}});
+  commands.push_back({.name = "help",
+                      .summary = "Show the help of a command",
+                      .operands = "[COMMAND]",
+                      .most_operands = 1,
+                      .examples = {"help enable-event"}});
+  for (Command& command : commands) {
+    command.options = command.options + common_options();
+  }
+  return commands;
+}
+
+Command top_level_of(const FrontEnd& front_end) {
+  std::string list = "Commands:";
+  for (const Command& command : commands_of(front_end)) {
+    list += fmt::format("\n  {:<17}{}", command.name, command.summary);
+  }
+  return {.summary = front_end.summary,
+          .operands = "COMMAND [ARGUMENTS]",
+          .most_operands = kTakesCommandLine,
+          .options = Options{{"-g,--group", "GROUP", "As a member, insist on the system's daemon"},
+                             {"-n,--no-sessiond", "", "Never start a daemon"},
+                             {"--sessiond-path", "PATH", "The daemon to start on demand"},
+                             {"-q,--quiet", "", "Print errors only"},
+                             {"-v,--verbose", "", "Say which daemon answers"},
+                             {"-V,--version", "", "Show the version"},
+                             {"--list-commands", "", "List the commands"},
+                             refused("-m,--mi", "TYPE", "use --json"),
+                             refused("--relayd-path", "PATH", "start ringtail-relayd yourself")} +
+                     common_options(),
+          .details = list,
+          .examples = front_end.examples};
+}
+
+std::string option_form(const Option& option) {
+  std::string form = fmt::format("{}", fmt::join(split_list(option.names), ", "));
+  if (!option.value.empty()) {
+    form += option.occurs == Occurs::with_optional_value ? "[=" + option.value + "]"
+                                                         : " " + option.value;
+  }
+  return form;
+}
+
+}  // namespace ringtail::cli

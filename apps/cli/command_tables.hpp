@@ -1,0 +1,23 @@
+#pragma once
+
+// A program's commands and flags in full, from which help, manual pages and completion are made.
+
+#include <string>
+#include <vector>
+
+#include "apps/cli/front_end.hpp"
+
+namespace ringtail::cli {
+
+FrontEnd ringtail_front_end();
+
+/// With `help` and `version`, and with the flags that every command has.
+std::vector<Command> commands_of(const FrontEnd& front_end);
+
+/// The program itself, as a command whose operands are another command's line.
+Command top_level_of(const FrontEnd& front_end);
+
+/// Such as "-o, --output DIR".
+std::string option_form(const Option& option);
+
+}  // namespace ringtail::cli

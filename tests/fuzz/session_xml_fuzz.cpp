@@ -1,0 +1,31 @@
+#include <stdexcept>
+
+#include "protocol/saved/files.hpp"
+#include "tests/fuzz/fuzz.hpp"
+#include "tests/unit/protocol/saved/samples.hpp"
+
+namespace ringtail {
+namespace {
+
+void fuzz_session_xml(std::string_view input) {
+  for (const SessionConfig& read :
+       saved::from_xml(input, "input").value_or(std::vector<SessionConfig>{})) {
+    const Result<SessionConfig> loaded = test::as_loaded(read);
+    if (!loaded || !saved::from_xml(saved::to_xml(*loaded), "saved again")) {
+      throw std::logic_error("a session that was read cannot be loaded and saved");
+    }
+  }
+}
+
+std::vector<std::string> session_xml_seeds() {
+  std::vector<std::string> seeds;
+  for (const SessionConfig& sample : test::sample_sessions()) {
+    seeds.push_back(saved::to_xml(sample));
+  }
+  return seeds;
+}
+
+RINGTAIL_FUZZ(SessionXml, fuzz_session_xml, session_xml_seeds(), 10'000)
+
+}  // namespace
+}  // namespace ringtail
