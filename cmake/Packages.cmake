@@ -3,10 +3,11 @@
 include(CMakePackageConfigHelpers)
 set(package_directory "${CMAKE_INSTALL_LIBDIR}/cmake/Ringtail")
 
-install(EXPORT RingtailTargets NAMESPACE Ringtail:: DESTINATION "${package_directory}")
+install(EXPORT RingtailTargets NAMESPACE Ringtail:: DESTINATION "${package_directory}"
+        COMPONENT development)
 write_basic_package_version_file(RingtailConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES packaging/RingtailConfig.cmake "${PROJECT_BINARY_DIR}/RingtailConfigVersion.cmake"
-        DESTINATION "${package_directory}")
+        DESTINATION "${package_directory}" COMPONENT development)
 
 file(RELATIVE_PATH pc_to_prefix "/${CMAKE_INSTALL_LIBDIR}/pkgconfig" "/")
 string(REGEX REPLACE "/$" "" pc_to_prefix "${pc_to_prefix}")
@@ -14,7 +15,7 @@ string(REGEX REPLACE "/$" "" pc_to_prefix "${pc_to_prefix}")
 function(ringtail_pkg_config pc_name pc_description)
   configure_file(packaging/library.pc.in ${pc_name}.pc @ONLY)
   install(FILES "${PROJECT_BINARY_DIR}/${pc_name}.pc"
-          DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
+          DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig" COMPONENT development)
 endfunction()
 
 ringtail_pkg_config(ringtail "Record events from C and C++ programs")
@@ -22,3 +23,5 @@ ringtail_pkg_config(ringtail-ctl "Control Ringtail's tracing sessions from C")
 
 install(FILES LICENSE README.md DESTINATION "${CMAKE_INSTALL_DATAROOTDIR}/doc/ringtail")
 install(DIRECTORY docs DESTINATION "${CMAKE_INSTALL_DATAROOTDIR}/doc/ringtail")
+
+include(DebianPackages)

@@ -24,5 +24,6 @@ add_custom_command(TARGET ringtail_service POST_BUILD
           -P "${CMAKE_CURRENT_SOURCE_DIR}/StageHeaders.cmake"
   VERBATIM)
 
-install(TARGETS ringtail_service EXPORT RingtailTargets)
-install(DIRECTORY "${staged}/" DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+install(TARGETS ringtail_service EXPORT RingtailTargets
+        LIBRARY COMPONENT service NAMELINK_COMPONENT development)
+install(DIRECTORY "${staged}/" DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}" COMPONENT development)

@@ -18,4 +18,5 @@ endif()
 # Nothing calls it, so --as-needed would drop it.
 target_link_options(ringtail_state_dump INTERFACE
   "SHELL:-Wl,--push-state,--no-as-needed $<TARGET_FILE:$<TARGET_NAME:ringtail_state_dump>> -Wl,--pop-state")
-install(TARGETS ringtail_state_dump EXPORT RingtailTargets)
+install(TARGETS ringtail_state_dump EXPORT RingtailTargets
+        LIBRARY COMPONENT tracer NAMELINK_COMPONENT development)

@@ -33,5 +33,6 @@ else()
     -static-libstdc++ -static-libgcc "LINKER:--exclude-libs,ALL")
 endif()
 
-install(TARGETS ringtail_tracer EXPORT RingtailTargets)
-install(DIRECTORY include/ DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+install(TARGETS ringtail_tracer EXPORT RingtailTargets
+        LIBRARY COMPONENT tracer NAMELINK_COMPONENT development)
+install(DIRECTORY include/ DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}" COMPONENT development)

@@ -38,7 +38,9 @@ Options source_options() {
          selection_options();
 }
 
-Option colour_option() { return {"--color", "WHEN", "auto (on a terminal), always or never"}; }
+Option colour_option() {
+  return {"--color", "auto|always|never", "When to use colour (default: on a terminal)"};
+}
 
 Result<reading::Colour> read_colour(const Flags& flags) {
   RINGTAIL_TRY(flags.at_most_one_of({"--json", "--color"}));
@@ -226,8 +228,8 @@ Command export_command() {
           .operands = "[TRACE]...",
           .most_operands = kMostTraces,
           .options = Options{{"-o,--output", "FILE", "Where to write (default: standard output)"},
-                             {"--format", "FORMAT",
-                              "jsonl, csv or perfetto (default: by FILE, or jsonl)"}} +
+                             {"--format", "jsonl|csv|perfetto",
+                              "What to write (default: by FILE, or jsonl)"}} +
                      source_options(),
           .details = kSourceDetails,
           .examples = {"export -o app.pftrace", "export --format csv -e shop:order ./trace"},
