@@ -10,7 +10,8 @@ namespace ringtail::test {
 namespace {
 
 /// What both tracers take. It names each setting whose default differs, and LTTng lists rules in no
-/// order, so that there is one in each channel.
+/// order, so that there is one in each channel. No channel is disabled, since LTTng loads it
+/// enabled.
 constexpr const char* kSessions = R"(set -e; cd "$1"
   sizes='--subbuf-size 64k --num-subbuf 8 --switch-timer 9000'
   $0 create regular -o "$1/regular"
@@ -20,7 +21,6 @@ constexpr const char* kSessions = R"(set -e; cd "$1"
   $0 enable-channel -u off $sizes --blocking-timeout inf
   $0 enable-event -u -c off b:c --loglevel-only DEBUG
   $0 disable-event -u -c off b:c
-  $0 disable-channel -u off
   $0 enable-channel -u lttng_jul_channel $sizes
   $0 enable-event -j my.logger --loglevel JUL_WARNING --filter 'msg == "x"'
   $0 enable-channel -u lttng_python_channel $sizes
