@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "apps/cli/command_line.hpp"
+#include "apps/cli/command_tables.hpp"
 #include "apps/cli/invocation.hpp"
 #include "apps/client/users.hpp"
 #include "protocol/rules/nearest.hpp"
@@ -13,31 +14,14 @@
 namespace ringtail::cli {
 namespace {
 
-Options options_of_every_command() {
-  return {{"--json", "", "Print one JSON object, also for an error"},
-          {"--list-options", "", "List the flags"},
-          {"-h,--help", "", "Show this help"}};
-}
-
 /// Runs one command line. `help` and `version` are its own, since they concern the front end.
 class Dispatcher {
  public:
   Dispatcher(const FrontEnd& front_end, Console& console)
-      : front_end_(front_end), console_(console), commands_(front_end.commands) {
-    commands_.push_back(
-        {.name = "version", .summary = "Show the version", .examples = {"version"}});
-    commands_.push_back({.name = "help",
-                         .summary = "Show the help of a command",
-                         .operands = "[COMMAND]",
-                         .most_operands = 1,
-                         .examples = {"help enable-event"}});
-    for (Command& command : commands_) {
-      command.options = command.options + options_of_every_command();
-    }
-  }
+      : front_end_(front_end), console_(console), commands_(commands_of(front_end)) {}
 
   Result<> dispatch(const Words& words) {
-    const Command top = top_level();
+    const Command top = top_level_of(front_end_);
     RINGTAIL_LET(general, parse(top, words));
     if (general.has("--quiet")) {
       console_.be_quiet();
@@ -109,29 +93,6 @@ class Dispatcher {
     return flags;
   }
 
-  Command top_level() const {
-    std::string list = "Commands:";
-    for (const Command& command : commands_) {
-      list += fmt::format("\n  {:<17}{}", command.name, command.summary);
-    }
-    return {
-        .summary = front_end_.summary,
-        .operands = "COMMAND [ARGUMENTS]",
-        .most_operands = kTakesCommandLine,
-        .options = Options{{"-g,--group", "GROUP", "As a member, insist on the system's daemon"},
-                           {"-n,--no-sessiond", "", "Never start a daemon"},
-                           {"--sessiond-path", "PATH", "The daemon to start on demand"},
-                           {"-q,--quiet", "", "Print errors only"},
-                           {"-v,--verbose", "", "Say which daemon answers"},
-                           {"-V,--version", "", "Show the version"},
-                           {"--list-commands", "", "List the commands"},
-                           refused("-m,--mi", "TYPE", "use --json"),
-                           refused("--relayd-path", "PATH", "start ringtail-relayd yourself")} +
-                   options_of_every_command(),
-        .details = list,
-        .examples = front_end_.examples};
-  }
-
   Words command_names() const {
     Words names;
     std::ranges::transform(commands_, std::back_inserter(names), &Command::name);
@@ -144,7 +105,7 @@ class Dispatcher {
       return &*found;
     }
     for (const char* unbuilt : {"add-trigger", "list-triggers", "remove-trigger", "rotate",
-                                "enable-rotation", "disable-rotation", "save", "load"}) {
+                                "enable-rotation", "disable-rotation"}) {
       if (name == unbuilt) {
         return fail(ErrorCode::unsupported, "LTTng's command " + name + " is not supported");
       }
@@ -156,7 +117,7 @@ class Dispatcher {
   }
 
   Result<> show_help(const std::optional<std::string>& name) {
-    const Command top = top_level();
+    const Command top = top_level_of(front_end_);
     RINGTAIL_LET(command, name ? find_command(*name) : &top);
     const std::string text = help_text(front_end_.program, *command);
     console_.document()["help"] = text;
