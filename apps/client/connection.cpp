@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 #include <cerrno>
 
@@ -58,7 +59,7 @@ Result<DaemonConnection> DaemonConnection::open(const Home& home) {
                                                     " may control the daemon at " + quote(path) +
                                                     "; a new member must log in again");
     }
-    if (reason == EACCES) {
+    if (reason == EACCES && ::access(path.c_str(), F_OK) == 0) {
       return fail(
           ErrorCode::permission_denied,
           "the daemon at " + quote(path) + " belongs to another user, and has no tracing group");

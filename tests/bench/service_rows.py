@@ -15,7 +15,7 @@ from pathlib import Path
 from registry import row
 from report import Table, figure
 from setting import Flavour, Setting
-from tracers import SOURCES, Tracer, count_events
+from tracers import SOURCES, Tracer, expect_events
 
 STARTS = Table("`start`, with", "Ringtail", "LTTng", "Ratio")
 IDLE = Table("Idle daemon", "Wake-ups", "Resident", "Of that, private", "Peak")
@@ -62,8 +62,7 @@ def start_milliseconds(tracer: Tracer, program: Path, count: int) -> float:
             before, after = tracer.run(["bash", "-c", TIMED, "bash", *tracer.cli, "start"]).split()
             record_one_each()
             tracer.control("destroy", "bench")
-            if (found := count_events(trace)) != count:
-                raise RuntimeError(f"{tracer.cli[0]} recorded {found} of {count} programs")
+            expect_events(trace, count)
             shutil.rmtree(trace)
             spans.append((float(after) - float(before)) * 1000)
     return statistics.median(spans)
