@@ -3,7 +3,7 @@ ringtail_library(model
           model/tenant.cpp model/users.cpp
           model/captures.cpp model/event_watch.cpp model/notification_queues.cpp model/trigger.cpp
           model/trigger_report.cpp model/trigger_store.cpp
-  USES ringtail_drain ringtail_reader)
+  USES ringtail_drain ringtail_reader ringtail_remote)
 target_compile_definitions(ringtail_model PRIVATE
   RINGTAIL_MAJOR=${PROJECT_VERSION_MAJOR} RINGTAIL_MINOR=${PROJECT_VERSION_MINOR})
 

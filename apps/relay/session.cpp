@@ -58,7 +58,7 @@ Result<std::shared_ptr<Session>> Session::open(const stream::Hello& hello,
     }
     directory = wanted + "-" + std::to_string(copy);
   }
-  const auto session = std::make_shared<Session>(hello, output, directory);
+  auto session = std::make_shared<Session>(hello, output, directory);
   const std::string& path = session->path_;
   RINGTAIL_LET(state, open_file(path + kStateFile, O_WRONLY | O_CREAT | O_NOFOLLOW));
   session->state_ = std::move(state);

@@ -8,6 +8,8 @@ set(fuzz_targets
   filter_parser
   filter_verifier
   marker_format
+  relay_live
+  relay_stream
   ring_reader
   session_xml
 )
@@ -15,6 +17,7 @@ set(fuzzed_libraries
   ringtail_control
   ringtail_model
   ringtail_reading
+  ringtail_relay
   ringtail_saved
 )
 

@@ -31,7 +31,7 @@ Result<TlsContext> load_tls(const TlsFiles& files) {
   for (const std::string* path : {&files.certificate, &files.key, &files.authority}) {
     RINGTAIL_TRY(check_readable_file(*path));
   }
-  const TlsContext owner(::SSL_CTX_new(::TLS_method()), ::SSL_CTX_free);
+  TlsContext owner(::SSL_CTX_new(::TLS_method()), ::SSL_CTX_free);
   SSL_CTX* context = owner.get();
   if (context == nullptr) {
     return fail(ErrorCode::system, "cannot start TLS: " + take_tls_error());

@@ -1,6 +1,6 @@
 ringtail_test(remote
-  SOURCES ../../fuzz/fuzz.cpp ../../fuzz/relay_live_fuzz.cpp ../../fuzz/relay_stream_fuzz.cpp guards_test.cpp live_test.cpp streaming_test.cpp
-  USES ringtail_relay ringtail_metadata_writer Ringtail::control ringtail_lttng_ctl
+  SOURCES guards_test.cpp live_test.cpp streaming_test.cpp
+  USES ringtail_stream ringtail_metadata_writer Ringtail::control ringtail_lttng_ctl
   NEEDS ringtail_cli ringtaild ringtail_relayd ringtail_lttng scripted scripted_plugin
         consumer_example
   LABEL e2e)
