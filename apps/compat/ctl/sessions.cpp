@@ -267,7 +267,9 @@ int lttng_list_domains(const char* session, lttng_domain** domains) {
           std::ranges::find(channels, static_cast<Domain>(index), &ChannelConfig::domain);
       if (first != channels.end()) {
         const bool per_user = first->settings.ownership == Ownership::user;
-        result.add({kLttngDomains[index], per_user ? LTTNG_BUFFER_PER_UID : LTTNG_BUFFER_PER_PID});
+        result.add({kLttngDomains[index], first->domain == Domain::kernel ? LTTNG_BUFFER_GLOBAL
+                                          : per_user                      ? LTTNG_BUFFER_PER_UID
+                                                                          : LTTNG_BUFFER_PER_PID});
       }
     }
     return result.hand_over(domains);

@@ -91,6 +91,11 @@ static void use_lttng(const char* program) {
   CHECK(lttng_list_syscalls(&events) > 200);
   free(events);
 
+  struct lttng_domain* domains = NULL;
+  CHECK(lttng_list_domains("s", &domains) == 1 && domains->type == LTTNG_DOMAIN_KERNEL &&
+        domains->buf_type == LTTNG_BUFFER_GLOBAL);
+  free(domains);
+
   CHECK(lttng_start_tracing("s") == 0);
   probed();
   CHECK(lttng_stop_tracing("s") == 0);

@@ -106,7 +106,6 @@ int lttng_list_events(struct lttng_handle* handle, const char* channel,
                       struct lttng_event** events);
 int lttng_list_tracepoints(struct lttng_handle* handle, struct lttng_event** events);
 int lttng_list_tracepoint_fields(struct lttng_handle* handle, struct lttng_event_field** fields);
-/* System calls are the kernel's, so this always fails. */
 int lttng_list_syscalls(struct lttng_event** events);
 
 /* Trackers. A pid of -1 stands for all. */
