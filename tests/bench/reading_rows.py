@@ -1,28 +1,44 @@
 """How quickly a trace is read."""
 
-from registry import row
-from setting import Setting
-from tracers import count_events, run
+from pathlib import Path
 
-EVENTS_PER_ROUND = 100_000
-READING_EVENTS = 20_000_000
+from registry import row
+from report import Table, figure, times
+from setting import Setting
+from tracers import expect_events, run
+
+READING = Table("Command", "Ringtail", "babeltrace2", "Ratio", "Memory")
+EVENTS = 20_000_000
+EVENTS_PER_ROUND = 400_000
+
+
+def record(setting: Setting, events: int) -> Path:
+    with setting.ringtail.session(["bench:*"], channel=["--blocking-timeout", "inf"]) as trace:
+        setting.ringtail.run([setting.workload("native"), "integers", events // EVENTS_PER_ROUND,
+                              EVENTS_PER_ROUND], RINGTAIL_ALLOW_BLOCKING="1")
+    return trace
+
+
+def time_readers(setting: Setting, *arguments: object) -> dict[str, list[float]]:
+    """The columns of reading_bench, by command."""
+    table = run([setting.build / "tests/bin/reading_bench", "--runs", 1, *arguments])
+    lines = (line.split() for line in table.splitlines()[2:])
+    return {command: [float(cell) for cell in cells] for command, *cells in lines}
 
 
 @row("reading")
 def reading(setting: Setting) -> None:
-    with setting.ringtail.session(["bench:*"]) as trace:
-        setting.ringtail.run([setting.workload("native"), "integers",
-                              READING_EVENTS // EVENTS_PER_ROUND, EVENTS_PER_ROUND])
-    if (found := count_events(trace)) != READING_EVENTS:
-        raise RuntimeError(f"the trace to read has {found} events")
-    reader = setting.build / "tests/bin/reading_bench"
-    print("\n" + run([reader, "--runs", 1, trace]), flush=True)
+    trace = record(setting, EVENTS)
+    expect_events(trace, EVENTS)
+    peers = {"view": "text", "stats": "counter"}
+    for command, (seconds, memory, peer_seconds, _, ratio) in time_readers(setting, trace).items():
+        READING.add(f"`{command}`, beside its {peers[command]}", figure(seconds, "s"),
+                    figure(peer_seconds, "s"), times(ratio), figure(memory, "MB"))
 
 
 @row("reading-large")
 def reading_ten_times_more(setting: Setting) -> None:
-    with setting.ringtail.session(["bench:*"]) as trace:
-        setting.ringtail.run([setting.workload("native"), "integers",
-                              10 * READING_EVENTS // (4 * EVENTS_PER_ROUND), 4 * EVENTS_PER_ROUND])
-    reader = setting.build / "tests/bin/reading_bench"
-    print(run([reader, "--runs", 1, "--alone", trace]), flush=True)
+    trace = record(setting, 10 * EVENTS)
+    for command, (seconds, memory) in time_readers(setting, "--alone", trace).items():
+        READING.add(f"`{command}`, at ten times the size", figure(seconds, "s"), "", "",
+                    figure(memory, "MB"))
