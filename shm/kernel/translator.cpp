@@ -146,13 +146,16 @@ const FieldSource* Translator::switch_field(std::string_view name) const {
 void Translator::note_switch(const Sample& sample) {
   const auto value = [&](std::string_view name) {
     const FieldSource* source = switch_field(name);
+    if (source != nullptr && source->kind == FieldSource::Kind::priority) {
+      return derived(*source, sample.raw);
+    }
     return source != nullptr ? read_at<std::int32_t>(sample.raw, source->offset) : 0;
   };
   const std::int32_t next = value("next_tid");
   cpus_[sample.cpu].announced = next;
-  tasks_.of(sample.stamp.pid, sample.stamp.tid).prio = value("prev_prio") - kPriorityBias;
+  tasks_.of(sample.stamp.pid, sample.stamp.tid).prio = value("prev_prio");
   if (Task* task = tasks_.find(next)) {
-    task->prio = value("next_prio") - kPriorityBias;
+    task->prio = value("next_prio");
   }
 }
 

@@ -8,6 +8,7 @@ set(fuzz_targets
   filter_parser
   filter_verifier
   marker_format
+  perf_record
   relay_live
   relay_stream
   ring_reader
@@ -15,6 +16,7 @@ set(fuzz_targets
 )
 set(fuzzed_libraries
   ringtail_control
+  ringtail_kernel
   ringtail_model
   ringtail_reading
   ringtail_relay
