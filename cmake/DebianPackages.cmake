@@ -17,11 +17,18 @@ set(CPACK_COMPONENTS_ALL "")
 set(debian_files "${PROJECT_SOURCE_DIR}/packaging/debian")
 
 # ringtail_package(COMPONENT NAME SECTION DESCRIPTION [LIBRARIES ... SOVERSION N] [NEEDS ...]
-# [SCRIPTS ...] [RECOMMENDS ...] [SUGGESTS ...]). NEEDS names packages of this same version;
+# [UNITS ...] [RECOMMENDS ...] [SUGGESTS ...]). NEEDS names packages of this same version;
 # dpkg-shlibdeps finds the other dependencies.
 function(ringtail_package component name section description)
-  cmake_parse_arguments(PARSE_ARGV 4 arg "" "SOVERSION" "LIBRARIES;NEEDS;SCRIPTS;RECOMMENDS;SUGGESTS")
-  list(TRANSFORM arg_SCRIPTS PREPEND "${debian_files}/" OUTPUT_VARIABLE control_files)
+  cmake_parse_arguments(PARSE_ARGV 4 arg "" "SOVERSION" "LIBRARIES;NEEDS;UNITS;RECOMMENDS;SUGGESTS")
+  set(control_files "")
+  if(arg_UNITS)
+    list(JOIN arg_UNITS " " units)
+    foreach(script postinst prerm postrm)
+      configure_file("${debian_files}/${script}" "debian/${name}/${script}" @ONLY)
+      list(APPEND control_files "${PROJECT_BINARY_DIR}/debian/${name}/${script}")
+    endforeach()
+  endif()
   if(arg_LIBRARIES)
     set(shlibs "${PROJECT_BINARY_DIR}/debian/${name}/shlibs")
     list(TRANSFORM arg_LIBRARIES APPEND " ${arg_SOVERSION} ${name} (>= ${PROJECT_VERSION})\n")
@@ -61,6 +68,10 @@ ringtail_package(development libringtail-dev libdevel
   RECOMMENDS ringtail SUGGESTS libcaf-dev libexpected-dev)
 ringtail_package(tools ringtail devel
   "The command line, the daemon and its systemd units, and LTTng's names\nin a folder of their own."
-  NEEDS libringtail0 SCRIPTS postinst prerm postrm SUGGESTS babeltrace2 libringtail-dev)
+  NEEDS libringtail0 UNITS ringtaild.socket ringtaild-programs.socket ringtaild.service
+  SUGGESTS babeltrace2 libringtail-dev ringtail-relayd)
+ringtail_package(relay ringtail-relayd net
+  "The relay, which stores the traces that other machines stream."
+  UNITS ringtail-relayd.service)
 
 include(CPack)

@@ -10,5 +10,6 @@ install(TARGETS ringtaild)
 # systemd looks in lib/, whatever the machine's library directory. The units name programs without
 # a path, which it finds below the same prefixes as the units: /usr and /usr/local.
 set(units "${PROJECT_SOURCE_DIR}/packaging/systemd")
-install(DIRECTORY "${units}/system" "${units}/user" DESTINATION lib/systemd)
+install(DIRECTORY "${units}/system" "${units}/user" DESTINATION lib/systemd
+        PATTERN ringtail-relayd.service EXCLUDE)
 install(FILES "${units}/sysusers.conf" DESTINATION lib/sysusers.d RENAME ringtail.conf)

@@ -6,7 +6,9 @@ add_executable(ringtail_relayd ../daemon/daemonize.cpp listeners.cpp main.cpp op
 set_target_properties(ringtail_relayd PROPERTIES OUTPUT_NAME ringtail-relayd)
 target_link_libraries(ringtail_relayd PRIVATE ringtail_relay ringtail_remote)
 target_compile_definitions(ringtail_relayd PRIVATE RINGTAIL_VERSION="${PROJECT_VERSION}")
-install(TARGETS ringtail_relayd)
+install(TARGETS ringtail_relayd COMPONENT relay)
+install(FILES "${PROJECT_SOURCE_DIR}/packaging/systemd/system/ringtail-relayd.service"
+        DESTINATION lib/systemd/system COMPONENT relay)
 
 # The time goes into system calls and copying, which no optimiser changes.
 foreach(target ringtail_relay ringtail_relayd)
@@ -17,4 +19,4 @@ set(lttng_name "${PROJECT_BINARY_DIR}/${RINGTAIL_COMPAT_DIR}/bin/lttng-relayd")
 file(RELATIVE_PATH own_name "/${RINGTAIL_COMPAT_DIR}/bin" "/${CMAKE_INSTALL_BINDIR}/ringtail-relayd")
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/${RINGTAIL_COMPAT_DIR}/bin")
 file(CREATE_LINK "${own_name}" "${lttng_name}" SYMBOLIC)
-install(FILES "${lttng_name}" DESTINATION "${RINGTAIL_COMPAT_DIR}/bin")
+install(FILES "${lttng_name}" DESTINATION "${RINGTAIL_COMPAT_DIR}/bin" COMPONENT relay)

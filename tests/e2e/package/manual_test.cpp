@@ -40,7 +40,7 @@ TEST(ManualPages, EveryCommandAndFlagIsThereAndManHasNoWarning) {
   }
   EXPECT_THAT(page_text("1", "ringtail-enable-event"),
               HasSubstr("ringtail enable-event 'shop:*' --exclude shop:poll"));
-  for (const char* daemon : {"ringtaild"}) {
+  for (const char* daemon : {"ringtaild", "ringtail-relayd"}) {
     expect_flags_in(page_text("8", daemon), run({product_program(daemon), "--help"}).out);
   }
 }

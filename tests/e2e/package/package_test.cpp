@@ -61,8 +61,12 @@ TEST(Packages, UnpackedOutsideTheCheckoutTheyRecordAProgram) {
   const std::map<std::string, std::string> packages = build_packages(tracing.path("packages"));
   expect_dependencies(packages);
   const std::string root = tracing.path("root");
+  std::set<std::string> claimed;
   for (const auto& [name, file] : packages) {
-    output_of({"dpkg-deb", "--extract", file, root});
+    for (const std::string& path : split_lines(output_of({"dpkg-deb", "--vextract", file, root}))) {
+      EXPECT_TRUE(path.ends_with('/') || claimed.insert(path).second)
+          << "two packages have " << path;
+    }
   }
 
   const std::set<std::string> files = files_below(root);
