@@ -1,5 +1,6 @@
 #include <set>
 
+#include "apps/client/places.hpp"
 #include "apps/client/remembered.hpp"
 #include "apps/ctl/arena.hpp"
 #include "apps/ctl/call.hpp"
@@ -15,7 +16,10 @@ Result<SessionSettings> read_settings(const ringtail_ctl_session_settings* from)
     return fail(ErrorCode::unsupported, "the session's settings have an unknown flag");
   }
   const auto has = [&](std::uint64_t flag) { return (given.flags & flag) != 0; };
-  RINGTAIL_LET(output, given.output != nullptr ? absolute_output(given.output) : "");
+  std::string output;
+  Destination destination;
+  RINGTAIL_TRY(given.output != nullptr ? read_place(given.output, output, destination)
+                                       : Result<>());
   RINGTAIL_LET(shm_path, given.shm_path != nullptr ? absolute_output(given.shm_path) : "");
   return SessionSettings{
       .name = text_or(given.name),
@@ -24,7 +28,8 @@ Result<SessionSettings> read_settings(const ringtail_ctl_session_settings* from)
       .no_output = has(RINGTAIL_CTL_NO_OUTPUT),
       .clock = has(RINGTAIL_CTL_MONOTONIC_CLOCK) ? ClockChoice::monotonic : ClockChoice::automatic,
       .shm_path = shm_path,
-      .ends_with_creator = has(RINGTAIL_CTL_ENDS_WITH_PROCESS)};
+      .ends_with_creator = has(RINGTAIL_CTL_ENDS_WITH_PROCESS),
+      .destination = destination};
 }
 
 const ringtail_ctl_session* c_session(Arena& arena, const SessionConfig& session) {
@@ -35,7 +40,7 @@ const ringtail_ctl_session* c_session(Arena& arena, const SessionConfig& session
                     (settings.ends_with_creator ? RINGTAIL_CTL_ENDS_WITH_PROCESS : 0);
   return arena.keep<ringtail_ctl_session>({.settings = arena.keep<ringtail_ctl_session_settings>(
                                                {.name = arena.copy(settings.name),
-                                                .output = arena.optional_text(settings.output),
+                                                .output = arena.optional_text(place_of(settings)),
                                                 .shm_path = arena.optional_text(settings.shm_path),
                                                 .flags = static_cast<std::uint64_t>(flags)}),
                                            .created = session.created,

@@ -1,5 +1,5 @@
 ringtail_test(remote
-  SOURCES guards_test.cpp live_test.cpp streaming_test.cpp
+  SOURCES consumer_test.cpp guards_test.cpp live_test.cpp streaming_test.cpp
   USES ringtail_stream ringtail_metadata_writer Ringtail::control ringtail_lttng_ctl
   NEEDS ringtail_cli ringtaild ringtail_relayd ringtail_lttng scripted scripted_plugin
         consumer_example

@@ -13,6 +13,16 @@ class Consumers : public RemoteTest {
     return example;
   }
 
+  /// For session "s". Returns the error, or "".
+  std::string register_consumer(const std::string& at) const {
+    ::setenv("RINGTAIL_HOME", path("").c_str(), 1);
+    ringtail_ctl_handle* handle = nullptr;
+    EXPECT_EQ(ringtail_ctl_open("s", RINGTAIL_CTL_DOMAIN_USER, &handle), 0);
+    const int result = ringtail_ctl_register_consumer(handle, at.c_str());
+    ringtail_ctl_close(handle);
+    return result == 0 ? "" : ringtail_ctl_last_error();
+  }
+
   std::string socket() const { return path("consumer.sock"); }
 };
 
@@ -22,14 +32,14 @@ TEST_F(Consumers, TheExampleStoresAWholeTrace) {
   const std::string unused = status().at("output");
   ok({"enable-event", "test:*"});
   Process program = waiting_program();
-  expect_one_line(ringtail({"register-consumer", path("nobody")}), 1, "cannot use the consumer");
+  EXPECT_THAT(register_consumer(path("nobody")), HasSubstr("cannot use the consumer"));
   EXPECT_EQ(status().at("output"), unused);
-  ok({"register-consumer", socket()});
+  ASSERT_EQ(register_consumer(socket()), "");
   EXPECT_FALSE(std::filesystem::exists(unused));
   ok({"start"});
   order(program, "count 1000");
   ok({"stop"});
-  expect_one_line(ringtail({"register-consumer", socket()}), 1, "has been started");
+  EXPECT_THAT(register_consumer(socket()), HasSubstr("has been started"));
   EXPECT_EQ(finish("s").recorded, 1000U);
   const Finished finished = example.wait();
   EXPECT_EQ(finished.status, 0) << finished.err;
@@ -67,15 +77,9 @@ TEST_F(Consumers, ASlowOneGetsExactlyWhatCountsAsRecorded) {
   ringtail_ctl_consumer* rival = nullptr;
   EXPECT_LT(ringtail_ctl_consumer_listen(socket().c_str(), &rival), 0);
   const std::string url = "unix://" + socket();
-  const ringtail_ctl_destination destination{.size = sizeof destination, .url = url.c_str()};
   const ringtail_ctl_session_settings settings{
-      .size = sizeof settings, .name = "s", .destination = &destination};
-  ringtail_ctl_handle* handle = nullptr;
+      .size = sizeof settings, .name = "s", .output = url.c_str()};
   ASSERT_EQ(ringtail_ctl_create(&settings, nullptr), 0) << ringtail_ctl_last_error();
-  ok({"create", "second"});
-  ASSERT_EQ(ringtail_ctl_open("second", RINGTAIL_CTL_DOMAIN_USER, &handle), 0);
-  ASSERT_EQ(ringtail_ctl_register_consumer(handle, socket().c_str()), 0);
-  ringtail_ctl_close(handle);
   ok({"enable-channel", "-s", "s", "c", "--subbuf-size", "4k", "--num-subbuf", "512"});
   ok({"enable-event", "-s", "s", "-c", "c", "test:*"});
   ok({"start", "s"});
