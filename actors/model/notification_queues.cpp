@@ -71,10 +71,10 @@ Notifications NotificationQueues::read(std::uint32_t user,
     const std::uint64_t passed = wanted.skip_to_now           ? queue.sent()
                                  : mark != wanted.marks.end() ? mark->passed
                                                               : 0;
-    for (std::size_t index = queue.places.size();
-         index-- > 0 && queue.places[index].own > passed;) {
-      unread[queue.places[index].overall] = {&queue.kept.items()[index], queue.places[index].own,
-                                             reply.marks.size()};
+    for (std::size_t index = queue.places.size(); index > 0 && queue.places[index - 1].own > passed;
+         --index) {
+      const auto [own, overall] = queue.places[index - 1];
+      unread[overall] = {&queue.kept.items()[index - 1], own, reply.marks.size()};
     }
     reply.marks.push_back({id, passed});
   }

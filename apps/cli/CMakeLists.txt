@@ -29,6 +29,11 @@ ringtail_library(commands
     status_json.cpp
     status_text.cpp
     trace_argument.cpp
+    triggers/event_rule_flags.cpp
+    triggers/snapshot_on.cpp
+    triggers/trigger_flags.cpp
+    triggers/trigger_output.cpp
+    triggers/triggers.cpp
   USES
     ringtail_client
     ringtail_client_actor

@@ -61,6 +61,8 @@ struct Command {
 struct Flags {
   std::map<std::string, Words> given;
   Words operands;
+  /// The whole line, for a command in which the order of flags matters.
+  Words words;
 
   bool has(const std::string& name) const { return given.contains(name); }
   std::optional<std::string> value(const std::string& name) const;

@@ -88,7 +88,7 @@ Result<Flags> parse_command_line(const Command& command, const Words& words) {
   } catch (const CLI::ParseError& error) {
     return fail(ErrorCode::usage, error.what());
   }
-  Flags flags;
+  Flags flags{.words = words};
   for (std::size_t i = 0; i < declared.size(); ++i) {
     const Option& option = command.options[i];
     if (declared[i]->count() == 0) {

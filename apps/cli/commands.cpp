@@ -22,6 +22,9 @@ std::vector<Command> session_commands() {
           save_command(),
           load_command(),
           set_session_command(),
+          add_trigger_command(),
+          list_triggers_command(),
+          remove_trigger_command(),
           rotate_command(),
           enable_rotation_command(),
           disable_rotation_command(),
@@ -33,6 +36,7 @@ std::vector<Command> all_commands() {
   std::vector<Command> commands{record_command(), view_command(),   tail_command(),
                                 stats_command(),  report_command(), export_command()};
   std::ranges::move(session_commands(), std::back_inserter(commands));
+  commands.push_back(notifications_command());
   commands.push_back(recover_command());
   commands.push_back(calibrate_command());
   commands.push_back(compat_env_command());

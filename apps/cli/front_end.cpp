@@ -104,12 +104,6 @@ class Dispatcher {
     if (found != commands_.end()) {
       return &*found;
     }
-    for (const char* unbuilt : {"add-trigger", "list-triggers", "remove-trigger", "rotate",
-                                "enable-rotation", "disable-rotation"}) {
-      if (name == unbuilt) {
-        return fail(ErrorCode::unsupported, "LTTng's command " + name + " is not supported");
-      }
-    }
     const std::string near = nearest_hint(name, command_names());
     return fail(ErrorCode::usage,
                 "unknown command " + quote(name) +

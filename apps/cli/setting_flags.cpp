@@ -102,8 +102,9 @@ Result<std::optional<ChannelSettings>> read_channel_settings(const Flags& flags,
   std::uint64_t monitor_timer = 0;
   RINGTAIL_TRY(flags.read("--monitor-timer", monitor_timer, parse_microseconds));
   if (monitor_timer != 0) {
-    return fail(ErrorCode::unsupported,
-                "--monitor-timer is not supported, except as 0: Ringtail has no triggers");
+    return fail(
+        ErrorCode::unsupported,
+        "--monitor-timer is not supported, except as 0: triggers look at buffers every 20 ms");
   }
   ChannelSettings settings;
   if (flags.has("--discard") || flags.has("--overwrite")) {

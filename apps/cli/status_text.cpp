@@ -49,18 +49,6 @@ std::string describe_settings(const ChannelSettings& settings) {
   return text;
 }
 
-std::string describe_matches(const Words& matched) {
-  constexpr std::size_t kMostShown = 12;
-  if (matched.empty()) {
-    return "matched nothing";
-  }
-  const auto shown = std::span(matched).first(std::min(matched.size(), kMostShown));
-  return fmt::format("matched {}{}", fmt::join(shown, ", "),
-                     shown.size() == matched.size() ? ""
-                                                    : fmt::format(" and {} more (--json lists all)",
-                                                                  matched.size() - shown.size()));
-}
-
 std::string describe_trackers(const std::vector<Tracker>& trackers) {
   Words parts;
   for (const Tracker& tracker : trackers) {
@@ -136,6 +124,18 @@ void add_channel_shortcomings(const SessionStatus& status, std::size_t index, Wo
 
 std::string counted(std::uint64_t count, const std::string& noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string describe_matches(const Words& matched) {
+  constexpr std::size_t kMostShown = 12;
+  if (matched.empty()) {
+    return "matched nothing";
+  }
+  const auto shown = std::span(matched).first(std::min(matched.size(), kMostShown));
+  return fmt::format("matched {}{}", fmt::join(shown, ", "),
+                     shown.size() == matched.size() ? ""
+                                                    : fmt::format(" and {} more (--json lists all)",
+                                                                  matched.size() - shown.size()));
 }
 
 std::string describe_loss(const Loss& loss) {

@@ -15,6 +15,7 @@ std::string counted(std::uint64_t count, const std::string& noun);
 /// "0 lost", or such as "12 lost (10 buffer full, 2 too large)".
 std::string describe_loss(const Loss& loss);
 
+std::string describe_matches(const Words& matched);
 std::string describe_rule(const Rule& rule, Domain domain);
 /// Empty if nothing is set.
 std::string describe_rotation(const RotationSchedule& schedule);

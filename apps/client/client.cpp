@@ -6,6 +6,7 @@
 
 #include "apps/client/daemon_choice.hpp"
 #include "protocol/base/file.hpp"
+#include "protocol/control/trigger_file.hpp"
 
 namespace ringtail {
 namespace {
@@ -16,8 +17,12 @@ constexpr std::chrono::milliseconds kProgramsArrive{500};
 bool needs_daemon(const Request& request) {
   if (std::holds_alternative<request::CreateSession>(request) ||
       std::holds_alternative<request::LoadSession>(request) ||
+      std::holds_alternative<request::AddTrigger>(request) ||
       std::holds_alternative<request::ListPrograms>(request)) {
     return true;
+  }
+  if (std::visit([]<class R>(const R&) { return request::OfTriggers<R>; }, request)) {
+    return ::access(trigger_file(Home::current()).c_str(), F_OK) == 0;
   }
   const auto left_behind = list_directory(Home::current().state_directory());
   return !std::holds_alternative<request::Ping>(request) && left_behind && !left_behind->empty();
@@ -28,6 +33,8 @@ Reply reply_without_daemon(const Request& request) {
       []<class R>(const R& asked) -> Reply {
         if constexpr (std::is_same_v<R, request::ListSessions>) {
           return SessionList{};
+        } else if constexpr (std::is_same_v<R, request::ListTriggers>) {
+          return TriggerList{};
         } else if constexpr (requires { asked.session; }) {
           return Error{ErrorCode::session_not_found,
                        "there is no session " + quote(asked.session) + ": no daemon is running"};

@@ -21,6 +21,7 @@ std::chrono::seconds deadline_of(const Request& request) {
   const bool waits_for_the_disk = std::holds_alternative<request::Stop>(request) ||
                                   std::holds_alternative<request::DestroySession>(request) ||
                                   std::holds_alternative<request::RecordSnapshot>(request) ||
+                                  std::holds_alternative<request::RemoveTrigger>(request) ||
                                   std::holds_alternative<request::Flush>(request) ||
                                   std::holds_alternative<request::LoadSession>(request) ||
                                   std::holds_alternative<request::Clear>(request);

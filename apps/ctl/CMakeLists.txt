@@ -1,6 +1,7 @@
 add_library(ringtail_ctl SHARED
   arena.cpp call.cpp channel_api.cpp event_api.cpp rotation_api.cpp
-  saving_api.cpp session_api.cpp snapshot_api.cpp tracker_api.cpp)
+  saving_api.cpp session_api.cpp snapshot_api.cpp tracker_api.cpp
+  notification_api.cpp trigger_api.cpp)
 add_library(Ringtail::control ALIAS ringtail_ctl)
 set_target_properties(ringtail_ctl PROPERTIES
   OUTPUT_NAME ringtail-ctl EXPORT_NAME control VERSION ${PROJECT_VERSION} SOVERSION 0)

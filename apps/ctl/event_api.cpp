@@ -1,5 +1,4 @@
-#include "apps/ctl/arena.hpp"
-#include "apps/ctl/call.hpp"
+#include "apps/ctl/conversions.hpp"
 #include "protocol/control/domains.hpp"
 
 using namespace ringtail;
@@ -7,35 +6,12 @@ using namespace ringtail::ctl;
 
 namespace {
 
-Result<Rule> read_rule(const ringtail_ctl_rule* from, Domain domain) {
-  RINGTAIL_LET(given, read_sized(from, "the rule"));
-  RINGTAIL_LET(level_match, read_enum<LevelMatch>(given.level_match, "way to match levels"));
-  Rule rule{text_or(given.pattern, "*"), {}, level_match, 0, text_or(given.filter)};
-  RINGTAIL_TRY(set_level(domain, std::to_string(given.level), rule));
-  RINGTAIL_LET(kind, read_enum<EventKind>(given.kind, "kind of event"));
-  rule.kind = kind;
-  rule.location = text_or(given.location);
-  for (const char* const* next = given.exclusions; next != nullptr && *next != nullptr; ++next) {
-    rule.exclusions.emplace_back(*next);
-  }
-  return rule;
-}
-
 const ringtail_ctl_event* c_event(Arena& arena, Domain domain, const RuleConfig& config,
                                   const RuleStatus& status) {
-  const Rule& rule = config.rule;
-  return arena.keep<ringtail_ctl_event>(
-      {.rule = arena.keep<ringtail_ctl_rule>(
-           {.pattern = arena.copy(rule.pattern),
-            .filter = arena.optional_text(rule.filter),
-            .exclusions = arena.copy(rule.exclusions),
-            .level_match = static_cast<int>(rule.level_match),
-            .level = domain == Domain::user ? rule.level : rule.logger_level,
-            .kind = static_cast<int>(rule.kind),
-            .location = arena.optional_text(rule.location)}),
-       .matched = arena.copy(status.matched),
-       .notes = arena.copy(status.notes),
-       .enabled = config.enabled ? 1 : 0});
+  return arena.keep<ringtail_ctl_event>({.rule = c_rule(arena, domain, config.rule),
+                                         .matched = arena.copy(status.matched),
+                                         .notes = arena.copy(status.notes),
+                                         .enabled = config.enabled ? 1 : 0});
 }
 
 const ringtail_ctl_field* c_field(Arena& arena, const FieldSchema& field) {
@@ -71,6 +47,29 @@ int list_offered(ringtail_ctl_domain domain, EventKind kind,
 }
 
 }  // namespace
+
+Result<Rule> ctl::read_rule(const ringtail_ctl_rule* from, Domain domain) {
+  RINGTAIL_LET(given, read_sized(from, "the rule"));
+  RINGTAIL_LET(level_match, read_enum<LevelMatch>(given.level_match, "way to match levels"));
+  Rule rule{text_or(given.pattern, "*"), {}, level_match, 0, text_or(given.filter)};
+  RINGTAIL_TRY(set_level(domain, std::to_string(given.level), rule));
+  RINGTAIL_LET(kind, read_enum<EventKind>(given.kind, "kind of event"));
+  rule.kind = kind;
+  rule.location = text_or(given.location);
+  rule.exclusions = read_texts(given.exclusions);
+  return rule;
+}
+
+const ringtail_ctl_rule* ctl::c_rule(Arena& arena, Domain domain, const Rule& rule) {
+  return arena.keep<ringtail_ctl_rule>(
+      {.pattern = arena.copy(rule.pattern),
+       .filter = arena.optional_text(rule.filter),
+       .exclusions = arena.copy(rule.exclusions),
+       .level_match = static_cast<int>(rule.level_match),
+       .level = domain == Domain::user ? rule.level : rule.logger_level,
+       .kind = static_cast<int>(rule.kind),
+       .location = arena.optional_text(rule.location)});
+}
 
 int ringtail_ctl_enable_event(const Handle* handle, const char* channel,
                               const ringtail_ctl_rule* rule) {

@@ -1,25 +1,20 @@
-#include "apps/ctl/arena.hpp"
-#include "apps/ctl/call.hpp"
+#include "apps/ctl/conversions.hpp"
 
 using namespace ringtail;
 using namespace ringtail::ctl;
 
-namespace {
-
-Result<SnapshotOutput> read_output(const ringtail_ctl_snapshot_output* from) {
+Result<SnapshotOutput> ctl::read_output(const ringtail_ctl_snapshot_output* from) {
   RINGTAIL_LET(given, read_sized(from, "the snapshot output"));
   RINGTAIL_LET(path, given.path != nullptr ? absolute_output(given.path) : "");
   return SnapshotOutput{.name = text_or(given.name), .path = path, .max_size = given.max_size};
 }
 
-const ringtail_ctl_snapshot_output* c_output(Arena& arena, const SnapshotOutput& output) {
+const ringtail_ctl_snapshot_output* ctl::c_output(Arena& arena, const SnapshotOutput& output) {
   return arena.keep<ringtail_ctl_snapshot_output>({.name = arena.copy(output.name),
                                                    .path = arena.copy(output.path),
                                                    .max_size = output.max_size,
                                                    .id = output.id});
 }
-
-}  // namespace
 
 int ringtail_ctl_add_snapshot_output(const Handle* handle,
                                      const ringtail_ctl_snapshot_output* output) {

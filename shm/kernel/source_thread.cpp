@@ -6,6 +6,8 @@
 #include <mutex>
 #include <system_error>
 
+#include "protocol/base/system.hpp"
+
 namespace ringtail::kernel {
 
 struct SourceThread::Shared {
@@ -42,6 +44,7 @@ Result<std::shared_ptr<SourceThread>> SourceThread::start(Probes::OpenBinary ope
   }
   std::shared_ptr<SourceThread> started(new SourceThread(shared));
   try {
+    const SignalsBlocked inherited_by_thread;
     started->thread_ = std::thread([shared] { shared->run(); });
   } catch (const std::system_error& error) {
     return fail_errno("cannot start a thread", error.code().value());

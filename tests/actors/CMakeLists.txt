@@ -1,3 +1,4 @@
 ringtail_test(actors
-  SOURCES planner_test.cpp service_test.cpp
-  USES ringtail_actors ringtail_client_actor)
+  SOURCES embedding_test.cpp planner_test.cpp service_test.cpp trigger_model_test.cpp
+  USES ringtail_actors ringtail_client_actor Ringtail::service
+  NEEDS ringtail_cli scripted)

@@ -1,5 +1,6 @@
 add_subdirectory(read)
 add_subdirectory(control)
+add_subdirectory(triggers)
 add_subdirectory(compat)
 add_subdirectory(core)
 add_subdirectory(agents)

@@ -30,9 +30,9 @@ Options destination_options() {
           {"--tls-ca", "FILE", "The authority that signed the relay's certificate"}};
 }
 
-Result<> read_destination(Invocation& call, const std::optional<std::string>& place,
-                          std::string& directory, Destination& destination) {
-  const Flags& flags = call.flags;
+Result<> read_destination(const Flags& flags, Console& console,
+                          const std::optional<std::string>& place, std::string& directory,
+                          Destination& destination) {
   if (flags.has("--ctrl-url") != flags.has("--data-url")) {
     return fail(ErrorCode::usage, "--ctrl-url and --data-url go together");
   }
@@ -46,7 +46,7 @@ Result<> read_destination(Invocation& call, const std::optional<std::string>& pl
     RINGTAIL_TRY(read_place(*place, directory, destination));
   }
   if (parse_relay_url(destination.url).value_or(RelayUrl{}).data_port) {
-    call.console.warn("the data port is not used: everything goes through the control port");
+    console.warn("the data port is not used: everything goes through the control port");
   }
   destination.tls_certificate = flags.value("--tls-cert").value_or("");
   destination.tls_key = flags.value("--tls-key").value_or("");

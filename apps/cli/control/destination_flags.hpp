@@ -9,7 +9,8 @@ namespace ringtail::cli {
 Options destination_options();
 
 /// Reads `place`, a directory or URL, and the flags of `destination_options`.
-Result<> read_destination(Invocation& call, const std::optional<std::string>& place,
-                          std::string& directory, Destination& destination);
+Result<> read_destination(const Flags& flags, Console& console,
+                          const std::optional<std::string>& place, std::string& directory,
+                          Destination& destination);
 
 }  // namespace ringtail::cli

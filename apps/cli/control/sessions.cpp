@@ -11,6 +11,7 @@
 #include "apps/cli/setting_flags.hpp"
 #include "apps/cli/status_json.hpp"
 #include "apps/cli/status_text.hpp"
+#include "apps/cli/triggers/snapshot_on.hpp"
 #include "apps/client/quantities.hpp"
 #include "apps/client/remembered.hpp"
 #include "protocol/control/destination.hpp"
@@ -101,13 +102,14 @@ Result<> run_create(Invocation& call) {
   } else if (!place && flags.has("--live") && !flags.has("--ctrl-url")) {
     place = kDefaultRelayUrl;
   }
-  RINGTAIL_TRY(read_destination(call, place, settings.output, settings.destination));
+  RINGTAIL_TRY(read_destination(flags, call.console, place, settings.output, settings.destination));
   settings.no_output = call.flags.has("--no-output");
   settings.name = call.flags.operand().value_or("");
   if (call.flags.operand() && settings.name.empty()) {
     return fail(ErrorCode::invalid_argument, "the session's name is empty");
   }
-  RINGTAIL_LET(status, call.ask(request::CreateSession{settings}));
+  RINGTAIL_LET(snapshot_on, read_snapshot_on(call.flags, settings));
+  RINGTAIL_LET(status, create_with_snapshot_triggers(call, settings, snapshot_on));
   const SessionSettings& made = status.config.settings;
   call.console.say(fmt::format("Session {} created.", made.name));
   if (!place_of(made).empty()) {
@@ -199,7 +201,7 @@ Command create_command() {
       .operands = "[SESSION]",
       .most_operands = 1,
       .options =
-          session_setting_options() +
+          session_setting_options() + snapshot_on_options() +
           Options{
               {"--no-output", "", "Write no trace"},
               {"-U,--set-url", "URL", "net://HOST[:PORT][/PATH] of a relay, or file://DIR"},

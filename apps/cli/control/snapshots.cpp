@@ -20,7 +20,8 @@ Result<SnapshotOutput> read_snapshot_output(Invocation& call) {
   const Flags& flags = call.flags;
   SnapshotOutput output{.name = flags.value("--name").value_or("")};
   RINGTAIL_TRY(flags.read("--max-size", output.max_size, parse_size));
-  RINGTAIL_TRY(read_destination(call, flags.operand(1), output.path, output.destination));
+  RINGTAIL_TRY(
+      read_destination(flags, call.console, flags.operand(1), output.path, output.destination));
   return output;
 }
 

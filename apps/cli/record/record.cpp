@@ -11,6 +11,7 @@
 #include "apps/cli/record/traced_command.hpp"
 #include "apps/cli/setting_flags.hpp"
 #include "apps/cli/status_text.hpp"
+#include "apps/cli/triggers/snapshot_on.hpp"
 #include "apps/client/quantities.hpp"
 #include "apps/client/remembered.hpp"
 #include "protocol/base/file.hpp"
@@ -30,6 +31,8 @@ struct RecordPlan {
   /// "NAME=value", for the command only.
   Words environment;
   std::vector<Rule> kernel_rules;
+  SnapshotOn snapshot_on;
+  bool ends_with_snapshot = false;
 };
 
 /// Such as "app-4242": it names the default directory too.
@@ -71,8 +74,11 @@ Result<RecordPlan> read_plan(const Flags& flags) {
       plan.contexts.push_back(context);
     }
   }
-  if (flags.has("--max-size") && !flags.has("--snapshot")) {
-    return fail(ErrorCode::usage, "--max-size needs --snapshot");
+  RINGTAIL_LET(snapshot_on, read_snapshot_on(flags, plan.session));
+  plan.snapshot_on = snapshot_on;
+  plan.ends_with_snapshot = flags.has("--snapshot");
+  if (flags.has("--max-size") && plan.session.mode != SessionMode::snapshot) {
+    return fail(ErrorCode::usage, "--max-size needs --snapshot or --snapshot-on");
   }
   RINGTAIL_TRY(flags.read("--max-size", plan.max_snapshot_size, parse_size));
   // The user is waiting for this trace, so its first events matter more than a prompt start.
@@ -104,6 +110,7 @@ Result<> configure_and_start(Invocation& call, const RecordPlan& plan) {
   // No program has run yet, so what these warn of is premature; the summary has the last word.
   RINGTAIL_TRY(call.ask(
       request::EnableRules{.session = session, .channel = kDefaultChannel, .rules = plan.rules}));
+  RINGTAIL_TRY(add_snapshot_triggers(call, session, plan.snapshot_on));
   RINGTAIL_TRY(call.ask(request::Start{session}));
   return {};
 }
@@ -145,8 +152,9 @@ CommandEnd supervise(Invocation& call, TracedCommand& command, const std::string
 Result<Recording> finish_recording(Invocation& call, const RecordPlan& plan) {
   const std::string& session = plan.session.name;
   RINGTAIL_TRY(rejoin_session(call, session));
+  RINGTAIL_LET(triggers, remove_snapshot_triggers(call, session, plan.snapshot_on));
   std::optional<SnapshotTaken> snapshot;
-  if (plan.session.mode == SessionMode::snapshot) {
+  if (plan.ends_with_snapshot) {
     RINGTAIL_LET(stopped, call.ask(request::Stop{session}));
     if (total_counts(stopped).buffered != 0) {
       RINGTAIL_LET(
@@ -157,10 +165,13 @@ Result<Recording> finish_recording(Invocation& call, const RecordPlan& plan) {
   }
   RINGTAIL_LET(status, call.ask(request::DestroySession{session}));
   Recording recording{.status = status,
-                      .counts = snapshot ? snapshot->counts : total_counts(status)};
+                      .counts = snapshot ? snapshot->counts : total_counts(status),
+                      .triggers = triggers};
   const std::string& output = status.config.settings.output;
   if (snapshot && !snapshot->paths.empty()) {
     recording.trace = snapshot->paths.front();
+  } else if (!triggers.empty()) {
+    recording.trace = last_snapshot(triggers);
   } else if (!list_directory(output).value_or(Words{}).empty()) {
     recording.trace = output;
   }
@@ -237,8 +248,8 @@ Command record_command() {
                  Options{{"-t,--context", "CONTEXT,...",
                           "Add this context; see `add-context --list`", Occurs::repeatedly},
                          {"--no-context", "", "Leave out vpid, vtid and procname"}} +
-                 session_setting_options() +
-                 Options{{"--max-size", "SIZE", "With --snapshot, keep only what fits in this"}} +
+                 session_setting_options() + snapshot_on_options() +
+                 Options{{"--max-size", "SIZE", "Keep only what fits in this in a snapshot"}} +
                  channel_setting_options(kOutputMethodFlag),
       .details =
           "Needs no running daemon. Exits with the command's status, or 128 plus its signal.\n"
@@ -246,6 +257,7 @@ Command record_command() {
           "--snapshot, only the last moments are written, when the command ends.\n"
           "Without --event, --filter and --exclude also apply to the kernel's events.",
       .examples = {"record -- ./app", "record -e 'shop:*' --filter 'price > 100' -o trace -- ./app",
+                   "record --snapshot-on shop:failure -- ./app",
                    "record --kernel 'sched_*' --syscall '*' -- ./app"},
       .run = run_record};
 }

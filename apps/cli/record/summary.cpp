@@ -9,6 +9,7 @@
 
 #include "apps/cli/status_json.hpp"
 #include "apps/cli/status_text.hpp"
+#include "apps/cli/triggers/snapshot_on.hpp"
 #include "apps/client/quantities.hpp"
 
 namespace ringtail::cli {
@@ -74,21 +75,26 @@ void summarize(Console& console, const Recording& recording) {
     console.remark(fmt::format("The command was ended by signal {} ({}).", recording.end.signal,
                                ::strsignal(recording.end.signal)));
   }
-  console.remark(fmt::format("Recorded {} ({}), {}.", counted(counts.recorded, "event"),
-                             describe_size(counts.bytes), describe_loss(counts.lost)));
+  const bool only_triggered = !recording.triggers.empty() && counts.recorded == 0;
+  if (!only_triggered) {
+    console.remark(fmt::format("Recorded {} ({}), {}.", counted(counts.recorded, "event"),
+                               describe_size(counts.bytes), describe_loss(counts.lost)));
+  }
+  const Json triggers = summarize_snapshots(console, recording.triggers);
   console.warn(shortcomings(without_unasked_rules(recording)));
   if (counts.recorded != 0 || holds_packets(recording.trace)) {
     console.remark("The trace is in " + recording.trace);
     console.remark("Read it with: ringtail view " + shell_word(recording.trace));
   } else if (const std::string why = explain_empty(recording.status);
-             counts.lost.total() == 0 && !why.empty()) {
+             counts.lost.total() == 0 && !why.empty() && !only_triggered) {
     console.remark(why);
   }
   console.document() = {{"trace", recording.trace.empty() ? Json() : Json(recording.trace)},
                         {"exit_status", recording.end.status},
                         {"signal", recording.end.signal == 0 ? Json() : Json(recording.end.signal)},
                         {"counts", json_of(counts)},
-                        {"session", json_of(recording.status)}};
+                        {"session", json_of(recording.status)},
+                        {"triggers", triggers}};
 }
 
 }  // namespace ringtail::cli

@@ -18,6 +18,8 @@ struct Recording {
   std::string trace;
   /// False if only the kernel's events were asked for by name.
   bool expects_programs = true;
+  /// Those of --snapshot-on.
+  std::vector<TriggerStatus> triggers;
 };
 
 /// Tells what was recorded and lost, where it is and what to do next. The lines go to standard

@@ -37,6 +37,14 @@ TEST_F(PythonAgent, RulesSelectByLoggerLevelAndFilter) {
   EXPECT_THAT(ok({"status", "--json"}), HasSubstr("\"25\""));
 }
 
+TEST_F(PythonAgent, ARecordFiresATrigger) {
+  ok({"add-trigger", "--condition=event-rule-matches", "--type=python", "--name=db",
+      "--log-level=ERROR..", "--capture=msg", "--action=notify"});
+  python({"levels"});
+  EXPECT_THAT(ok({"remove-trigger", "trigger0"}), HasSubstr("fired 1 time."));
+  EXPECT_THAT(ok({"notifications", "--kept", "--timeout=0"}), HasSubstr("{ msg = 'db 40' }"));
+}
+
 TEST_F(PythonAgent, RulesHoldForMoreLoggersThanHaveTypes) {
   enable_mixed_rules();
   ok({"enable-event", "-p", "crowd.7,crowd.299"});

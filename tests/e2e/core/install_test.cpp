@@ -23,6 +23,14 @@ add_executable(controller controller.c)
 target_link_libraries(controller Ringtail::control)
 )";
 
+constexpr const char* kHostProject = R"(cmake_minimum_required(VERSION 3.16)
+project(Host CXX)
+find_package(Ringtail REQUIRED)
+add_executable(host host.cpp)
+target_include_directories(host PRIVATE .)
+target_link_libraries(host Ringtail::service Ringtail::tracer)
+)";
+
 std::string succeed(const Arguments& command, const Environment& environment = {}) {
   const Finished finished = run(command, environment);
   EXPECT_EQ(finished.status, 0) << command.front() << ": " << finished.out << finished.err;
@@ -61,6 +69,28 @@ TEST(Install, TheTreeWorksWhereverItIsMoved) {
   EXPECT_EQ(std::filesystem::read_symlink("/proc/" + std::to_string(tracing.daemon_pid().value()) +
                                           "/exe"),
             prefix + "/bin/ringtaild");
+}
+
+TEST(Install, AHostOfTheServiceTracesItsOwnActors) {
+  const Tracing tracing;
+  const std::string prefix = tracing.path("moved");
+  succeed({"cmake", "--install", RINGTAIL_BUILD_DIR, "--prefix", tracing.path("installed")});
+  std::filesystem::rename(tracing.path("installed"), prefix);
+  EXPECT_EQ(list_directory(prefix + "/include").value(), Lines{"ringtail"});
+  ASSERT_TRUE(replace_file(tracing.path("CMakeLists.txt"), kHostProject));
+  ASSERT_TRUE(make_directories(tracing.path("actors")));
+  ASSERT_TRUE(replace_file(tracing.path("actors/answer.hpp"), "#error the host's own header\n"));
+  std::filesystem::copy(RINGTAIL_SOURCE_DIR "/apps/examples/host.cpp", tracing.path("host.cpp"));
+  succeed({"cmake", "-G", "Ninja", "-S", tracing.path(""), "-B", tracing.path("build"),
+           "-DCMAKE_PREFIX_PATH=" + prefix});
+  succeed({"cmake", "--build", tracing.path("build")});
+
+  const Lines snapshots = split_lines(succeed({tracing.path("build/host")}, tracing.environment()));
+  ASSERT_EQ(snapshots.size(), 1U);
+  EXPECT_EQ(bare_events(snapshots[0]),
+            (Lines{"bank:payment: { amount = 20 }", "bank:payment: { amount = 35 }",
+                   "bank:payment: { amount = -1 }", "bank:refused: { amount = -1 }"}));
+  EXPECT_FALSE(tracing.daemon_pid());
 }
 
 TEST(Install, TheTracerNeedsOnlyLibcAndLiburcuAndExportsOnlyItsApi) {

@@ -9,7 +9,7 @@ add_executable(kernel_control control.c)
 target_link_libraries(kernel_control PRIVATE Ringtail::control ringtail_lttng_ctl)
 
 ringtail_test(kernel
-  SOURCES kernel_test.cpp probes_test.cpp record_test.cpp sessions_test.cpp
+  SOURCES kernel_test.cpp probes_test.cpp record_test.cpp sessions_test.cpp triggers_test.cpp
   NEEDS ringtail_cli ringtaild ringtail_lttng kernel_program kernel_alternating kernel_control
   LABEL e2e)
 target_compile_definitions(kernel_test PRIVATE

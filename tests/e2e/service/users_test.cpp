@@ -201,6 +201,30 @@ TEST_F(Machine, AMembersRingFilesHoldOnlyTheirOwnPrograms) {
   EXPECT_THAT(list_directory(kAlice.home() + "/shm").value(), IsEmpty());
 }
 
+TEST_F(Machine, ATriggerIsItsOwnersAndActsOnlyOnItsOwnersSessions) {
+  start_daemon();
+  const std::string snapshots = start_session(kAlice, "flight", {"--snapshot"});
+  const Arguments add =
+      Arguments{"add-trigger", "--name", "t", "--condition", "event-rule-matches"} +
+      Arguments{"--action", "snapshot-session", "flight", "--action", "notify"};
+  const Arguments of_alice{"--owner-uid", std::to_string(kAlice.uid)};
+  EXPECT_THAT(refused(kBob, add + of_alice), HasSubstr("only root"));
+  ok(kRoot, add + of_alice);
+  EXPECT_EQ(ok(kBob, {"list-triggers"}), "There are no triggers.\n");
+  EXPECT_THAT(refused(kBob, {"notifications", "t"}), HasSubstr("no trigger"));
+  EXPECT_THAT(refused(kBob, {"remove-trigger", "t"}), HasSubstr("no trigger"));
+  ok(kBob, add);
+  emit(kCarol, 1);
+  const Arguments first{"notifications", "--kept", "--count", "1", "--timeout", "60s"};
+  EXPECT_THAT(ok(kAlice, first), HasSubstr(snapshots));
+  EXPECT_EQ(ok(kBob, first).find(snapshots), std::string::npos);
+  EXPECT_THAT(ok(kBob, {"list-triggers"}), HasSubstr("failure: there is no session 'flight'"));
+  EXPECT_EQ(list_directory(snapshots).value().size(), 1U);
+  expect_owned(snapshots, kAlice);
+  ok(kRoot, Arguments{"remove-trigger", "t"} + of_alice);
+  EXPECT_EQ(ok(kAlice, {"list-triggers"}), "There are no triggers.\n");
+}
+
 TEST_F(Machine, ARestoredSessionKeepsItsOwner) {
   start_daemon();
   const std::string trace = start_session(kAlice, "long");

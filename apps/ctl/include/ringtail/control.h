@@ -399,4 +399,6 @@ int ringtail_ctl_calibrate(struct ringtail_ctl_calibration* calibration);
 }
 #endif
 
+#include <ringtail/triggers.h>
+
 #endif

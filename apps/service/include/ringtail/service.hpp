@@ -66,7 +66,7 @@ class [[gnu::visibility("default")]] Service {
   void shut_down();
 
  private:
-  struct Parts;
+  struct [[gnu::visibility("hidden")]] Parts;
   Service(Handle handle, std::unique_ptr<Parts> parts);
   Subscription subscribe_address(const caf::actor_addr& subscriber) const;
 

@@ -1,0 +1,126 @@
+#include "apps/cli/triggers/snapshot_on.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "apps/cli/status_text.hpp"
+#include "apps/cli/triggers/trigger_output.hpp"
+#include "apps/client/quantities.hpp"
+#include "protocol/control/session_limits.hpp"
+
+namespace ringtail::cli {
+namespace {
+
+std::string snapshot_trigger_name(const std::string& session, std::size_t index) {
+  const std::string ending = "-snapshot-" + std::to_string(index + 1);
+  return session.substr(0, kMaxSessionNameLength - ending.size()) + ending;
+}
+
+/// Snapshots of one session are numbered at the ends of their names.
+std::uint64_t number_of_snapshot(const std::string& path) {
+  return std::strtoull(path.c_str() + path.rfind('-') + 1, nullptr, 10);
+}
+
+}  // namespace
+
+Options snapshot_on_options() {
+  return {{"--snapshot-on", "PATTERN,...", "Be a flight recorder, and write it out at these events",
+           Occurs::repeatedly},
+          {"--snapshot-limit", "N", "The most snapshots for each pattern (default: 10; 0: any)"}};
+}
+
+Result<SnapshotOn> read_snapshot_on(const Flags& flags, SessionSettings& settings) {
+  constexpr std::uint64_t kDefaultLimit = 10;
+  SnapshotOn on{.action = {.kind = ActionKind::snapshot, .limit = kDefaultLimit}};
+  if (!flags.has("--snapshot-on")) {
+    return flags.has("--snapshot-limit")
+               ? fail(ErrorCode::usage, "--snapshot-limit needs --snapshot-on")
+               : Result<SnapshotOn>(on);
+  }
+  RINGTAIL_TRY(flags.at_most_one_of({"--snapshot-on", "--no-output", "--live"}));
+  RINGTAIL_TRY(flags.read("--snapshot-limit", on.action.limit, parse_count));
+  RINGTAIL_TRY(flags.read("--max-size", on.action.output.max_size, parse_size));
+  for (const std::string& pattern : flags.list("--snapshot-on")) {
+    const Rule rule{.pattern = pattern};
+    RINGTAIL_TRY(validate(rule));
+    if (std::ranges::count(on.rules, rule) == 0) {
+      on.rules.push_back(rule);
+    }
+  }
+  settings.mode = SessionMode::snapshot;
+  return on;
+}
+
+Result<> add_snapshot_triggers(Invocation& call, const std::string& session, const SnapshotOn& on) {
+  TriggerAction action = on.action;
+  action.session = session;
+  for (std::size_t index = 0; index < on.rules.size(); ++index) {
+    const Rule& rule = on.rules[index];
+    if (const auto enabled = call.ask(request::EnableRules{session, {}, kDefaultChannel, {rule}});
+        !enabled && enabled.error().code != ErrorCode::rule_exists) {
+      return fail(enabled.error());
+    }
+    RINGTAIL_TRY(call.ask(request::AddTrigger{{.name = snapshot_trigger_name(session, index),
+                                               .condition = {.session = session, .rule = rule},
+                                               .actions = {action}}}));
+  }
+  return {};
+}
+
+Result<SessionStatus> create_with_snapshot_triggers(Invocation& call,
+                                                    const SessionSettings& settings,
+                                                    const SnapshotOn& on) {
+  Result<SessionStatus> created = call.ask(request::CreateSession{settings});
+  if (!created || on.rules.empty()) {
+    return created;
+  }
+  const std::string& session = created->config.settings.name;
+  if (const Result<> added = add_snapshot_triggers(call, session, on); !added) {
+    std::ignore = call.ask(request::DestroySession{session});
+    return fail(added.error());
+  }
+  return call.ask(request::GetStatus{session});
+}
+
+Result<std::vector<TriggerStatus>> remove_snapshot_triggers(Invocation& call,
+                                                            const std::string& session,
+                                                            const SnapshotOn& on) {
+  std::vector<TriggerStatus> triggers;
+  for (std::size_t index = 0; index < on.rules.size(); ++index) {
+    RINGTAIL_LET(last, call.ask(request::RemoveTrigger{snapshot_trigger_name(session, index)}));
+    triggers.push_back(std::move(last));
+  }
+  return triggers;
+}
+
+std::string last_snapshot(const std::vector<TriggerStatus>& triggers) {
+  std::string newest;
+  for (const TriggerStatus& trigger : triggers) {
+    const std::string& path = trigger.actions.at(0).last_path;
+    if (!path.empty() && number_of_snapshot(path) >= number_of_snapshot(newest)) {
+      newest = path;
+    }
+  }
+  return newest;
+}
+
+Json summarize_snapshots(Console& console, const std::vector<TriggerStatus>& triggers) {
+  Json all = Json::array();
+  for (const TriggerStatus& trigger : triggers) {
+    const ActionStatus& action = trigger.actions.at(0);
+    console.remark(fmt::format(
+        "{} happened {}; {}.", quote(trigger.config.condition.rule.pattern),
+        counted(trigger.fired, "time"),
+        action.done == 0 ? "no snapshot was taken" : counted(action.done, "snapshot") + " taken"));
+    console.warn(failures_of(trigger));
+    if (action.over_limit != 0) {
+      console.warn(counted(action.over_limit, "event") + " came after the --snapshot-limit");
+    }
+    all.push_back(json_of(trigger));
+  }
+  return all;
+}
+
+}  // namespace ringtail::cli

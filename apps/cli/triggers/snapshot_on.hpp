@@ -1,0 +1,39 @@
+#pragma once
+
+// --snapshot-on, by which `record` and `create` keep the last moments before an event.
+
+#include "apps/cli/invocation.hpp"
+
+namespace ringtail::cli {
+
+struct SnapshotOn {
+  /// Empty if the flag was not given.
+  std::vector<Rule> rules;
+  TriggerAction action;
+};
+
+Options snapshot_on_options();
+
+/// With the flag, `settings` become those of a flight recorder.
+Result<SnapshotOn> read_snapshot_on(const Flags& flags, SessionSettings& settings);
+
+/// Has the session record the events too, so that each snapshot holds its cause.
+Result<> add_snapshot_triggers(Invocation& call, const std::string& session, const SnapshotOn& on);
+
+/// Leaves no session if a trigger cannot be added.
+Result<SessionStatus> create_with_snapshot_triggers(Invocation& call,
+                                                    const SessionSettings& settings,
+                                                    const SnapshotOn& on);
+
+/// Waits for the last snapshots, and returns what became of each trigger.
+Result<std::vector<TriggerStatus>> remove_snapshot_triggers(Invocation& call,
+                                                            const std::string& session,
+                                                            const SnapshotOn& on);
+
+/// The directory of the newest snapshot; empty if there is none.
+std::string last_snapshot(const std::vector<TriggerStatus>& triggers);
+
+/// Says what happened, and returns it as JSON.
+Json summarize_snapshots(Console& console, const std::vector<TriggerStatus>& triggers);
+
+}  // namespace ringtail::cli

@@ -1,0 +1,170 @@
+#include <gmock/gmock.h>
+
+#include <random>
+
+#include "actors/model/notification_queues.hpp"
+#include "protocol/control/trigger_checks.hpp"
+
+namespace ringtail::actors {
+namespace {
+
+constexpr RatePolicy every(std::uint64_t count) { return {RatePolicy::Kind::every, count}; }
+constexpr RatePolicy once_after(std::uint64_t count) {
+  return {RatePolicy::Kind::once_after, count};
+}
+
+Trigger trigger_with(std::vector<TriggerAction> actions) {
+  return Trigger({.config = {.name = "t", .actions = std::move(actions)}});
+}
+
+std::vector<Notice> notices_numbered(std::uint64_t first, std::uint64_t last) {
+  std::vector<Notice> notices;
+  for (; first <= last; ++first) {
+    notices.push_back({0, {.firing = first}});
+  }
+  return notices;
+}
+
+TEST(TriggerModel, AnyInterleavingEndsAsIfEachFiringWereAnsweredAlone) {
+  std::mt19937 random(1);
+  for (int run = 0; run < 300; ++run) {
+    std::vector<TriggerAction> actions;
+    for (const ActionKind kind : {ActionKind::stop, ActionKind::notify, ActionKind::start}) {
+      const std::uint64_t count = 1 + random() % 9;
+      actions.push_back({kind, "", random() % 2 == 0 ? every(count) : once_after(count)});
+    }
+    Trigger trigger = trigger_with(actions);
+    bool is_started = false;
+    std::uint64_t notified = 0;
+    const auto step = [&] {
+      const TriggerAction* action = trigger.next_action();
+      if (action != nullptr && action->kind == ActionKind::notify) {
+        for (const Notice& notice : trigger.notify(0)) {
+          notified += notice.dropped_before + 1;
+          EXPECT_EQ(notice.notification.firing, notified * action->rate.count);
+        }
+      } else if (action != nullptr) {
+        is_started = action->kind == ActionKind::start;
+        trigger.finish({});
+      }
+      return action != nullptr;
+    };
+    for (int turn = 0; turn < 30; ++turn) {
+      if (const auto choice = random() % 3; choice == 0) {
+        trigger.fire({});
+      } else if (choice == 1) {
+        trigger.fire_until(trigger.fired() + random() % 5, {});
+      } else {
+        step();
+      }
+    }
+    while (step()) {
+    }
+
+    bool would_be_started = false;
+    std::vector<std::uint64_t> due(actions.size());
+    for (std::uint64_t firing = 1; firing <= trigger.fired(); ++firing) {
+      for (std::size_t index = 0; index < actions.size(); ++index) {
+        const auto [kind, count] = actions[index].rate;
+        if (kind == RatePolicy::Kind::every ? firing % count == 0 : firing == count) {
+          ++due[index];
+          would_be_started = index == 1 ? would_be_started : index == 2;
+        }
+      }
+    }
+    EXPECT_EQ(is_started, would_be_started);
+    EXPECT_EQ(notified, due[1]);
+    EXPECT_EQ(trigger.answered(), trigger.fired());
+    for (std::size_t index = 0; const ActionStatus& action : trigger.status().actions) {
+      EXPECT_EQ(action.done + action.merged, due[index++]);
+      EXPECT_EQ(action.waiting, 0U);
+    }
+  }
+}
+
+TEST(TriggerModel, AFiringDuringASnapshotGetsAnotherAndAFailureDoesNotUseUpTheLimit) {
+  Trigger trigger = trigger_with({{.kind = ActionKind::snapshot, .limit = 1}});
+  trigger.fire({});
+  ASSERT_NE(trigger.next_action(), nullptr);
+  trigger.fire_until(4, {});
+  EXPECT_EQ(trigger.status().actions[0].waiting, 4U);
+  trigger.finish(fail(ErrorCode::system, "no room"));
+  ASSERT_NE(trigger.next_action(), nullptr);
+  trigger.finish(std::vector<std::string>{"/there"});
+  trigger.fire({});
+  EXPECT_EQ(trigger.next_action(), nullptr);
+  EXPECT_THAT(trigger.status().actions[0], testing::FieldsAre(1, 1, 2, 1, 0, "no room", "/there"));
+}
+
+TEST(TriggerModel, WhatWaitedWhenADaemonEndedCountsAsFailed) {
+  Trigger first = trigger_with({{.kind = ActionKind::rotate, .rate = once_after(1)}});
+  first.fire({});
+  Trigger second(first.status());
+  second.fire({});
+  EXPECT_EQ(second.next_action(), nullptr);
+  EXPECT_EQ(second.status().actions[0].failed, 1U);
+}
+
+TEST(TriggerModel, ALevelFiresOnlyWhenItIsCrossed) {
+  TriggerCondition condition{.kind = ConditionKind::buffer_usage_high, .millionths = 500'000};
+  const auto firings = [&](const std::vector<ChannelGauge>& looks) {
+    LevelWatch watch;
+    std::string fired;
+    for (const ChannelGauge& look : looks) {
+      fired += watch.look(condition, {{"idle", 0, 100}, look}) ? 'x' : '.';
+    }
+    return fired;
+  };
+  const std::vector<ChannelGauge> looks{{"a", 10, 100}, {"a", 50, 100},   {"a", 90, 100},
+                                        {"a", 20, 100}, {"a", 0, 100, 7}, {"a", 0, 100, 7}};
+  EXPECT_EQ(firings(looks), ".x..x.");
+  condition.kind = ConditionKind::buffer_usage_low;
+  EXPECT_EQ(firings(looks), "...x.x");
+  condition.channel = "idle";
+  EXPECT_EQ(firings(looks), "......");
+}
+
+TEST(NotificationQueues, EachReaderLearnsExactlyWhatItMissed) {
+  NotificationQueues queues;
+  queues.open(1, 1000, "noisy");
+  queues.open(2, 1000, "quiet");
+  queues.send(2, notices_numbered(1, 1));
+  queues.send(1, notices_numbered(1, 5));
+  const Notifications early = queues.read(1000, {});
+  EXPECT_EQ(early.items.size(), 6U);
+  queues.send(1, notices_numbered(6, 3000));
+  queues.send(1, {{500, {.firing = 3501}}});
+  queues.close(1);
+
+  const Notifications late = queues.read(1000, {.marks = early.marks});
+  EXPECT_EQ(late.items.size(), RecentFirings::kMostItems);
+  EXPECT_EQ(late.items.size() + late.dropped, 3501U - 5);
+  EXPECT_TRUE(queues.read(1000, {.marks = late.marks}).items.empty());
+  const Notifications quiet = queues.read(0, {.triggers = {"quiet"}});
+  EXPECT_EQ(quiet.items.size(), 1U);
+  EXPECT_EQ(quiet.dropped, 0U);
+  EXPECT_TRUE(queues.read(1001, {}).items.empty());
+  EXPECT_FALSE(queues.check_names(1001, {"quiet"}));
+}
+
+TEST(NotificationQueues, LargeCapturesAreBoundedByTheirSize) {
+  NotificationQueues queues;
+  queues.open(1, 0, "large");
+  queues.send(1, std::vector(100, Notice{0, {.captures = {{.text = std::string(60'000, 'x')}}}}));
+  const Notifications news = queues.read(0, {});
+  EXPECT_EQ(news.items.size(), 17U);
+  EXPECT_EQ(news.dropped, 83U);
+}
+
+TEST(TriggerChecks, CapturesAreParsedOrRefused) {
+  EXPECT_EQ(parse_capture("ids[15]").value().index, 15U);
+  EXPECT_EQ(parse_capture("$ctx.vtid").value().field, "vtid");
+  EXPECT_EQ(parse_capture("$app.web:user").value().context->kind, ContextKind::application);
+  for (const char* bad : {"", "[1]", "a[", "a[]", "a[-1]", "a[1]x", "a[1][2]", "a b", "$ctx.",
+                          "$ctx.nope", "$app.web", "a[99999999999999999999]"}) {
+    EXPECT_FALSE(parse_capture(bad)) << bad;
+  }
+}
+
+}  // namespace
+}  // namespace ringtail::actors

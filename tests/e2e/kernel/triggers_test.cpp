@@ -1,0 +1,31 @@
+#include "tests/e2e/kernel/kernel_test.hpp"
+
+namespace ringtail::test {
+namespace {
+
+TEST_F(Kernel, ASystemCallAndAProbeFireTriggers) {
+  Process program = start_program({"kernel_program"});
+  step(program, "calls 0");
+  create_for(program, "--pid", {"--snapshot"});
+  ok({"enable-event", "-k", "--syscall", "lseek"});
+  ok({"add-trigger", "--name=call", "--condition=event-rule-matches", "--session=s",
+      "--type=syscall:entry", "--name=lseek", "--filter=offset == 4", "--capture=offset",
+      "--capture=$ctx.pid", "--action=snapshot-session", "s", "--action=notify"});
+  ok({"add-trigger", "--name=exits", "--condition=event-rule-matches", "--session=s",
+      "--type=syscall:exit", "--name=lseek", "--action=notify"});
+  ok({"add-trigger", "--name=probe", "--condition=event-rule-matches", "--session=s",
+      "--type=kernel:uprobe", "--location=" + test_program("kernel_program") + ":probed",
+      "--event-name=probed", "--action=notify"});
+  ok({"start"});
+  step(program, "calls 5");
+  EXPECT_THAT(ok({"notifications", "call", "--kept", "--count=1", "--timeout=60s"}),
+              testing::HasSubstr("syscall_entry_lseek { offset = 4, $ctx.pid = " +
+                                 std::to_string(program.pid()) + " }"));
+  EXPECT_EQ(call_numbers(path("s")), numbers_from(0, 5));
+  for (const char* trigger : {"exits", "probe"}) {
+    EXPECT_THAT(ok({"remove-trigger", trigger}), testing::HasSubstr("fired 5 times"));
+  }
+}
+
+}  // namespace
+}  // namespace ringtail::test
