@@ -143,9 +143,10 @@ Result<SessionConfig> rehearse(const Replay& replay, const Home& home, std::time
     RINGTAIL_TRY(std::visit(
         [&](const auto& request) -> Result<> {
           if constexpr (requires { ringtail::apply(config, request); }) {
-            RINGTAIL_TRY(ringtail::apply(config, request));
+            return ringtail::apply(config, request).map([](const auto&) {});
+          } else {
+            return {};
           }
-          return {};
         },
         edit));
   }

@@ -15,12 +15,12 @@ std::string read_tracked(const Element& value, TrackerKind kind) {
   if ((kind != TrackerKind::vuid && kind != TrackerKind::vgid) || !value["name"]) {
     return value.required(kind == TrackerKind::executable ? "name" : "id").text();
   }
-  const std::string name = value["name"].text();
+  std::string name = value["name"].text();
   if (value.follows_fault()) {
     return name;
   }
   const Result<std::uint32_t> id = kind == TrackerKind::vuid ? user_id(name) : group_id(name);
-  return value.check(id) ? std::to_string(*id) : name;
+  return value.check(id) ? std::to_string(*id) : "";
 }
 
 void add_tracker(const Element& element, Domain domain, Tracker tracker, SessionConfig& config) {

@@ -1,6 +1,6 @@
 #include "protocol/saved/xml_input.hpp"
 
-#include <strings.h>
+#include <cctype>
 
 #include "protocol/base/utf8.hpp"
 #include "protocol/control/session_checks.hpp"
@@ -206,8 +206,9 @@ std::optional<std::size_t> Element::choice(const std::vector<std::string_view>& 
   const std::string given = text();
   std::string known;
   for (std::size_t place = 0; place < words.size(); ++place) {
-    if (given.size() == words[place].size() &&
-        ::strncasecmp(given.data(), words[place].data(), given.size()) == 0) {
+    if (std::ranges::equal(given, words[place], [](unsigned char left, unsigned char right) {
+          return std::tolower(left) == std::tolower(right);
+        })) {
       return place;
     }
     known.append(place == 0 ? "" : place + 1 == words.size() ? " or " : ", ").append(words[place]);

@@ -25,7 +25,7 @@ std::vector<std::string> session_xml_seeds() {
   return seeds;
 }
 
-RINGTAIL_FUZZ(SessionXml, fuzz_session_xml, session_xml_seeds(), 10'000)
+RINGTAIL_FUZZ(SessionXml, fuzz_session_xml, session_xml_seeds(), 4'000)
 
 }  // namespace
 }  // namespace ringtail

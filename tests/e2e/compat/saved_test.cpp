@@ -36,7 +36,7 @@ constexpr const char* kSessions = R"(set -e; cd "$1"
   $0 destroy --all
   rm -rf "$1/regular" "$1/moments")";
 
-void expect_success(const Finished& finished) {
+void expect_done(const Finished& finished) {
   EXPECT_EQ(finished.status, 0) << finished.out << finished.err;
 }
 
@@ -46,20 +46,20 @@ TEST(SavedSessions, PassBetweenLttngAndRingtailUnchanged) {
   tracing.start_daemon();
   const std::string folder = peer.path("shared");
   const auto file = [&](const std::string& name) { return read_file(folder + name).value(); };
-  expect_success(peer.run_inside({"mkdir", folder}));
-  expect_success(peer.run_inside({"sh", "-c", kSessions, "/usr/bin/lttng -n", folder, "theirs"}));
-  expect_success(
+  expect_done(peer.run_inside({"mkdir", folder}));
+  expect_done(peer.run_inside({"sh", "-c", kSessions, "/usr/bin/lttng -n", folder, "theirs"}));
+  expect_done(
       tracing.run_program({"sh", "-c", kSessions, product_program("ringtail"), folder, "ours"}));
-  expect_success(run({"chmod", "-R", "a+rX", folder + "/ours"}));
+  expect_done(run({"chmod", "-R", "a+rX", folder + "/ours"}));
 
-  expect_success(peer.run_inside(
+  expect_done(peer.run_inside(
       {"sh", "-ec", "$0 load -i $1/ours; $0 save -o $1/through-theirs; $0 destroy -a; rm -r $1/re*",
        "/usr/bin/lttng -n", folder}));
   for (const std::string source : {"/theirs", "/through-theirs"}) {
     tracing.ok({"load", "-i", folder + source});
     tracing.ok({"save", "--force", "-o", folder + "/again"});
     tracing.ok({"destroy", "--all"});
-    expect_success(run({"rm", "-rf", folder + "/regular"}));
+    expect_done(run({"rm", "-rf", folder + "/regular"}));
     for (const std::string name : {"/regular.lttng", "/recorder.lttng"}) {
       // LTTng lists channels in no order either.
       EXPECT_THAT(split_lines(file("/again" + name)),
