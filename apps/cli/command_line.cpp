@@ -7,6 +7,7 @@
 #include <CLI/Formatter.hpp>
 #include <algorithm>
 
+#include "apps/cli/command_tables.hpp"
 #include "protocol/rules/nearest.hpp"
 
 namespace ringtail::cli {
@@ -123,12 +124,7 @@ std::string help_text(const std::string& program, const Command& command) {
     if (!option.refusal.empty()) {
       continue;
     }
-    std::string left = fmt::format("  {}{}", option.names.starts_with("--") ? "    " : "",
-                                   fmt::join(split_list(option.names), ", "));
-    if (!option.value.empty()) {
-      left += option.occurs == Occurs::with_optional_value ? "[=" + option.value + "]"
-                                                           : " " + option.value;
-    }
+    std::string left = (option.names.starts_with("--") ? "      " : "  ") + option_form(option);
     if (left.size() + 2 > kColumn) {
       text += std::exchange(left, "") + "\n";
     }

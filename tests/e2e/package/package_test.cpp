@@ -32,8 +32,8 @@ std::set<std::string> files_below(const std::string& folder) {
 
 /// The file of each package, by its name.
 std::map<std::string, std::string> build_packages(const std::string& folder) {
-  output_of({"cpack", "--config", RINGTAIL_BUILD_DIR "/CPackConfig.cmake", "-B", folder, "-D",
-             "CPACK_DEBIAN_COMPRESSION_TYPE=none"});
+  output_of({"cpack", "--config", std::string(RINGTAIL_BUILD_DIR) + "/CPackConfig.cmake", "-B",
+             folder, "-D", "CPACK_DEBIAN_COMPRESSION_TYPE=none"});
   std::map<std::string, std::string> packages;
   for (const auto& entry : std::filesystem::directory_iterator(folder)) {
     if (const std::string name = entry.path().filename(); name.ends_with(".deb")) {
