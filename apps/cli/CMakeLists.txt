@@ -11,6 +11,7 @@ ringtail_library(commands
     console.cpp
     control/calibrate.cpp
     control/channels.cpp
+    control/destination_flags.cpp
     control/listing.cpp
     control/rotation.cpp
     control/saving.cpp

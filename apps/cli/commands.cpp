@@ -37,6 +37,7 @@ std::vector<Command> all_commands() {
                                 stats_command(),  report_command(), export_command()};
   std::ranges::move(session_commands(), std::back_inserter(commands));
   commands.push_back(notifications_command());
+  commands.push_back(register_consumer_command());
   commands.push_back(recover_command());
   commands.push_back(calibrate_command());
   commands.push_back(compat_env_command());

@@ -24,6 +24,7 @@ Command record_command();
 Command recover_command();
 Command calibrate_command();
 Command create_command();
+Command register_consumer_command();
 Command start_command();
 Command stop_command();
 Command destroy_command();

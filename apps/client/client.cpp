@@ -6,6 +6,7 @@
 
 #include "apps/client/daemon_choice.hpp"
 #include "protocol/base/file.hpp"
+#include "protocol/control/destination.hpp"
 #include "protocol/control/trigger_file.hpp"
 
 namespace ringtail {
@@ -105,11 +106,9 @@ Result<Reply> Client::call(const Request& request) {
 Result<std::string> absolute_output(const std::string& path) {
   constexpr std::string_view kFileScheme = "file://";
   std::string local = path.starts_with(kFileScheme) ? path.substr(kFileScheme.size()) : path;
-  for (const std::string_view scheme : {"net://", "net4://", "net6://", "tcp://", "tcp6://"}) {
-    if (path.starts_with(scheme)) {
-      return fail(ErrorCode::unsupported,
-                  "cannot write to " + quote(path) + ": output to a relay is not supported");
-    }
+  if (names_a_destination(path)) {
+    return fail(ErrorCode::invalid_argument,
+                quote(path) + " is not a directory; `create --set-url` takes such a URL");
   }
   if (local.empty()) {
     return fail(ErrorCode::invalid_argument, "the directory's name is empty");

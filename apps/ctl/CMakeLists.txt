@@ -1,5 +1,6 @@
 add_library(ringtail_ctl SHARED
-  arena.cpp call.cpp channel_api.cpp event_api.cpp rotation_api.cpp
+  arena.cpp call.cpp channel_api.cpp consumer.cpp consumer_api.cpp
+  destination.cpp event_api.cpp rotation_api.cpp
   saving_api.cpp session_api.cpp snapshot_api.cpp tracker_api.cpp
   notification_api.cpp trigger_api.cpp)
 add_library(Ringtail::control ALIAS ringtail_ctl)
@@ -8,7 +9,7 @@ set_target_properties(ringtail_ctl PROPERTIES
 target_include_directories(ringtail_ctl PUBLIC
   "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>"
   "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
-target_link_libraries(ringtail_ctl PRIVATE ringtail_client)
+target_link_libraries(ringtail_ctl PRIVATE ringtail_client ringtail_stream)
 target_link_options(ringtail_ctl PRIVATE
   "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 add_dependencies(ringtail_ctl ringtail_calibrate)

@@ -1,9 +1,9 @@
 #include <set>
 
-#include "apps/client/places.hpp"
 #include "apps/client/remembered.hpp"
 #include "apps/ctl/arena.hpp"
 #include "apps/ctl/call.hpp"
+#include "apps/ctl/destination.hpp"
 
 using namespace ringtail;
 using namespace ringtail::ctl;
@@ -18,8 +18,7 @@ Result<SessionSettings> read_settings(const ringtail_ctl_session_settings* from)
   const auto has = [&](std::uint64_t flag) { return (given.flags & flag) != 0; };
   std::string output;
   Destination destination;
-  RINGTAIL_TRY(given.output != nullptr ? read_place(given.output, output, destination)
-                                       : Result<>());
+  RINGTAIL_TRY(read_destination(given.output, given.tls, output, destination));
   RINGTAIL_LET(shm_path, given.shm_path != nullptr ? absolute_output(given.shm_path) : "");
   return SessionSettings{
       .name = text_or(given.name),
@@ -29,7 +28,8 @@ Result<SessionSettings> read_settings(const ringtail_ctl_session_settings* from)
       .clock = has(RINGTAIL_CTL_MONOTONIC_CLOCK) ? ClockChoice::monotonic : ClockChoice::automatic,
       .shm_path = shm_path,
       .ends_with_creator = has(RINGTAIL_CTL_ENDS_WITH_PROCESS),
-      .destination = destination};
+      .destination = destination,
+      .live_timer_us = given.live_timer_us};
 }
 
 const ringtail_ctl_session* c_session(Arena& arena, const SessionConfig& session) {
@@ -42,7 +42,9 @@ const ringtail_ctl_session* c_session(Arena& arena, const SessionConfig& session
                                                {.name = arena.copy(settings.name),
                                                 .output = arena.optional_text(place_of(settings)),
                                                 .shm_path = arena.optional_text(settings.shm_path),
-                                                .flags = static_cast<std::uint64_t>(flags)}),
+                                                .flags = static_cast<std::uint64_t>(flags),
+                                                .tls = c_tls(arena, settings.destination),
+                                                .live_timer_us = settings.live_timer_us}),
                                            .created = session.created,
                                            .active = session.active ? 1 : 0});
 }

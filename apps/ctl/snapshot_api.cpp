@@ -1,19 +1,22 @@
 #include "apps/ctl/conversions.hpp"
+#include "apps/ctl/destination.hpp"
 
 using namespace ringtail;
 using namespace ringtail::ctl;
 
 Result<SnapshotOutput> ctl::read_output(const ringtail_ctl_snapshot_output* from) {
   RINGTAIL_LET(given, read_sized(from, "the snapshot output"));
-  RINGTAIL_LET(path, given.path != nullptr ? absolute_output(given.path) : "");
-  return SnapshotOutput{.name = text_or(given.name), .path = path, .max_size = given.max_size};
+  SnapshotOutput output{.name = text_or(given.name), .max_size = given.max_size};
+  RINGTAIL_TRY(read_destination(given.path, given.tls, output.path, output.destination));
+  return output;
 }
 
 const ringtail_ctl_snapshot_output* ctl::c_output(Arena& arena, const SnapshotOutput& output) {
   return arena.keep<ringtail_ctl_snapshot_output>({.name = arena.copy(output.name),
-                                                   .path = arena.copy(output.path),
+                                                   .path = arena.copy(place_of(output)),
                                                    .max_size = output.max_size,
-                                                   .id = output.id});
+                                                   .id = output.id,
+                                                   .tls = c_tls(arena, output.destination)});
 }
 
 int ringtail_ctl_add_snapshot_output(const Handle* handle,

@@ -15,4 +15,3 @@ ringtail_test(core
   LABEL e2e)
 
 ringtail_test(install SOURCES install_test.cpp NEEDS product UNSANITIZED)
-add_subdirectory(../remote remote)

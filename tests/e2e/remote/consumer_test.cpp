@@ -39,7 +39,7 @@ TEST_F(Consumers, TheExampleStoresAWholeTrace) {
   ok({"start"});
   order(program, "count 1000");
   ok({"stop"});
-  EXPECT_THAT(register_consumer(socket()), HasSubstr("has been started"));
+  expect_one_line(ringtail({"register-consumer", socket()}), 1, "has been started");
   EXPECT_EQ(finish("s").recorded, 1000U);
   const Finished finished = example.wait();
   EXPECT_EQ(finished.status, 0) << finished.err;

@@ -1,3 +1,5 @@
+#include <ringtail/control.h>
+
 #include "tests/e2e/remote/remote_test.hpp"
 
 namespace ringtail::test {
@@ -78,6 +80,17 @@ TEST_F(RelayGuards, TlsIsMutual) {
   play({"count 300000"});
   EXPECT_EQ(finish("s").recorded, 600'000U);
   EXPECT_EQ(event_count(stored()), 600'000U);
+
+  ::setenv("RINGTAIL_HOME", path("").c_str(), 1);
+  const Arguments given{control_.url(), path("robot.pem"), path("robot.key"), path("ca.pem")};
+  const ringtail_ctl_tls files{sizeof files, given[1].c_str(), given[2].c_str(), given[3].c_str()};
+  const ringtail_ctl_session_settings settings{.size = sizeof settings,
+                                               .name = "c",
+                                               .output = given[0].c_str(),
+                                               .tls = &files,
+                                               .live_timer_us = 5000};
+  ASSERT_EQ(ringtail_ctl_create(&settings, nullptr), 0) << ringtail_ctl_last_error();
+  EXPECT_EQ(status("c").at("live_timer_us"), 5000);
 }
 
 TEST_F(RelayGuards, NoNameLeavesTheOutput) {

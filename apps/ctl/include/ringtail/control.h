@@ -105,12 +105,23 @@ enum ringtail_ctl_session_flag {
   RINGTAIL_CTL_ENDS_WITH_PROCESS = 8
 };
 
+/* In place of a directory, a session or snapshot may go to a relay's net://HOST[:PORT][/PATH] or a
+ * consumer's unix://SOCKET. These are the PEM files for a relay that uses TLS. */
+struct ringtail_ctl_tls {
+  size_t size;
+  const char* certificate;
+  const char* key;
+  const char* authority;
+};
+
 struct ringtail_ctl_session_settings {
   size_t size;
   const char* name;     /* default: auto-DATE-TIME */
   const char* output;   /* a new or empty directory; default: in ~/ringtail-traces */
   const char* shm_path; /* a directory whose files hold the rings */
   uint64_t flags;       /* ringtail_ctl_session_flag */
+  const struct ringtail_ctl_tls* tls;
+  uint64_t live_timer_us; /* if not 0, viewers may follow at the relay, this far behind */
 };
 
 struct ringtail_ctl_session {
@@ -328,6 +339,7 @@ struct ringtail_ctl_snapshot_output {
   const char* path;
   uint64_t max_size; /* default: no limit */
   uint64_t id;       /* given by the daemon */
+  const struct ringtail_ctl_tls* tls;
 };
 
 struct ringtail_ctl_snapshot {
