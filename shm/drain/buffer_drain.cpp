@@ -52,7 +52,7 @@ BufferDrain::BufferDrain(StreamSpec spec, std::shared_ptr<Buffer> buffer,
 
 template <class Work>
 void BufferDrain::for_each_ring(const Work& work) {
-  spec_.trace->set_chunk(outlet_->chunk);
+  spec_.trace->set_edition({.chunk = outlet_->chunk});
   const ring::BufferView& view = buffer_->view();
   for (auto index = static_cast<std::uint32_t>(rings_.size()), end = buffer_->rings_in_use();
        index < end; ++index) {
@@ -151,7 +151,7 @@ void BufferDrain::flush() {
 }
 
 void BufferDrain::begin_chunk() {
-  spec_.trace->set_chunk(outlet_->chunk);
+  spec_.trace->set_edition({.chunk = outlet_->chunk});
   for (Ring& ring : rings_) {
     ring.packets.begin_chunk();
   }

@@ -45,10 +45,10 @@ Result<> check_own_trace(const Catalog& catalog, const std::string& output) {
       continue;
     }
     std::erase(*metadata, '-');
-    // The rest of the UUID differs from chunk to chunk.
+    // The start of the UUID differs from chunk to chunk.
     const Uuid uuid = trace->uuid();
-    if (metadata->find(fmt::format("{:02x}", fmt::join(uuid.begin(), uuid.begin() + 10, ""))) ==
-        std::string::npos) {
+    if (metadata->find(fmt::format("{:02x}", fmt::join(uuid.begin() + Edition::kChunkBytes,
+                                                       uuid.end(), ""))) == std::string::npos) {
       return fail(ErrorCode::already_exists,
                   quote(output) + " now holds another trace; give an output directory");
     }

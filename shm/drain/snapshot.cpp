@@ -4,6 +4,7 @@
 #include <set>
 
 #include "protocol/base/file.hpp"
+#include "protocol/base/system.hpp"
 #include "shm/drain/file_output.hpp"
 #include "shm/drain/output_directory.hpp"
 
@@ -75,8 +76,10 @@ Result<Counts> write_ring(const StreamSpec& spec, const RingCapture& ring,
 
 Result<Counts> write_kept(const CaptureList& captures, const std::set<const CapturedChunk*>& kept,
                           Outlet& outlet) {
+  const Edition edition{.snapshot = random_id()};
   Counts counts;
   for (const auto& capture : captures) {
+    capture->spec.trace->set_edition(edition);
     RINGTAIL_TRY(outlet.output->sync_metadata(*capture->spec.trace));
     for (const RingCapture& ring : capture->rings) {
       RINGTAIL_LET(written, write_ring(capture->spec, ring, kept, outlet));

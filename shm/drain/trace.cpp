@@ -40,18 +40,11 @@ void Trace::set_clock(const ClockDescription& clock) {
   ++version_;
 }
 
-void Trace::set_chunk(std::uint64_t chunk) {
-  version_ += std::exchange(chunk_, chunk) != chunk ? 1 : 0;
+void Trace::set_edition(const Edition& edition) {
+  version_ += std::exchange(edition_, edition) != edition ? 1 : 0;
 }
 
-Uuid Trace::uuid() const {
-  constexpr std::size_t kNodeBytes = 6;
-  Uuid uuid = description_.uuid;
-  for (std::size_t byte = 0; byte < kNodeBytes; ++byte) {
-    uuid[uuid.size() - 1 - byte] ^= static_cast<std::uint8_t>(chunk_ >> 8 * byte);
-  }
-  return uuid;
-}
+Uuid Trace::uuid() const { return edition_.uuid_from(description_.uuid); }
 
 std::string Trace::metadata() const {
   const std::scoped_lock lock(mutex_);

@@ -5,6 +5,7 @@
 #include <mutex>
 #include <string>
 
+#include "protocol/ctf/edition.hpp"
 #include "protocol/ctf/metadata_writer.hpp"
 
 namespace ringtail::drain {
@@ -27,9 +28,8 @@ class Trace {
   void declare(const std::string& text);
   void set_clock(const ClockDescription& clock);
 
-  /// Each chunk has a UUID of its own. babeltrace2 would otherwise join their streams, and put
-  /// packets that begin at the same time in the wrong order. Only for the drain thread.
-  void set_chunk(std::uint64_t chunk);
+  /// Gives what is written next the UUID of that chunk or snapshot. Only for the drain thread.
+  void set_edition(const Edition& edition);
 
   /// Only for the drain thread.
   std::string metadata() const;
@@ -39,7 +39,7 @@ class Trace {
  private:
   const std::string path_;
   const TraceDescription description_;
-  std::uint64_t chunk_ = 0;
+  Edition edition_;
   mutable std::mutex mutex_;
   ClockDescription clock_;
   std::string declarations_;

@@ -4,6 +4,7 @@
 #include <array>
 #include <charconv>
 
+#include "protocol/ctf/edition.hpp"
 #include "protocol/ctf/reader/binding.hpp"
 #include "protocol/ctf/reader/lexer.hpp"
 #include "protocol/ctf/reader/limits.hpp"
@@ -201,6 +202,11 @@ Result<std::unique_ptr<Metadata>> parse_metadata(std::string_view file) {
   }
   RINGTAIL_TRY(bind_metadata(*metadata));
   return metadata;
+}
+
+std::string_view Metadata::identity() const {
+  return std::string_view(uuid).substr(
+      0, env("tracer_name") == "ringtail" ? Edition::kSharedBySnapshots : uuid.size());
 }
 
 }  // namespace ringtail::reader

@@ -84,6 +84,8 @@ struct Metadata {
   ByteOrder order = ByteOrder::of_trace;
   /// 16 bytes, or empty.
   std::string uuid;
+  /// The part of `uuid` that all directories of one trace share.
+  std::string_view identity() const;
   /// Numbers are in decimal.
   std::map<std::string, std::string, std::less<>> environment;
   std::map<std::string, Clock> clocks;

@@ -79,7 +79,8 @@ class HeadDecoder {
       }
     } else if (type.name() == "uuid" && type.length == 16 && type.element().bits == 8 &&
                type.alignment == 8 && !metadata_.uuid.empty() &&
-               metadata_.uuid != std::string_view(packet_.bits.at(value.position), 16)) {
+               !std::string_view(packet_.bits.at(value.position), 16)
+                    .starts_with(metadata_.identity())) {
       return bad_packet("the packet has the UUID of another trace");
     }
     return {};

@@ -134,7 +134,8 @@ class TraceSet::Finder {
       last_metadata_ = std::move(*parsed);
       last_text_ = std::move(*text);
     }
-    Found& found = traces_[{last_metadata_->uuid, last_metadata_->uuid.empty() ? path : ""}];
+    Found& found = traces_[{std::string(last_metadata_->identity()),
+                            last_metadata_->uuid.empty() ? path : ""}];
     if (found.trace == nullptr) {
       found.trace = &set_.traces_.emplace_back();
     }

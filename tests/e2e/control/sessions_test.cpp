@@ -188,6 +188,10 @@ TEST_F(Snapshots, IncludeEndedProgramsAndConsumeNothing) {
       EXPECT_EQ(counts_in(snapshot).recorded, 5U);
     }
     EXPECT_EQ(split_lines(ok({"view"})).size(), 5U);
+    play({"count 3"});
+    ok({"snapshot", "record"});
+    EXPECT_EQ(split_lines(ok({"view", path(ownership)})).size(), 8U);
+    EXPECT_EQ(event_count(path(ownership)), 5U + 5U + 8U);
     EXPECT_EQ(ok({"destroy"}), "Session " + ownership + " destroyed; only its snapshots remain.\n");
   }
 }
