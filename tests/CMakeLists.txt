@@ -3,6 +3,7 @@ include(GoogleTest)
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
+set(CMAKE_BUILD_WITH_INSTALL_RPATH OFF)
 
 # For tests that compile programs of their own.
 if(RINGTAIL_SANITIZE)

@@ -15,6 +15,8 @@ constexpr std::uint64_t kLargestAnswer = 64 << 20;
 constexpr std::uint64_t kAttentionNs = 1'000'000'000;
 constexpr std::uint64_t kExpiryNs = 60'000'000'000;
 
+}  // namespace
+
 /// One follower's view of one buffer.
 class Tap {
  public:
@@ -98,8 +100,6 @@ class Tap {
   Outlet& outlet_;
   std::vector<Ring> rings_;
 };
-
-}  // namespace
 
 class Follower {
  public:

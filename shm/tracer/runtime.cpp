@@ -73,7 +73,10 @@ Runtime::Runtime() : timeout_(registration_timeout()) {
   registry_.allows_blocking = blocking != nullptr && std::string_view(blocking) != "0";
   registry_.instance = random_id();
   for (Home& home : Home::of_program()) {
-    registry_.daemons.push_back({.home = std::move(home)});
+    // With no socket, the program need not wait for our thread to find that out.
+    const bool absent = ::access(home.app_socket().c_str(), F_OK) != 0 && errno == ENOENT;
+    registry_.daemons.push_back(
+        {std::move(home), absent ? DaemonState::Presence::absent : DaemonState::Presence::unknown});
   }
   // Never grown again, so that fork cannot catch it half moved.
   watched_.reserve(2 * registry_.daemons.size());
