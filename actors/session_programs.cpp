@@ -227,6 +227,7 @@ void SessionPrograms::retire(const drain::Owner& owner) {
 }
 
 void SessionPrograms::restore() {
+  met_.has_forgotten = !core_.catalog.traces().empty() || !core_.catalog.finished_paths().empty();
   for (const auto& [buffer, added] : core_.catalog.buffers()) {
     if (core_.record.config.settings.shm_path.empty()) {
       missing_.insert(buffer);

@@ -62,7 +62,9 @@ std::string why_no_name_matches(const Rule& rule, Domain domain, const Acquainta
   if (names.empty()) {
     const std::string none =
         logs ? "no program with this domain's agent" : "no instrumented program";
-    return met.turned_programs_away ? "the trackers admit " + none : none + " has run";
+    return met.turned_programs_away
+               ? "the trackers admit " + none
+               : none + (met.has_forgotten ? " has run since the daemon restarted" : " has run");
   }
   return (logs ? "no logger's name matches " : "no event's name matches ") + quote(rule.pattern) +
          nearest_hint(rule.pattern, {names.begin(), names.end()});

@@ -14,6 +14,8 @@ struct Acquaintance {
   /// The event types of the programs that its trackers admitted.
   std::unordered_set<EventTypePtr> types;
   bool turned_programs_away = false;
+  /// An earlier daemon met programs that are not among these.
+  bool has_forgotten = false;
   /// What each rule of the kernel domain has matched, by its encoding.
   std::map<std::string, RuleStatus> kernel_rules;
 };

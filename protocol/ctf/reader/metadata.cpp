@@ -205,8 +205,8 @@ Result<std::unique_ptr<Metadata>> parse_metadata(std::string_view file) {
 }
 
 std::string_view Metadata::identity() const {
-  return std::string_view(uuid).substr(
-      0, env("tracer_name") == "ringtail" ? Edition::kSharedBySnapshots : uuid.size());
+  const bool is_ours = env("tracer_name") == "ringtail" || env("real_tracer_name") == "ringtail";
+  return std::string_view(uuid).substr(0, is_ours ? Edition::kSharedBySnapshots : uuid.size());
 }
 
 }  // namespace ringtail::reader
