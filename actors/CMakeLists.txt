@@ -1,8 +1,7 @@
 ringtail_library(model
-  SOURCES model/planner.cpp model/program.cpp model/rule_report.cpp model/session_files.cpp
-          model/tenant.cpp model/users.cpp
-          model/captures.cpp model/event_watch.cpp model/notification_queues.cpp model/trigger.cpp
-          model/trigger_report.cpp model/trigger_store.cpp
+  SOURCES model/captures.cpp model/event_watch.cpp model/notification_queues.cpp model/planner.cpp
+          model/program.cpp model/rule_report.cpp model/session_files.cpp model/tenant.cpp
+          model/trigger.cpp model/trigger_report.cpp model/trigger_store.cpp model/users.cpp
   USES ringtail_drain ringtail_reader ringtail_remote)
 target_compile_definitions(ringtail_model PRIVATE
   RINGTAIL_MAJOR=${PROJECT_VERSION_MAJOR} RINGTAIL_MINOR=${PROJECT_VERSION_MINOR})
@@ -12,12 +11,12 @@ ringtail_library(client_actor
   USES ringtail_control CAF::core Threads::Threads)
 
 ringtail_library(actors
-  SOURCES acceptor.cpp program_directory.cpp session_directory.cpp session_loader.cpp
-          app_actor.cpp channel_actor.cpp connection_actor.cpp frame_budget.cpp listener.cpp
-          peer_socket.cpp poller.cpp service_actor.cpp session_actor.cpp session_output.cpp session_programs.cpp
-          session_kernel.cpp session_status.cpp
-          stream_actor.cpp
-          notification_desk.cpp trigger_directory.cpp trigger_runner.cpp trigger_watcher.cpp
+  SOURCES acceptor.cpp app_actor.cpp channel_actor.cpp connection_actor.cpp frame_budget.cpp
+          listener.cpp notification_desk.cpp peer_socket.cpp poller.cpp program_directory.cpp
+          service_actor.cpp session_actor.cpp session_commands.cpp session_directory.cpp
+          session_kernel.cpp session_loader.cpp session_output.cpp session_programs.cpp
+          session_status.cpp stream_actor.cpp trigger_directory.cpp trigger_runner.cpp
+          trigger_watcher.cpp
   USES ringtail_model ringtail_kernel ringtail_saved CAF::core spdlog::spdlog)
 target_compile_definitions(ringtail_actors PRIVATE RINGTAIL_VERSION="${PROJECT_VERSION}")
 

@@ -76,4 +76,10 @@ Answer<T> on_success(Answer<Final> answer, Next next) {
   };
 }
 
+/// An answer of one alternative, for an `answer` that takes a variant.
+template <class T, class Variant>
+Answer<T> widened(const Answer<Variant>& answer) {
+  return on_success<T>(answer, [answer](T value) { answer(std::move(value)); });
+}
+
 }  // namespace ringtail::actors

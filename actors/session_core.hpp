@@ -50,6 +50,15 @@ struct SessionCore {
         std::move(answer));
   }
 
+  template <Message M>
+  Gather<typename M::Reply> ask_channels(const M& message) {
+    Gather<typename M::Reply> replies;
+    for (const ChannelActor& channel : channels) {
+      actor.ask(channel, message, replies.next());
+    }
+    return replies;
+  }
+
   /// Goes on once all that the catalog knows is in the journal, so that no program is told an id
   /// that a later daemon would not know.
   void after_journal(std::function<void()> next) {
@@ -73,6 +82,8 @@ struct SessionCore {
   /// In the order of the configuration's.
   std::vector<ChannelActor> channels;
   std::vector<std::string> warnings;
+  /// The daemon chose the output directory, and removes it if it stays empty.
+  bool output_is_ours = false;
 };
 
 }  // namespace ringtail::actors

@@ -36,8 +36,7 @@ void SessionOutput::open(const Answer<Nothing>& answer) {
       }));
 }
 
-void SessionOutput::hand_over(const std::string& socket, bool output_is_ours,
-                              const Answer<Done>& answer) {
+void SessionOutput::hand_over(const std::string& socket, const Answer<Done>& answer) {
   const SessionSettings before = core_.record.config.settings;
   const Result<SessionSettings> settings = with_consumer(before, socket);
   if (!settings) {
@@ -51,7 +50,8 @@ void SessionOutput::hand_over(const std::string& socket, bool output_is_ours,
   changed.config.settings = *settings;
   core_.on_drain<Nothing>(
       [changed, home = core_.environment.home, traces = core_.catalog.traces(),
-       directory = output_is_ours ? before.output : ""](drain::Drain& routine) -> Result<Nothing> {
+       directory =
+           core_.output_is_ours ? before.output : ""](drain::Drain& routine) -> Result<Nothing> {
         RINGTAIL_LET(outlet, open_outlet(home, changed, remote::Reach::now));
         const auto earlier = routine.replace_output(std::move(outlet.output));
         for (const auto& trace : traces) {

@@ -13,7 +13,7 @@ class SessionOutput {
 
   /// Puts the consumer at `socket` in the output's place, and stores the record. `output_is_ours`
   /// lets it remove the empty directory that this leaves.
-  void hand_over(const std::string& socket, bool output_is_ours, const Answer<Done>& answer);
+  void hand_over(const std::string& socket, const Answer<Done>& answer);
 
   /// Puts the record's schedule in force. `on_due` runs on the actor.
   void schedule(std::function<void()> on_due);

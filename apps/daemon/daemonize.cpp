@@ -10,6 +10,19 @@
 
 namespace ringtail::daemon {
 
+sigset_t block_ending_signals() {
+  ::signal(SIGPIPE, SIG_IGN);
+  ::signal(SIGXFSZ, SIG_IGN);
+  sigset_t endings;
+  ::sigemptyset(&endings);
+  for (const int ending : {SIGTERM, SIGINT, SIGHUP}) {
+    ::sigaddset(&endings, ending);
+  }
+  // Set, not added to: whoever started us may have had SIGBUS blocked.
+  ::pthread_sigmask(SIG_SETMASK, &endings, nullptr);
+  return endings;
+}
+
 Result<UniqueFd> fork_into_background() {
   // An inherited pipe would keep whoever reads it waiting for as long as the daemon runs.
   for (const std::string& name :

@@ -1,11 +1,16 @@
 #pragma once
 
+#include <csignal>
 #include <string>
 
 #include "protocol/base/error.hpp"
 #include "protocol/base/unique_fd.hpp"
 
 namespace ringtail::daemon {
+
+/// Makes a closed pipe or a full file a failed write. Blocks the signals that ask a daemon to end,
+/// and no others, and returns them.
+sigset_t block_ending_signals();
 
 /// Goes on in a child with a session of its own and none of the caller's descriptors but the
 /// standard three. The parent exits with 0 when the child reports that it is ready, and with 1 if

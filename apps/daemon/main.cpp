@@ -28,16 +28,7 @@ sigset_t take_over_signals() {
     }
   };
   ::sigaction(SIGBUS, &on_bus_error, nullptr);
-  ::signal(SIGPIPE, SIG_IGN);
-  ::signal(SIGXFSZ, SIG_IGN);
-  sigset_t endings;
-  ::sigemptyset(&endings);
-  for (const int ending : {SIGTERM, SIGINT, SIGHUP}) {
-    ::sigaddset(&endings, ending);
-  }
-  // Set, not added to: whoever started us may have had SIGBUS blocked.
-  ::pthread_sigmask(SIG_SETMASK, &endings, nullptr);
-  return endings;
+  return block_ending_signals();
 }
 
 void prepare_descriptors() {

@@ -15,14 +15,7 @@ namespace {
 
 /// A descriptor that is readable once a signal has asked the relay to end.
 Result<UniqueFd> watch_for_ending() {
-  ::signal(SIGPIPE, SIG_IGN);
-  ::signal(SIGXFSZ, SIG_IGN);
-  sigset_t endings;
-  ::sigemptyset(&endings);
-  for (const int ending : {SIGTERM, SIGINT, SIGHUP}) {
-    ::sigaddset(&endings, ending);
-  }
-  ::pthread_sigmask(SIG_SETMASK, &endings, nullptr);
+  const sigset_t endings = daemon::block_ending_signals();
   UniqueFd fd(::signalfd(-1, &endings, SFD_CLOEXEC));
   if (!fd) {
     return fail_errno("cannot watch for signals");

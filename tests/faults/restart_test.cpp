@@ -214,7 +214,9 @@ TEST_F(Restart, WritesRingsThatAreReturnedAfterStop) {
   paused.write(0, 100);
   paused.pause();
   start_daemon();
-  EXPECT_THAT(ringtail({"stop"}).err, testing::HasSubstr("no program has returned"));
+  const std::string said = ringtail({"stop"}).err;
+  EXPECT_THAT(said, testing::HasSubstr("no program has returned"));
+  EXPECT_THAT(said, testing::HasSubstr("has run since the daemon restarted"));
   paused.resume();
   ASSERT_TRUE(eventually([&] { return counts().recorded == 100; }));
   EXPECT_TRUE(Audit(trace).has(0, 0, 100));
