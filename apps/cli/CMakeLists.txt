@@ -49,6 +49,7 @@ target_compile_definitions(ringtail_commands PUBLIC RINGTAIL_VERSION_TEXT="${PRO
 add_executable(ringtail_cli main.cpp)
 set_target_properties(ringtail_cli PROPERTIES OUTPUT_NAME ringtail)
 target_link_libraries(ringtail_cli PRIVATE ringtail_commands)
+ringtail_optimise_strings(ringtail_cli)
 add_dependencies(ringtail_cli ringtail_calibrate)
 install(TARGETS ringtail_cli)
 

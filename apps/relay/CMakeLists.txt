@@ -6,6 +6,7 @@ add_executable(ringtail_relayd ../daemon/daemonize.cpp listeners.cpp main.cpp op
 set_target_properties(ringtail_relayd PROPERTIES OUTPUT_NAME ringtail-relayd)
 target_link_libraries(ringtail_relayd PRIVATE ringtail_relay ringtail_remote)
 target_compile_definitions(ringtail_relayd PRIVATE RINGTAIL_VERSION="${PROJECT_VERSION}")
+ringtail_optimise_strings(ringtail_relayd)
 install(TARGETS ringtail_relayd COMPONENT relay)
 install(FILES "${PROJECT_SOURCE_DIR}/packaging/systemd/system/ringtail-relayd.service"
         DESTINATION lib/systemd/system COMPONENT relay)

@@ -16,6 +16,7 @@ target_link_options(ringtail_service PRIVATE
   "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 # It only starts and stops the actors.
 target_compile_options(ringtail_service PRIVATE -O0)
+ringtail_optimise_strings(ringtail_service)
 
 # The library includes each of these headers, so it is linked again whenever one has changed.
 set(staged "${CMAKE_CURRENT_BINARY_DIR}/include")

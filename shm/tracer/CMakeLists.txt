@@ -13,8 +13,9 @@ add_library(ringtail_tracer SHARED
   callbacks_api.cpp guarded_fd.cpp hit_api.cpp link.cpp modules_api.cpp probe_api.cpp
   probe_table.cpp registry.cpp runtime.cpp site_table.cpp)
 add_library(Ringtail::tracer ALIAS ringtail_tracer)
+# No search path: it needs none of our libraries, and each place to look delays a program's start.
 set_target_properties(ringtail_tracer PROPERTIES
-  OUTPUT_NAME ringtail EXPORT_NAME tracer VERSION ${PROJECT_VERSION} SOVERSION 0)
+  OUTPUT_NAME ringtail EXPORT_NAME tracer VERSION ${PROJECT_VERSION} SOVERSION 0 INSTALL_RPATH "")
 target_include_directories(ringtail_tracer PUBLIC
   "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>"
   "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")

@@ -29,6 +29,17 @@ app::Hello introduce_process() {
                                    : program_invocation_name};
 }
 
+/// glibc grows a second thread's heap with a system call for each page, and keeps what it has
+/// grown. Blocks just below its threshold for separate mappings make a few calls do.
+void grow_heap_for(std::size_t targets) {
+  constexpr std::size_t kBlock = 120 << 10;
+  std::vector<std::unique_ptr<std::array<char, kBlock>>> blocks(
+      targets * (sizeof(Target) + 2 * sizeof(Armed)) / kBlock);
+  for (auto& block : blocks) {
+    block = std::make_unique_for_overwrite<std::array<char, kBlock>>();
+  }
+}
+
 }  // namespace
 
 std::string wake_socket_name(const Home& home, std::uint64_t instance) {
@@ -187,6 +198,7 @@ void Link::apply(app::Update update) {
       }
       dumps[plan.buffer] = plan.state_dump;
       std::ranges::sort(plan.bindings, {}, &app::Binding::type);
+      grow_heap_for(plan.bindings.size());
       channels.push_back({std::move(plan), std::move(mapping)});
     }
   }

@@ -36,9 +36,11 @@ void add_sites(Registry& registry, const void* key, std::vector<const ringtail_e
       return;
     }
     Module& module = registry.table.add(key, std::move(events));
-    const bool has_channels = std::ranges::any_of(
-        registry.daemons, [](const DaemonState& daemon) { return !daemon.channels.empty(); });
-    if (watched || has_channels || !registry.probes.attachments().empty()) {
+    // Cheaper here than on our own thread, whose heap glibc grows by one page at a time.
+    const bool has_daemon = std::ranges::any_of(registry.daemons, [](const DaemonState& daemon) {
+      return !daemon.channels.empty() || daemon.presence != DaemonState::Presence::absent;
+    });
+    if (watched || has_daemon || !registry.probes.attachments().empty()) {
       registry.table.read(module);
       registry.arm(module.sites, retired);
     }
