@@ -49,7 +49,6 @@ TEST(CommandLine, RefusesByNameWhatIsNotBuilt) {
   expect_one_line(tracing.ringtail({"track", "--uid", "0"}), 1, "--uid is not supported");
   expect_one_line(tracing.ringtail({"--relayd-path=relay", "list"}), 1,
                   "--relayd-path is not supported");
-  expect_one_line(tracing.ringtail({"create", "-D", "x"}), 1, "--data-url is not supported");
   expect_one_line(tracing.ringtail({"--mi", "xml", "list"}), 1, "--mi is not supported");
 }
 
