@@ -41,6 +41,9 @@ Failure probe_refused(const std::string& control_file, const std::string& locati
   if (reason == ENOENT) {
     return fail(ErrorCode::not_found, action + ": the kernel has no such symbol");
   }
+  if (reason == EILSEQ) {
+    return fail(ErrorCode::invalid_argument, action + ": no instruction begins there");
+  }
   return fail_errno(action, reason);
 }
 

@@ -118,6 +118,14 @@ class Selector {
       want(EventKind::function_entry, "", ProbeKind::function_entry);
       want(EventKind::userspace_probe, "", ProbeKind::user);
     }
+    // The kernel runs a place's newest probe first, and a return probe replaces the return address
+    // that an entry probe reads. So those are defined ahead of the rest.
+    std::vector<Result<ProbePtr>> returns;
+    for (const auto& [what, rules] : wanted) {
+      if (const auto& [name, kind, location] = what; kind == ProbeKind::function_return) {
+        returns.push_back(probes.at(inventory_.tracefs, kind, location));
+      }
+    }
     for (const auto& [what, rules] : wanted) {
       const auto& [name, kind, location] = what;
       if (const Result<ProbePtr> probe = probes.at(inventory_.tracefs, kind, location)) {

@@ -108,8 +108,13 @@ TEST_F(Kernel, ProbesInTheKernelRecordOrSayWhatIsMissing) {
   step(program, "calls 5");
   ok({"stop"});
   for (const char* name : {"probe", "function_entry", "function_return", "function-entry"}) {
-    EXPECT_EQ(events_called(bare_events(trace), name).size(), 5U) << name;
+    ASSERT_EQ(events_called(bare_events(trace), name).size(), 5U) << name;
   }
+  const auto caller_in = [&](const char* name) {
+    const std::string event = events_called(bare_events(trace), name).front();
+    return event.substr(event.find("parent_ip"));
+  };
+  EXPECT_EQ(caller_in("function_entry"), caller_in("function_return"));
 }
 
 }  // namespace
