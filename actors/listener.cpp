@@ -2,11 +2,11 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 
 #include <algorithm>
 
+#include "protocol/base/descriptor_reserve.hpp"
 #include "protocol/base/file.hpp"
 #include "protocol/base/unix_address.hpp"
 
@@ -102,12 +102,7 @@ void vacate_home(const Endpoints& endpoints) {
 }
 
 Result<> check_not_reserved(int fd) {
-  constexpr rlim_t kMostReserved = 1024;
-  // The kernel gives out the lowest free number, so a high one means that all below are in use.
-  rlimit limit{};
-  if (fd < 0 ||
-      (::getrlimit(RLIMIT_NOFILE, &limit) == 0 &&
-       static_cast<rlim_t>(fd) >= limit.rlim_cur - std::min(limit.rlim_cur / 4, kMostReserved))) {
+  if (fd < 0 || is_reserved_descriptor(fd)) {
     return fail(ErrorCode::limit_exceeded,
                 "the daemon is short of file descriptors, so new programs wait unrecorded");
   }

@@ -14,6 +14,7 @@ struct Command {
   using Reply = ringtail::Reply;
   Peer peer;
   Request request;
+  bool by_trigger = false;
 };
 
 /// Destroys every session, closes every connection and ends.

@@ -54,8 +54,8 @@ class Session : public ActorState<SessionActor> {
         output_.follow(follower, widened<Followed>(answer));
       });
     }
-    enqueue([this, request = std::move(command.request)](
-                const Answer<Reply>& done) { commands_.carry_out(request, done); },
+    enqueue([this, command = std::move(command)](
+                const Answer<Reply>& done) { commands_.carry_out(command, done); },
             answer);
   }
 
@@ -114,7 +114,7 @@ class Session : public ActorState<SessionActor> {
       if (opened) {
         return commands_.report(SessionCommands::Settle::nothing, answer);
       }
-      commands_.carry_out(request::DestroySession{},
+      commands_.carry_out({.request = request::DestroySession{}},
                           [answer, opened](const Result<Reply>&) { answer(fail(opened.error())); });
     });
     programs_.restore();

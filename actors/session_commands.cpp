@@ -105,12 +105,12 @@ void SessionCommands::run(const request::AddSnapshotOutput& add,
   if (!valid) {
     return answer(valid);
   }
-  core_.actor.run_on<void>(*core_.threads.keeper, tenant().as_owner([trial, valid] {
-    return prepare_snapshot_output(trial, *valid);
-  }),
-                           [this, add, answer](const Result<>& writable) {
-                             writable ? edit(add, answer) : answer(fail(writable.error()));
-                           });
+  // Not on the keeper: a relay may be slow to answer, and starting programs wait for that thread.
+  core_.on_drain<void>(
+      [trial, valid](drain::Drain&) { return prepare_snapshot_output(trial, *valid); },
+      [this, add, answer](const Result<>& writable) {
+        writable ? edit(add, answer) : answer(fail(writable.error()));
+      });
 }
 
 void SessionCommands::run(const request::RegisterConsumer& consumer, const Answer<Done>& answer) {
@@ -171,22 +171,32 @@ void SessionCommands::run(const request::Flush& /*flush*/, const Answer<Done>& a
 }
 
 void SessionCommands::run(const request::Rotate& /*rotate*/, const Answer<Rotated>& answer) {
+  rotate(&SessionOutput::rotate, answer);
+}
+
+void SessionCommands::rotate(void (SessionOutput::*how)(const Answer<Rotated>&),
+                             const Answer<Rotated>& answer) {
   if (const Result<> can = check_can_rotate(config()); !can) {
     return answer(fail(can.error()));
   }
   if (core_.record.chunk_began == 0) {
     return answer(fail(ErrorCode::already_stopped, "session " + name() + " has never started"));
   }
-  programs_.settle([this, answer] { output_.rotate(answer); });
+  programs_.settle([this, how, answer] { (output_.*how)(answer); });
 }
 
 void SessionCommands::run(const request::Clear& /*clear*/, const Answer<Done>& answer) {
   const std::vector<std::string> finished = core_.catalog.finished_paths();
   core_.catalog.record(drain::fact::Cleared{});
   programs_.settle([this, finished, answer] {
+    // Ahead of the streams, so that it still counts what they write once they are cleared.
+    core_.threads.drainer->post(
+        [routine = core_.threads.drain] { routine->outlet()->chunk_bytes = 0; });
     core_.ask_channels(ClearRings{})
         .sum({}, on_success<Nothing>(answer, [this, finished, answer](Nothing) {
-               core_.after_journal([this, finished, answer] { output_.clear(finished, answer); });
+               core_.after_journal([this, finished, answer] {
+                 output_.clear(finished, programs_.give_up_missing(), answer);
+               });
              }));
   });
 }
@@ -236,9 +246,12 @@ void SessionCommands::report(Settle how, const Answer<SessionStatus>& answer) {
   });
 }
 
-void SessionCommands::carry_out(const Request& request, const Answer<Reply>& answer) {
+void SessionCommands::carry_out(const Command& command, const Answer<Reply>& answer) {
+  if (command.by_trigger && std::holds_alternative<request::Rotate>(command.request)) {
+    return rotate(&SessionOutput::rotate_unless_empty, widened<Rotated>(answer));
+  }
   std::visit([&]<class R>(const R& known) { run(known, widened<typename R::Reply>(answer)); },
-             request);
+             command.request);
 }
 
 }  // namespace ringtail::actors

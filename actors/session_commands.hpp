@@ -18,7 +18,7 @@ class SessionCommands {
         output_(output),
         on_rotation_due_(std::move(on_rotation_due)) {}
 
-  void carry_out(const Request& request, const Answer<Reply>& answer);
+  void carry_out(const Command& command, const Answer<Reply>& answer);
 
   /// Puts `record` in force: in the rings, on disk, and then in the programs.
   void commit(drain::SessionRecord record, const Answer<Done>& answer);
@@ -36,6 +36,7 @@ class SessionCommands {
   template <class R>
   void edit(const R& request, const Answer<typename R::Reply>& answer);
   void check_and_commit(const drain::SessionRecord& changed, const Answer<Done>& answer);
+  void rotate(void (SessionOutput::*how)(const Answer<Rotated>&), const Answer<Rotated>& answer);
   void remove_files(const Answer<SessionStatus>& answer);
 
   template <class R>

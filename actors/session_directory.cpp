@@ -49,6 +49,17 @@ Result<SessionDirectory::Entry> SessionDirectory::find(std::uint32_t user,
               "several users have a session " + quote(shown) + "; say " + choices);
 }
 
+Result<SessionDirectory::Entry> SessionDirectory::find_exactly(std::uint32_t user,
+                                                               const std::string& name) const {
+  Result<Entry> found = find(user, name);
+  if (found && found->owner != user && qualified_name(*found) != name) {
+    return fail(ErrorCode::session_not_found, "there is no session " + quote(name) +
+                                                  "; a trigger names another user's as " +
+                                                  quote(qualified_name(*found)));
+  }
+  return found;
+}
+
 std::vector<SessionDirectory::Entry> SessionDirectory::visible_to(std::uint32_t user) const {
   std::vector<Entry> visible;
   for (const auto& [key, session] : sessions_) {
@@ -152,6 +163,13 @@ void SessionDirectory::destroy(const Entry& session, const Answer<Reply>& answer
   actor_.ask(session.actor, Command{.request = request::DestroySession{}},
              [this, key = Key{session.settings.name, session.owner}, id = session.id,
               answer](Result<Reply> reply) {
+               // At shutdown, and when a load replaces the session, no client is told.
+               if (const auto* last = reply ? std::get_if<SessionStatus>(&*reply) : nullptr) {
+                 for (const std::string& warning : last->warnings) {
+                   environment_.log->warn("session {} ends: {}", logged_name(key.first, key.second),
+                                          warning);
+                 }
+               }
                forget(key, id);
                answer(std::move(reply));
              });

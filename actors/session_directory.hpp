@@ -33,6 +33,8 @@ class SessionDirectory {
       : actor_(actor), environment_(environment), hooks_(std::move(hooks)) {}
 
   Result<Entry> find(std::uint32_t user, const std::string& name) const;
+  /// For triggers, whose names anybody might take later: another user's session is only UID/NAME.
+  Result<Entry> find_exactly(std::uint32_t user, const std::string& name) const;
   std::vector<Entry> visible_to(std::uint32_t user) const;
   std::vector<Entry> all() const { return visible_to(0); }
   bool empty() const { return sessions_.empty(); }

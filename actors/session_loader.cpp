@@ -35,6 +35,8 @@ class Loading : public std::enable_shared_from_this<Loading> {
     });
   }
 
+  void warn(std::string line) { warnings_.push_back(std::move(line)); }
+
  private:
   const std::string& name() const { return replay_.create.settings.name; }
 
@@ -103,8 +105,14 @@ void load_session(const request::LoadSession& untrusted, const Home& home, const
                                 [=](const Result<Reply>&) { answer(loaded); })
           ->create();
     };
-    serve(request::DestroySession{name}, [=](const Result<Reply>&) {
-      std::make_shared<Loading>(replay, serve, or_put_back)->create();
+    serve(request::DestroySession{name}, [=](const Result<Reply>& replaced) {
+      const auto loading = std::make_shared<Loading>(replay, serve, or_put_back);
+      if (const auto* last = replaced ? std::get_if<SessionStatus>(&*replaced) : nullptr) {
+        for (const std::string& warning : last->warnings) {
+          loading->warn("the session that it replaces: " + warning);
+        }
+      }
+      loading->create();
     });
   });
 }

@@ -85,9 +85,44 @@ void SessionOutput::rotate(const Answer<Rotated>& answer) {
       on_success<Rotated>(answer, [this, now, answer](const Rotated& rotated) {
         core_.record.chunk = rotated.chunk + 1;
         core_.record.chunk_began = now;
-        core_.environment.on_rotation(core_.record.id, &rotated);
-        core_.save([answer, rotated] { answer(rotated); });
+        unannounced_.push_back(rotated);
+        announce_chunks(
+            [this, answer, rotated] { core_.save([answer, rotated] { answer(rotated); }); });
       }));
+}
+
+void SessionOutput::announce_chunks(const std::function<void()>& next) {
+  if (unannounced_.empty()) {
+    return next();
+  }
+  core_.on_drain<std::uint64_t>(
+      [](drain::Drain& routine) {
+        const drain::Outlet& outlet = *routine.outlet();
+        return outlet.output ? outlet.chunk - outlet.output->chunks_on_their_way() : 0;
+      },
+      [this, next](const Result<std::uint64_t>& whole) {
+        for (; !unannounced_.empty() && unannounced_.front().chunk < whole.value_or(0);
+             unannounced_.pop_front()) {
+          core_.environment.on_rotation(core_.record.id, &unannounced_.front());
+        }
+        if (!unannounced_.empty() && core_.record.config.active && !std::exchange(waits_, true)) {
+          core_.actor.after(std::chrono::milliseconds(50), [this] {
+            waits_ = false;
+            announce_chunks([] {});
+          });
+        }
+        next();
+      });
+}
+
+void SessionOutput::rotate_unless_empty(const Answer<Rotated>& answer) {
+  core_.on_drain<bool>([](drain::Drain& routine) { return routine.rotation().flush(); },
+                       on_success<bool>(answer, [this, answer](bool holds_packets) {
+                         holds_packets
+                             ? rotate(answer)
+                             : answer(fail(ErrorCode::not_found,
+                                           "nothing has been recorded since the last rotation"));
+                       }));
 }
 
 void SessionOutput::rotate_if_due(const Answer<Nothing>& answer) {
@@ -126,14 +161,18 @@ void SessionOutput::follow(std::uint64_t follower, const Answer<Followed>& answe
       answer);
 }
 
-void SessionOutput::clear(const std::vector<std::string>& finished, const Answer<Done>& answer) {
+void SessionOutput::clear(const std::vector<std::string>& finished,
+                          const std::vector<drain::StreamSpec>& orphans,
+                          const Answer<Done>& answer) {
   core_.on_drain<Done>(
-      [finished](drain::Drain& routine) {
+      [finished, orphans](drain::Drain& routine) -> Result<Done> {
         drain::Outlet& outlet = *routine.outlet();
         for (const std::string& path : outlet.output ? finished : std::vector<std::string>{}) {
           outlet.output->remove_trace(path);
         }
-        outlet.chunk_bytes = 0;
+        for (const drain::StreamSpec& spec : orphans) {
+          RINGTAIL_TRY(outlet.output ? drain::remove_streams(spec, *outlet.output) : Result<>());
+        }
         return Done{};
       },
       answer);
@@ -162,7 +201,9 @@ void SessionOutput::settle(drain::Output::Settle how, SessionStatus status,
         }
         return std::move(status);
       },
-      answer);
+      [this, answer](const Result<SessionStatus>& settled) {
+        announce_chunks([answer, settled] { answer(settled); });
+      });
 }
 
 void SessionOutput::finish(const std::vector<std::string>& traces,
@@ -179,7 +220,10 @@ void SessionOutput::finish(const std::vector<std::string>& traces,
       [](drain::Drain& routine) { return routine.rotation().flush(); },
       [this, traces, end](const Result<bool>& holds_packets) {
         if (holds_packets && !*holds_packets) {
-          return clear(traces, [end](const Result<Done>&) { end(); });
+          // To a relay or a consumer this would mean that earlier chunks were cleared too.
+          const bool is_local = core_.record.config.settings.streams_to_files();
+          return clear(is_local ? traces : std::vector<std::string>{}, {},
+                       [end](const Result<Done>&) { end(); });
         }
         rotate([this, end](const Result<Rotated>& rotated) {
           if (!rotated) {

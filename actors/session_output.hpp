@@ -1,5 +1,7 @@
 #pragma once
 
+#include <deque>
+
 #include "actors/session_core.hpp"
 
 namespace ringtail::actors {
@@ -20,6 +22,9 @@ class SessionOutput {
 
   void rotate(const Answer<Rotated>& answer);
 
+  /// For triggers, which could otherwise set each other off for ever.
+  void rotate_unless_empty(const Answer<Rotated>& answer);
+
   /// Rotates unless another rotation has come first.
   void rotate_if_due(const Answer<Nothing>& answer);
 
@@ -28,8 +33,9 @@ class SessionOutput {
 
   void follow(std::uint64_t follower, const Answer<Followed>& answer);
 
-  /// Deletes the traces that no stream writes any more, after the streams have been cleared.
-  void clear(const std::vector<std::string>& finished, const Answer<Done>& answer);
+  /// Deletes what no stream writes any more: whole traces, and the files of buffers that are gone.
+  void clear(const std::vector<std::string>& finished,
+             const std::vector<drain::StreamSpec>& orphans, const Answer<Done>& answer);
 
   /// Moves what the output has given up from recorded to lost.
   void settle(drain::Output::Settle how, SessionStatus status, const Answer<SessionStatus>& answer);
@@ -39,10 +45,14 @@ class SessionOutput {
   void finish(const std::vector<std::string>& traces, const std::function<void()>& next);
 
  private:
+  /// Tells triggers of the chunks that are now whole, which at a relay takes a while.
+  void announce_chunks(const std::function<void()>& next);
   void await_followers(int turns, const std::function<void()>& next);
 
   SessionCore& core_;
   SharedFd mark_;
+  std::deque<Rotated> unannounced_;
+  bool waits_ = false;
 };
 
 }  // namespace ringtail::actors

@@ -19,7 +19,7 @@ void SessionPrograms::announce(const Announce& announce, const Answer<Nothing>& 
 
 void SessionPrograms::adopt(const Announce& announce) {
   for (const auto& [buffer, fd] : announce.returned) {
-    if (!missing_.contains(buffer)) {
+    if (!takes_buffers_back_ || !missing_.contains(buffer)) {
       continue;
     }
     const drain::Owner& owner = core_.catalog.buffers().at(buffer).owner;
@@ -72,6 +72,7 @@ void SessionPrograms::review(Member& member, bool has_new_types) {
 }
 
 void SessionPrograms::publish(const Answer<Done>& answer) {
+  watch_departed();
   kernel_.publish([this, answer] { publish_to_programs(answer); });
 }
 
@@ -203,7 +204,10 @@ void SessionPrograms::watch_departed() {
       }
       return ended;
     });
-    watch_departed();
+    // A process that lives on must not keep the daemon awake; the next start looks again.
+    if (core_.record.config.active) {
+      watch_departed();
+    }
   });
 }
 
@@ -239,10 +243,23 @@ void SessionPrograms::restore() {
       departed_.insert(added.owner);
     }
     if (added.owner == kKernelOwner && core_.record.config.active) {
-      core_.warn("kernel events were neither recorded nor counted while no daemon ran");
+      core_.warn(
+          "kernel events were neither recorded nor counted while no daemon ran, and until this one "
+          "had attached");
     }
   }
   watch_departed();
+}
+
+std::vector<drain::StreamSpec> SessionPrograms::give_up_missing() {
+  takes_buffers_back_ = false;
+  std::vector<drain::StreamSpec> specs;
+  for (const app::BufferId buffer : missing_) {
+    if (core_.catalog.buffers().contains(buffer)) {
+      specs.push_back(core_.catalog.spec_of(buffer, core_.record.config));
+    }
+  }
+  return specs;
 }
 
 void SessionPrograms::close(const std::function<void()>& done) {

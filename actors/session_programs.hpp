@@ -46,6 +46,8 @@ class SessionPrograms {
   std::uint32_t admitted() const;
   /// Buffers of an earlier daemon that no program has returned.
   std::size_t missing_buffers() const { return missing_.size(); }
+  /// For `clear`: those buffers, which from now on are not taken back.
+  std::vector<drain::StreamSpec> give_up_missing();
 
  private:
   struct Member {
@@ -77,6 +79,7 @@ class SessionPrograms {
   std::uint64_t last_plan_ = 0;
   bool closing_ = false;
   std::set<app::BufferId> missing_;
+  bool takes_buffers_back_ = true;
   /// Processes with buffers of their own that have disconnected, but may still be writing.
   std::set<drain::Owner> departed_;
   bool watching_departed_ = false;

@@ -69,7 +69,7 @@ Result<TriggerRecord> TriggerDirectory::admit(const Peer& peer, TriggerConfig co
                        owner == peer.uid ? peer.credentials() : Credentials{owner, kNoGroup}};
   if (const TriggerCondition& condition = config.condition;
       condition.kind == ConditionKind::event_rule_matches && !condition.session.empty()) {
-    RINGTAIL_LET(leader, host_.sessions.find(owner, condition.session));
+    RINGTAIL_LET(leader, host_.sessions.find_exactly(owner, condition.session));
     record.session = leader.id;
   }
   record.status.config = std::move(config);

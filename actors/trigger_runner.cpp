@@ -106,7 +106,7 @@ void TriggerRunner::look(const std::function<void(bool)>& next) {
   if (!has_level() || is_closing_) {
     return next(false);
   }
-  const auto session = host_.sessions.find(record_.owner.uid, condition().session);
+  const auto session = host_.sessions.find_exactly(record_.owner.uid, condition().session);
   if (!session) {
     return next(false);
   }
@@ -160,12 +160,13 @@ void TriggerRunner::act() {
 }
 
 void TriggerRunner::carry_out(const TriggerAction& action) {
-  const auto session = host_.sessions.find(record_.owner.uid, action.session);
+  const auto session = host_.sessions.find_exactly(record_.owner.uid, action.session);
   if (!session) {
     return model_.finish(fail(session.error()));
   }
   is_acting_ = true;
-  hooks_.pass(*session, {peer_of(record_.owner), request_for(action)},
+  hooks_.pass(*session,
+              {.peer = peer_of(record_.owner), .request = request_for(action), .by_trigger = true},
               [self = shared_from_this(), action](const Result<Reply>& reply) {
                 self->is_acting_ = false;
                 self->model_.finish(outcome_of(action, reply));
@@ -182,7 +183,7 @@ void TriggerRunner::when_answered(std::function<void()> next) {
 
 bool TriggerRunner::is_named(std::uint64_t session, const std::string& name) const {
   return !name.empty() &&
-         host_.sessions.find(record_.owner.uid, name)
+         host_.sessions.find_exactly(record_.owner.uid, name)
                  .map([](const SessionDirectory::Entry& found) { return found.id; })
                  .value_or(0) == session;
 }
@@ -202,7 +203,7 @@ TriggerRecord TriggerRunner::record() const {
 TriggerStatus TriggerRunner::status() const {
   TriggerStatus status = model_.status();
   status.warnings = session_warnings(status.config, [this](const std::string& name) {
-    return host_.sessions.find(record_.owner.uid, name)
+    return host_.sessions.find_exactly(record_.owner.uid, name)
         .map([](const SessionDirectory::Entry& found) { return found.settings; });
   });
   std::ranges::copy(capture_warnings_, std::back_inserter(status.warnings));

@@ -47,7 +47,7 @@ void TriggerWatcher::open(const Answer<Done>& answer) {
   if (name.empty()) {
     return create(nullptr, finish);
   }
-  const auto leader = host_.sessions.find(trigger_.owner.uid, name);
+  const auto leader = host_.sessions.find_exactly(trigger_.owner.uid, name);
   if (!leader) {
     return finish(fail(leader.error()));
   }

@@ -55,9 +55,10 @@ Result<std::string> latest_snapshot(const Invocation& call, const SessionConfig&
     }
   }
   if (!latest) {
-    return fail(ErrorCode::not_found, "session " + quote(session.settings.name) +
-                                          " has no snapshot yet; take one with `" + call.program +
-                                          " snapshot record`");
+    return fail(ErrorCode::not_found,
+                "session " + quote(session.settings.name) +
+                    " has no snapshot in its own directories yet; take one with `" + call.program +
+                    " snapshot record`");
   }
   return latest->second;
 }

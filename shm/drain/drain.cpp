@@ -93,7 +93,8 @@ std::optional<std::uint64_t> Drain::run_once() {
   }
   if (!active_) {
     // What was recorded before the stop is still archived when its time comes.
-    return outlet_->chunk_bytes != 0 ? rotation_.service(now) : std::nullopt;
+    return outlet_->chunk_bytes != 0 && !rotation_.has_failed() ? rotation_.service(now)
+                                                                : std::nullopt;
   }
   keep_time(now);
   keep_house(now);

@@ -83,6 +83,9 @@ class Output {
   virtual Result<std::string> archive(const std::string& name,
                                       const RotationSchedule& schedule) = 0;
 
+  /// How many of the latest archived chunks have not yet arrived whole.
+  virtual std::size_t chunks_on_their_way() { return 0; }
+
   /// For `clear`: deletes a trace that has no stream left.
   virtual void remove_trace(const std::string& path) = 0;
 

@@ -9,6 +9,14 @@
 #include "protocol/base/system.hpp"
 
 namespace ringtail::drain {
+namespace {
+
+bool is_marked(const std::string& directory) {
+  const Result<UniqueFd> fd = open_file(directory, O_RDONLY | O_DIRECTORY);
+  return fd && ::flock(fd->get(), LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+}
+
+}  // namespace
 
 Result<> prepare_directory(const std::string& path) {
   RINGTAIL_TRY(make_directories(path));
@@ -23,6 +31,9 @@ Result<> prepare_directory(const std::string& path) {
 
 Result<> prepare_output(const std::string& path) {
   RINGTAIL_TRY(prepare_directory(path));
+  if (is_marked(path)) {
+    return fail(ErrorCode::already_exists, "a session already writes to " + quote(path));
+  }
   RINGTAIL_LET(names, list_directory(path));
   // The root of an empty file system is as good as empty.
   std::erase(names, "lost+found");
@@ -44,8 +55,7 @@ Result<> check_not_written(const std::string& path) {
   constexpr int kDeepestInOutput = 4;
   std::string directory = path;
   for (int height = 0; height <= kDeepestInOutput; ++height, directory += "/..") {
-    const Result<UniqueFd> fd = open_file(directory, O_RDONLY | O_DIRECTORY);
-    if (fd && ::flock(fd->get(), LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    if (is_marked(directory)) {
       return fail(ErrorCode::already_exists,
                   "a session is still writing " + quote(path) + "; destroy the session first");
     }

@@ -27,6 +27,15 @@ Progress load_checkpoint(const ring::RingControl& control, std::uint64_t number)
 
 }  // namespace
 
+Result<> remove_streams(const StreamSpec& spec, Output& output) {
+  for (std::uint32_t ring = 0; ring < spec.geometry.rings(); ++ring) {
+    RINGTAIL_TRY(
+        output.open({spec.trace, stream_name(spec, ring), spec.stream_class, spec.settings})
+            ->remove());
+  }
+  return {};
+}
+
 PacketStream::PacketStream(const StreamSpec& spec, std::uint32_t ring, Outlet& outlet,
                            const Progress& progress, ring::RingControl* checkpoints)
     : outlet_(&outlet),

@@ -48,6 +48,9 @@ struct Progress {
   std::uint64_t loss() const { return discarded - forgotten.total() + overwritten + output_failed; }
 };
 
+/// Deletes the streams of a buffer that is not being read.
+Result<> remove_streams(const StreamSpec& spec, Output& output);
+
 /// Turns one ring's chunks into the packets of one CTF stream, accounting for every record.
 class PacketStream {
  public:

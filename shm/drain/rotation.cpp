@@ -33,6 +33,7 @@ Result<Rotated> Rotation::rotate(std::time_t begin, std::time_t end) {
     not_before_ = monotonic_ns() + kRetryNs;
     return fail(std::move(path.error()));
   }
+  not_before_ = 0;
   rotated.path = std::move(*path);
   ++outlet_.chunk;
   outlet_.chunk_bytes = 0;

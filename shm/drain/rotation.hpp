@@ -30,6 +30,8 @@ class Rotation {
   /// Whether a rotation that was due has still to be made.
   bool is_due() const { return due_; }
 
+  bool has_failed() const { return not_before_ != 0; }
+
  private:
   Outlet& outlet_;
   const Streams& streams_;

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "protocol/base/descriptor_reserve.hpp"
+
 namespace ringtail::kernel {
 namespace {
 
@@ -89,8 +91,8 @@ Result<std::shared_ptr<Attachment>> Attachment::open(const Request& request, con
     if (fd < 0 && (errno == ESRCH || (errno == ENODEV && target.tid == -1))) {
       continue;
     }
-    if (fd < 0) {
-      return attach_failure(request, scope, errno);
+    if (fd < 0 || is_reserved_descriptor(fd)) {
+      return attach_failure(request, scope, fd < 0 ? errno : EMFILE);
     }
     if (::ioctl(fd, PERF_EVENT_IOC_ID, &opened.id) != 0 ||
         ::ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, target.ring->fd()) != 0) {

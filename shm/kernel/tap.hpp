@@ -46,7 +46,7 @@ class Tap {
   const std::vector<std::unique_ptr<PerfRing>>& rings() const { return rings_; }
   bool is_recording() const { return recording_; }
   bool is_urgent() const { return sink_ && sink_->urgent; }
-  bool was_throttled() const { return translator_ && translator_->was_throttled(); }
+  bool was_throttled() const { return was_throttled_; }
 
  private:
   struct Sink {
@@ -75,6 +75,7 @@ class Tap {
   std::optional<Sink> sink_;
   std::optional<Translator> translator_;
   bool recording_ = false;
+  bool was_throttled_ = false;
   std::uint64_t stopped_at_ = 0;
   std::uint64_t state_dump_ = 0;
 };

@@ -71,8 +71,10 @@ Command rotate_command() {
           .summary = "Archive what has been recorded so far as a trace of its own",
           .operands = "[SESSION]",
           .most_operands = 1,
-          .options = {{"-n,--no-wait", "", "Omit the path; the chunk is complete in any case"}},
-          .details = "Recording goes on. The chunk is yours to read, move or delete.",
+          .options = {{"-n,--no-wait", "", "Omit the path"}},
+          .details =
+              "Recording goes on. A local chunk is then yours to read, move or delete; one for a\n"
+              "relay or a consumer is still on its way.",
           .examples = {"rotate nightly"},
           .run = run_rotate};
 }

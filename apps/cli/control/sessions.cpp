@@ -14,6 +14,7 @@
 #include "apps/cli/triggers/snapshot_on.hpp"
 #include "apps/client/quantities.hpp"
 #include "apps/client/remembered.hpp"
+#include "protocol/base/file.hpp"
 #include "protocol/control/destination.hpp"
 
 namespace ringtail::cli {
@@ -153,8 +154,11 @@ Result<> destroy_one(Invocation& call, const std::string& session) {
   } else {
     report_ending(call, status, "destroyed");
   }
-  if (settings.mode == SessionMode::regular && total_counts(status).bytes != 0 &&
-      !settings.output.empty()) {
+  // After a restart the counts may leave out what an earlier daemon wrote.
+  const bool has_trace =
+      total_counts(status).bytes != 0 ||
+      (!status.warnings.empty() && !list_directory(settings.output).value_or(Words{}).empty());
+  if (settings.mode == SessionMode::regular && has_trace && !settings.output.empty()) {
     call.console.say("The trace is in " + settings.output);
     std::ignore = remember(Remembered::last_trace, settings.output);
   }

@@ -89,6 +89,7 @@ class Tail {
         metadata = std::move(parsed);
       }
       std::vector<reader::StreamFile> streams;
+      streams.reserve(trace.streams.size());
       for (const FollowedStream& stream : trace.streams) {
         streams.push_back({.path = trace.path + "/" + stream.name,
                            .size = stream.packets.size(),

@@ -115,6 +115,10 @@ Json summarize_snapshots(Console& console, const std::vector<TriggerStatus>& tri
         counted(trigger.fired, "time"),
         action.done == 0 ? "no snapshot was taken" : counted(action.done, "snapshot") + " taken"));
     console.warn(failures_of(trigger));
+    if (trigger.matched.empty()) {
+      console.warn("--snapshot-on " + quote(trigger.config.condition.rule.pattern) +
+                   " matched no event of a program; for other domains there is add-trigger --type");
+    }
     if (action.over_limit != 0) {
       console.warn(counted(action.over_limit, "event") + " came after the --snapshot-limit");
     }

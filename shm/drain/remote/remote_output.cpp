@@ -91,11 +91,20 @@ std::unique_ptr<drain::PacketSink> RemoteOutput::open(const drain::SinkSpec& spe
 
 Result<std::string> RemoteOutput::archive(const std::string& name,
                                           const RotationSchedule& schedule) {
-  RINGTAIL_TRY(shared_->sender->send(shared_->small_limit(), stream::Archive{name, schedule}));
+  RINGTAIL_LET(parcel,
+               shared_->sender->send(shared_->small_limit(), stream::Archive{name, schedule}));
+  archives_.push_back(parcel->serial);
   for (auto& [path, described] : shared_->traces) {
     described.version = 0;
   }
   return shared_->sender->location() + "/archives/" + name;
+}
+
+std::size_t RemoteOutput::chunks_on_their_way() {
+  std::erase_if(archives_, [confirmed = shared_->sender->confirmed()](std::uint64_t serial) {
+    return serial <= confirmed;
+  });
+  return archives_.size();
 }
 
 void RemoteOutput::remove_trace(const std::string& path) {

@@ -27,6 +27,7 @@ class RemoteOutput : public drain::Output {
   Result<> sync_metadata(const drain::Trace& trace) override;
   std::unique_ptr<drain::PacketSink> open(const drain::SinkSpec& spec) override;
   Result<std::string> archive(const std::string& name, const RotationSchedule& schedule) override;
+  std::size_t chunks_on_their_way() override;
   void remove_trace(const std::string& path) override;
   void set_active(bool active) override;
   std::uint64_t service(std::uint64_t now, const std::function<void()>& flush_rings) override;
@@ -53,6 +54,8 @@ class RemoteOutput : public drain::Output {
 
   std::shared_ptr<Shared> shared_;
   std::uint64_t live_period_ns_;
+  /// The serials of the archives that may not have been confirmed.
+  std::vector<std::uint64_t> archives_;
   bool active_ = false;
   std::uint64_t next_pulse_ = 0;
   /// If not 0, the watermark that the next flush will justify.

@@ -187,6 +187,11 @@ drain::Shortfall Sender::shortfall() const {
   return shortfall;
 }
 
+std::uint64_t Sender::confirmed() const {
+  const std::scoped_lock lock(link_->mutex);
+  return link_->state.outbox.standing().confirmed;
+}
+
 std::string Sender::location() const {
   const std::scoped_lock lock(link_->mutex);
   const Result<RelayUrl> url = parse_relay_url(link_->destination.url);

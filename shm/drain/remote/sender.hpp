@@ -41,6 +41,9 @@ class Sender {
 
   drain::Shortfall shortfall() const;
 
+  /// The serial up to which every message has arrived, until `finish`.
+  std::uint64_t confirmed() const;
+
   /// The URL of the traces, as far as the receiver has told.
   std::string location() const;
 

@@ -60,7 +60,8 @@ static void supply(void* data, const char* name, struct ringtail_value* value) {
   }
 }
 
-/* Records each line of input, and answers it. "add" and "remove" also change the provider. */
+/* Records each line of input, and answers it. "add" and "remove" also change the provider,
+ * and "begin" and "end" make a span. */
 static void lines(void) {
   static char line[4096];
   int status = 0;
@@ -73,6 +74,11 @@ static void lines(void) {
     status = strcmp(line, "add") == 0      ? ringtail_context_add("core", supply, line)
              : strcmp(line, "remove") == 0 ? ringtail_context_remove("core")
                                            : 0;
+    if (strcmp(line, "begin") == 0) {
+      RINGTAIL_EVENT(job, work_begin);
+    } else if (strcmp(line, "end") == 0) {
+      RINGTAIL_EVENT(job, work_end);
+    }
     RINGTAIL_EVENT(core, line, (length, (int)strlen(line)));
   } while (1);
 }

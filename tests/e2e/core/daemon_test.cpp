@@ -116,5 +116,28 @@ TEST_F(RunningDaemon, IndexesEveryPacket) {
   EXPECT_EQ(run({"babeltrace2", "-c", "sink.utils.dummy", trace}).err, "");
 }
 
+TEST(Daemon, ClearsWhatAKilledOneWrote) {
+  Tracing tracing;
+  tracing.start_daemon();
+  const std::string trace = tracing.start_session("s", "core:*");
+  tracing.run_program({"core_program", "flood", "0", "1", "100"});
+  tracing.ok({"view"});
+  tracing.kill_daemon();
+  tracing.start_daemon();
+  tracing.ok({"clear"});
+  tracing.run_program({"core_program", "flood", "0", "1", "3"});
+  tracing.ok({"destroy"});
+  EXPECT_EQ(event_count(trace), 3U);
+}
+
+TEST(Daemon, GivesNoTwoSessionsOneDirectory) {
+  Tracing tracing;
+  tracing.start_daemon();
+  const std::string trace = tracing.start_session("first");
+  ASSERT_EQ(::symlink(trace.c_str(), tracing.path("link").c_str()), 0);
+  const Finished second = tracing.ringtail({"create", "second", "-o", tracing.path("link")});
+  EXPECT_NE(second.err.find("a session already writes to"), std::string::npos) << second.err;
+}
+
 }  // namespace
 }  // namespace ringtail::test

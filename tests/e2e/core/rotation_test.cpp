@@ -125,7 +125,7 @@ TEST_F(Rotating, KeepsOnlyTheNewestChunksAndNothingElseIsDeleted) {
 }
 
 TEST_F(Rotating, TakesTheTracesOfProcessesThatHaveEnded) {
-  const std::string trace = start_session("s", "core:*", {"--buffers-pid"});
+  start_session("s", "core:*", {"--buffers-pid"});
   ASSERT_EQ(run_program({"core_program", "flood", "0", "1", "10"}).status, 0);
   LineProgram program(*this);
   program.say("a");
@@ -169,11 +169,21 @@ TEST_F(Rotating, IsCompletedByTheDaemonThatFollowsAKilledOne) {
 }
 
 TEST_F(Rotating, DoesNotDisturbAViewThatHasBegun) {
-  const std::string trace = start_session("s", "core:*", {"--tracefile-size=1M"});
+  start_session("s", "core:*", {"--tracefile-size=1M"});
   ASSERT_EQ(run_program({"core_program", "flood", "0", "1", "200000"}).status, 0);
   const std::string script = R"("$0" view | { read -r first; "$0" rotate >&2; wc -l; })";
   const Finished viewed = run_program({"sh", "-c", script, product_program("ringtail")});
   EXPECT_EQ(viewed.out, "199999\n") << viewed.err;
+}
+
+TEST_F(Rotating, LeavesASpanWholeAcrossChunks) {
+  const std::string trace = start_session("s", "job:*", {"--buffer-allocation=per-thread"});
+  LineProgram program(*this);
+  program.say("begin");
+  rotate();
+  program.say("end");
+  ok({"destroy"});
+  EXPECT_EQ(json({"stats", trace})["spans"][0]["count"], 1);
 }
 
 TEST_F(Rotating, SaysWhyItCannot) {

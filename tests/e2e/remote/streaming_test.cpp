@@ -116,6 +116,23 @@ TEST_F(Streaming, DestroyCountsWhatADeadRelayNeverGot) {
   EXPECT_EQ(bare_events(stored()), numbered(0, 4));
 }
 
+TEST_F(Streaming, AChunkIsNeitherAnnouncedNorForgottenUntilItHasArrived) {
+  start_relay();
+  start_streaming({"--set-url", control_.url()});
+  ok({"add-trigger", "--condition", "session-rotation-completed", "s", "--action", "notify"});
+  kill_relay();
+  play({"count 4"});
+  ok({"rotate"});
+  EXPECT_EQ(json({"list-triggers"})["triggers"][0]["fired"], 0);
+  start_relay();
+  ok({"notifications", "--kept", "--count", "1", "--timeout", "60s"});
+  EXPECT_EQ(bare_events(stored()), numbered(0, 4));
+  kill_relay();
+  play({"count 7"});
+  ok({"rotate"});
+  EXPECT_EQ(finish("s").lost.output_failed, 7U);
+}
+
 TEST_F(Streaming, AKilledDaemonCountsItsBacklogAsLostAndGoesOn) {
   start_relay();
   start_streaming({"--set-url", control_.url()});

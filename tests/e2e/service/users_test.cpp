@@ -201,6 +201,19 @@ TEST_F(Machine, AMembersRingFilesHoldOnlyTheirOwnPrograms) {
   EXPECT_THAT(list_directory(kAlice.home() + "/shm").value(), IsEmpty());
 }
 
+TEST_F(Machine, AMemberCannotFireRootsTriggerByTakingASessionsName) {
+  start_daemon();
+  for (const std::string& session :
+       {std::string("nightly"), std::to_string(kAlice.uid) + "/nightly"}) {
+    ok(kRoot, {"add-trigger", "--name", session == "nightly" ? "own" : "hers", "--condition",
+               "session-rotation-completed", session, "--action", "notify"});
+  }
+  start_session(kAlice, "nightly");
+  ok(kAlice, {"rotate"});
+  EXPECT_THAT(ok(kRoot, {"remove-trigger", "hers", "--json"}), HasSubstr(R"("fired":1)"));
+  EXPECT_THAT(ok(kRoot, {"remove-trigger", "own", "--json"}), HasSubstr(R"("fired":0)"));
+}
+
 TEST_F(Machine, ATriggerIsItsOwnersAndActsOnlyOnItsOwnersSessions) {
   start_daemon();
   const std::string snapshots = start_session(kAlice, "flight", {"--snapshot"});

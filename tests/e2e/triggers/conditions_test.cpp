@@ -38,6 +38,16 @@ TEST_F(Triggers, ASizeStopsASessionOnceAndItsNamesakeAgain) {
   EXPECT_EQ(removed()["fired"], 2);
 }
 
+TEST_F(Triggers, IdleSessionsDoNotRotateEachOtherForEver) {
+  start_session("a");
+  start_session("b");
+  when("session-rotation-completed a --action rotate-session b");
+  ok(words_of("add-trigger --condition session-rotation-completed b --action rotate-session a"));
+  ok({"rotate", "a"});
+  EXPECT_EQ(removed()["fired"], 1);
+  EXPECT_FALSE(std::filesystem::exists(path("b/archives")));
+}
+
 TEST_F(Triggers, ARotationIsToldWhenItBeginsAndWhenItsChunkIsWhole) {
   start_session("other");
   start_session("s");
