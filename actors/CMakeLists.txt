@@ -23,4 +23,5 @@ target_compile_definitions(ringtail_actors PRIVATE RINGTAIL_VERSION="${PROJECT_V
 # No event passes through this code, and optimising CAF's templates doubles the build's time.
 foreach(target ringtail_client_actor ringtail_actors)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Og>)
+  ringtail_without_ubsan(${target})
 endforeach()

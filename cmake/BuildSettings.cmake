@@ -76,6 +76,14 @@ function(ringtail_hot target)
   endif()
 endfunction()
 
+# ringtail_without_ubsan(TARGET): for glue that is mostly a library's templates, where UBSan would
+# nearly double the time to compile. ASan still watches it.
+function(ringtail_without_ubsan target)
+  if(RINGTAIL_SANITIZE)
+    target_compile_options(${target} PRIVATE -fno-sanitize=undefined)
+  endif()
+endfunction()
+
 # ringtail_target_for(NAME DIRECTORY): a target that builds everything declared below DIRECTORY.
 function(ringtail_target_for name directory)
   if(NOT TARGET ${name})

@@ -22,6 +22,7 @@ function(ringtail_test name)
   target_link_libraries(${name}_test PRIVATE ringtail_test_support GTest::gmock_main ${arg_USES})
   # Test bodies gain nothing from the optimiser, which would triple their compile time.
   target_compile_options(${name}_test PRIVATE -O0)
+  ringtail_without_ubsan(${name}_test)
   if(arg_NEEDS)
     add_dependencies(${name}_test ${arg_NEEDS})
   endif()

@@ -5,6 +5,7 @@ target_link_libraries(ringtaild PRIVATE ringtail_actors ringtail_client ringtail
 target_compile_definitions(ringtaild PRIVATE RINGTAIL_VERSION="${PROJECT_VERSION}")
 # It only starts and stops the actors.
 target_compile_options(ringtaild PRIVATE -O0)
+ringtail_without_ubsan(ringtaild)
 ringtail_optimise_strings(ringtaild)
 install(TARGETS ringtaild)
 

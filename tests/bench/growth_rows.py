@@ -77,4 +77,4 @@ def growth_in_types(setting: Setting) -> None:
         expect_events(trace, count)
         return figures
 
-    add_growth("event types", 1000, with_types, turns=3)
+    add_growth("event types", 1000, with_types, turns=7)

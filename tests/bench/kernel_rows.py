@@ -51,7 +51,7 @@ def measure(prefix: Path, workload: Path, home: Path) -> None:
     def strace() -> float:
         return nanoseconds(["strace", "-f", "-o", home / "strace"], STRACE_CALLS)
 
-    bare, *traced = in_turns(lambda: nanoseconds([]), ringtail, perf, strace, turns=5)
+    bare, *traced = in_turns(lambda: nanoseconds([]), ringtail, perf, strace, turns=9)
     ours, perfs, straces = (cost - bare for cost in traced)
     SYSTEM_CALLS.add(f"Entry and exit of a call of {figure(bare, 'ns')}", figure(ours, "ns"),
                      figure(perfs, "ns"), f"{ours / perfs:.2f}", figure(straces, "ns"))
