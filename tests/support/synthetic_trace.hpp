@@ -68,6 +68,7 @@ class SyntheticStream {
   /// The packet ends at its last event, or at `time` if that is later.
   void end_packet(std::uint64_t time = 0, std::size_t padding = 0);
   void lose_events(std::uint64_t count) { discarded_ += count; }
+  void state_loss_so_far(std::uint64_t count) { discarded_ = count; }
   void lose_packets(std::uint64_t count) { sequence_ += count; }
   void next_file() { files.emplace_back(); }
   bool has_open_packet() const { return packet_.size_in_bits() > 0; }

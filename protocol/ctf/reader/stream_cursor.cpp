@@ -278,9 +278,15 @@ bool StreamCursor::find_gap() {
   const Time begin = clock_.time_at(facts.begin.value_or(cycles_));
   gap_ = {event_.stream, &event_.stream->files[next_file_ - 1], begin,
           has_end(facts) ? clock_.time_at(*facts.end) : begin};
+  std::uint64_t discarded = facts.discarded;
   if (previous_) {
-    const std::uint64_t rise = (facts.discarded - previous_->discarded) & facts.discarded_mask;
-    gap_.events = rise <= facts.discarded_mask / 2 ? rise : 0;
+    const std::uint64_t rise = (discarded - previous_->discarded) & facts.discarded_mask;
+    if (rise <= facts.discarded_mask / 2) {
+      gap_.events = rise;
+    } else if (facts.sequence >= previous_->sequence) {
+      // When its writers race, LTTng can close a packet with a count of 0. The next has it right.
+      discarded = previous_->discarded;
+    }
     if (facts.sequence && previous_->sequence && *facts.sequence > *previous_->sequence) {
       gap_.packets = *facts.sequence - *previous_->sequence - 1;
     }
@@ -293,6 +299,7 @@ bool StreamCursor::find_gap() {
     gap_.may_be_earlier = facts.sequence.value_or(0) > 0;
   }
   previous_ = facts;
+  previous_->discarded = discarded;
   return (gap_.events > 0 || gap_.packets > 0) && gap_.end >= settings_.range.begin &&
          gap_.begin <= settings_.range.end;
 }

@@ -140,6 +140,20 @@ TEST_F(TraceReaderTest, CountsLossOnceAcrossChunksAndSaysWhenTheFirstIsMissing) 
   EXPECT_TRUE(gaps[0].second.may_be_earlier);
 }
 
+TEST_F(TraceReaderTest, CountsLossOnceWhenAPacketUnderstatesIt) {
+  std::uint64_t packets = 0;
+  for (const std::uint64_t count : {0, 40, 0, 25, 100}) {
+    trace.stream().state_loss_so_far(count);
+    write_packets(packets, packets + 1);
+    ++packets;
+  }
+  trace.write(directory.path());
+  read();
+  ASSERT_EQ(gaps.size(), 2U);
+  EXPECT_EQ(gaps[0].second.events, 40U);
+  EXPECT_EQ(gaps[1].second.events, 60U);
+}
+
 TEST_F(TraceReaderTest, ShowsEventsOnceThatSeveralSnapshotsHold) {
   write_packets(0, 3);
   trace.write(directory / "snapshot-1");
