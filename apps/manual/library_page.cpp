@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "apps/manual/pages.hpp"
+#include "protocol/base/lines.hpp"
 
 namespace ringtail::manual {
 namespace {

@@ -3,6 +3,7 @@
 
 #include "apps/cli/command_tables.hpp"
 #include "apps/manual/pages.hpp"
+#include "protocol/base/lines.hpp"
 
 namespace ringtail::manual {
 namespace {

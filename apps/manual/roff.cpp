@@ -5,6 +5,8 @@
 #include <map>
 #include <utility>
 
+#include "protocol/base/lines.hpp"
+
 namespace ringtail::manual {
 namespace {
 
@@ -32,15 +34,6 @@ std::string with_quoted_in_bold(std::string_view text, bool& is_bold) {
 }
 
 }  // namespace
-
-std::vector<std::string> lines_of(std::string_view text) {
-  std::vector<std::string> lines;
-  while (!text.empty()) {
-    lines.emplace_back(text.substr(0, text.find('\n')));
-    text.remove_prefix(std::min(lines.back().size() + 1, text.size()));
-  }
-  return lines;
-}
 
 std::string trimmed(std::string_view text) {
   text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));

@@ -6,7 +6,6 @@
 
 namespace ringtail::manual {
 
-std::vector<std::string> lines_of(std::string_view text);
 std::string trimmed(std::string_view text);
 
 /// A manual page in the making. Every argument is plain text.

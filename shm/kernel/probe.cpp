@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "protocol/base/file.hpp"
+#include "protocol/base/lines.hpp"
 #include "protocol/base/system.hpp"
 #include "shm/kernel/binary_offsets.hpp"
 #include "shm/kernel/inventory.hpp"

@@ -9,6 +9,7 @@
 #include <mutex>
 
 #include "protocol/base/file.hpp"
+#include "protocol/base/lines.hpp"
 
 extern "C" {
 #include <event-parse.h>
@@ -98,16 +99,6 @@ Result<std::vector<std::string>> Tracefs::tracepoints() const {
 
 Result<Format> Tracefs::format(const std::string& system, const std::string& event) const {
   return read_file(path_of("events/" + system + "/" + event + "/format")).and_then(parse_format);
-}
-
-std::vector<std::string> lines_of(std::string_view text) {
-  std::vector<std::string> lines;
-  while (!text.empty()) {
-    const std::size_t end = std::min(text.find('\n'), text.size());
-    lines.emplace_back(text.substr(0, end));
-    text.remove_prefix(std::min(end + 1, text.size()));
-  }
-  return lines;
 }
 
 }  // namespace ringtail::kernel

@@ -56,7 +56,4 @@ class Tracefs {
   std::string root_;
 };
 
-/// The lines of a text, without their ends.
-std::vector<std::string> lines_of(std::string_view text);
-
 }  // namespace ringtail::kernel
