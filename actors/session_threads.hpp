@@ -14,7 +14,9 @@ struct SessionThreads {
   static Result<SessionThreads> start(ClockChoice clock, Tenant tenant) {
     auto routine = std::make_shared<drain::Drain>(clock);
     RINGTAIL_LET(draining, tenant.as_owner([routine] {
-      return drain::Worker::start("drain", [routine] { return routine->run_once(); });
+      return drain::Worker::start(
+          "drain", [routine] { return routine->run_once(); },
+          [routine] { return routine->rings_can_wait(); });
     })());
     RINGTAIL_LET(keeping, drain::Worker::start("keeper"));
     return SessionThreads{routine, draining, keeping, std::move(tenant)};

@@ -109,4 +109,13 @@ std::optional<std::uint64_t> Drain::run_once() {
   return std::min(next, rotation_.service(now).value_or(next));
 }
 
+bool Drain::rings_can_wait() const {
+  // More than a writer that does nothing else can fill in Worker::kPollPeriodNs.
+  constexpr std::uint64_t kAmpleRoom = 12 << 20;
+  return active_ && !urgent_ && std::ranges::all_of(streams_, [](const auto& stream) {
+           const Geometry& geometry = stream->buffer().view().geometry;
+           return geometry.ring_size() - geometry.subbuffer_size >= kAmpleRoom;
+         });
+}
+
 }  // namespace ringtail::drain

@@ -41,6 +41,8 @@ class Drain {
 
   /// A Worker::Routine.
   std::optional<std::uint64_t> run_once();
+  /// A Worker::Patience.
+  bool rings_can_wait() const;
 
  private:
   void keep_time(std::uint64_t now);

@@ -19,8 +19,15 @@ class Worker {
   using Job = std::function<void()>;
   /// Runs after each wake-up, and returns the CLOCK_MONOTONIC time by which it wants the next.
   using Routine = std::function<std::optional<std::uint64_t>()>;
+  /// Whether the writers can do with an answer after `kPollPeriodNs`.
+  using Patience = std::function<bool()>;
 
-  static Result<std::shared_ptr<Worker>> start(const char* name, Routine routine = {});
+  /// Waking a thread on another CPU costs a writer microseconds. So while patient writers ring
+  /// often, the thread looks at the doorbell at this period and their rings wake nobody.
+  static constexpr std::uint64_t kPollPeriodNs = 1'000'000;
+
+  static Result<std::shared_ptr<Worker>> start(const char* name, Routine routine = {},
+                                               Patience patience = {});
 
   /// Runs the jobs that are left, then ends the thread.
   ~Worker();

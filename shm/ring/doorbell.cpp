@@ -10,19 +10,19 @@
 
 namespace ringtail::ring {
 
-void Doorbell::ring() noexcept {
+void Doorbell::ring(Ringer as) noexcept {
   const KeepErrno keep_errno;
   // Release: whoever sees the new count also sees what was done before the ring.
   count.fetch_add(1, std::memory_order_release);
-  ::syscall(SYS_futex, &count, FUTEX_WAKE, INT32_MAX, nullptr, nullptr, 0);
+  ::syscall(SYS_futex, &count, FUTEX_WAKE_BITSET, INT32_MAX, nullptr, nullptr, as);
 }
 
-void Doorbell::wait(std::uint32_t seen, std::optional<std::uint64_t> deadline_ns) {
+void Doorbell::wait(std::uint32_t seen, std::optional<std::uint64_t> deadline_ns, Ringer awaited) {
   constexpr std::uint64_t kSecond = 1'000'000'000;
   const timespec deadline{static_cast<time_t>(deadline_ns.value_or(0) / kSecond),
                           static_cast<long>(deadline_ns.value_or(0) % kSecond)};
   ::syscall(SYS_futex, &count, FUTEX_WAIT_BITSET, seen, deadline_ns ? &deadline : nullptr, nullptr,
-            FUTEX_BITSET_MATCH_ANY);
+            awaited);
 }
 
 }  // namespace ringtail::ring

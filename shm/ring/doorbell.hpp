@@ -11,11 +11,14 @@ namespace ringtail::ring {
 struct Doorbell {
   static constexpr std::size_t kFileSize = 4096;
 
-  /// Keeps `errno`, and is safe in a signal handler.
-  void ring() noexcept;
+  enum Ringer : std::uint32_t { writer = 1, daemon = 2, anyone = writer | daemon };
 
-  /// Sleeps until the count differs from `seen`, or until a CLOCK_MONOTONIC deadline.
-  void wait(std::uint32_t seen, std::optional<std::uint64_t> deadline_ns);
+  /// Keeps `errno`, and is safe in a signal handler.
+  void ring(Ringer as = writer) noexcept;
+
+  /// Returns at once if the count differs from `seen`. Otherwise sleeps until a ring by `awaited`,
+  /// or until a CLOCK_MONOTONIC deadline.
+  void wait(std::uint32_t seen, std::optional<std::uint64_t> deadline_ns, Ringer awaited);
 
   std::atomic<std::uint32_t> count;
 };

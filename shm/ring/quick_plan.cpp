@@ -22,14 +22,12 @@ QuickPlan::QuickPlan(const Writer& writer, const HeaderFormat& format, const Qui
   }
   const BufferView& buffer = writer.buffer();
   rseq_area = writer.sequences().area();
-  cpu_rings = buffer.geometry.cpu_rings;
+  rings_size = static_cast<std::uint32_t>(writer.cpu_rings().size_bytes());
   staged_reach = static_cast<std::uint32_t>(reach);
   header = buffer.header;
-  control_stride = buffer.control_stride;
-  controls = buffer.controls;
-  ring_size = buffer.ring_size;
-  data = buffer.cpu_data;
-  ring_mask = ring_size - 1;
+  rings = writer.cpu_rings().data();
+  ring_mask = buffer.ring_size - 1;
+  block_mask = writer.subbuffer_size() - kEndBlock;
   offset_mask = writer.subbuffer_size() - 1;
   last_offset = capacity - fixed - text;
   short_gap = format.short_gap;

@@ -39,6 +39,8 @@ struct QuickPrefix {
 struct QuickPlan {
   static constexpr std::size_t kMostSteps = 16;
   static constexpr std::size_t kLongestText = 256;
+  /// `try_words` begins no record in a sub-buffer's last block of this size.
+  static constexpr std::size_t kEndBlock = 128;
 
   /// A plan that is not usable.
   QuickPlan() = default;
@@ -46,7 +48,7 @@ struct QuickPlan {
   QuickPlan(const Writer& writer, const HeaderFormat& format, const QuickPrefix& prefix,
             std::span<const QuickStep> record);
 
-  bool is_usable() const { return cpu_rings != 0; }
+  bool is_usable() const { return rings_size != 0; }
 
   /// For a usable plan whose record is at most one run, from the start of the two words.
   template <bool HasPrefix>
@@ -57,14 +59,14 @@ struct QuickPlan {
 
   // Assembly code reads these, in about this order.
   std::ptrdiff_t rseq_area = 0;
-  std::uint32_t cpu_rings = 0;
+  /// Of `rings`, in bytes.
+  std::uint32_t rings_size = 0;
   std::uint32_t staged_reach = 0;
   const BufferHeader* header = nullptr;
-  std::uint64_t control_stride = 0;
-  std::byte* controls = nullptr;
-  std::uint64_t ring_size = 0;
-  std::byte* data = nullptr;
+  const CpuRing* rings = nullptr;
   std::uint64_t ring_mask = 0;
+  /// The bits of a position that number its block in the sub-buffer.
+  std::uint64_t block_mask = 0;
   std::uint64_t offset_mask = 0;
   /// The last offset in a sub-buffer at which the longest record fits.
   std::uint64_t last_offset = 0;

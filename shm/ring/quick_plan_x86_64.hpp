@@ -17,6 +17,8 @@ static_assert(offsetof(QuickStep, text_at) == 2 && offsetof(QuickStep, limit_at)
               offsetof(QuickStep, no_limit) == 6 && offsetof(QuickStep, run_size) == 7 &&
               sizeof(QuickStep) == 8 && QuickStep::kLongestRun == 16);
 static_assert(QuickPrefix::kLongest == 32 && kSlack >= 32 && QuickPlan::kLongestText % 64 == 0);
+static_assert(sizeof(CpuRing) == 16 && offsetof(CpuRing, data) == 8 &&
+              QuickPlan::kEndBlock >= 8 + QuickPrefix::kLongest + 16 + kSlack);
 
 // clang-format off
 #define RINGTAIL_PLAN(member) "%c[" #member "](%[plan])"
@@ -42,76 +44,74 @@ static_assert(QuickPrefix::kLongest == 32 && kSlack >= 32 && QuickPlan::kLongest
   "cmpq 24(%%r11), %%rcx\n"                               \
   "jne %l[aborted]\n"
 
-// From the CPU in r10: leaves the ring's control in r11, its commit word in rcx and the record's
-// place in r10.
+// From the offset of the CPU's entry in `rings`, in r10: leaves the ring's control in r11, its
+// commit word in rcx and the record's place in rdx.
 #define RINGTAIL_FIND_PLACE                               \
-  "movq " RINGTAIL_PLAN(control_stride) ", %%r11\n"       \
-  "imulq %%r10, %%r11\n"                                  \
-  "addq " RINGTAIL_PLAN(controls) ", %%r11\n"             \
-  "imulq " RINGTAIL_PLAN(ring_size) ", %%r10\n"           \
-  "addq " RINGTAIL_PLAN(data) ", %%r10\n"                 \
+  "addq " RINGTAIL_PLAN(rings) ", %%r10\n"                \
+  "movq (%%r10), %%r11\n"                                 \
   "movq (%%r11), %%rcx\n"                                 \
   "movq " RINGTAIL_PLAN(ring_mask) ", %%rdx\n"            \
   "andq %%rcx, %%rdx\n"                                   \
-  "addq %%rdx, %%r10\n"                                   \
-  "andq " RINGTAIL_PLAN(offset_mask) ", %%rdx\n"          \
-  "cmpq " RINGTAIL_PLAN(last_offset) ", %%rdx\n"          \
-  "ja %l[aborted]\n"
+  "addq 8(%%r10), %%rdx\n"                                \
+  "prefetchw %c[ahead](%%rdx)\n"
 
 // Stores the time in the next slot, and the header. A clock that is behind the last record also
-// fails the test of the gap.
+// fails the test of the gap. The multiplication brings the count's low bits to the top.
 #define RINGTAIL_STORE_TIME                               \
-  "movq %%rcx, %%rdx\n"                                   \
-  "shrq $36, %%rdx\n"                                     \
-  "andl $3, %%edx\n"                                      \
-  "subq 8(%%r11, %%rdx, 8), %%rax\n"                      \
+  "imulq $1 << 26, %%rcx, %%r10\n"                        \
+  "shrq $62, %%r10\n"                                     \
+  "subq 8(%%r11, %%r10, 8), %%rax\n"                      \
   "cmpq " RINGTAIL_PLAN(short_gap) ", %%rax\n"            \
   "jae %l[aborted]\n"                                     \
-  "addq 8(%%r11, %%rdx, 8), %%rax\n"                      \
-  "incl %%edx\n"                                          \
-  "andl $3, %%edx\n"                                      \
-  "movq %%rax, 8(%%r11, %%rdx, 8)\n"                      \
+  "addq 8(%%r11, %%r10, 8), %%rax\n"                      \
+  "incl %%r10d\n"                                         \
+  "andl $3, %%r10d\n"                                     \
+  "movq %%rax, 8(%%r11, %%r10, 8)\n"                      \
   "imulq " RINGTAIL_PLAN(time_unit) ", %%rax\n"           \
   "orq " RINGTAIL_PLAN(id) ", %%rax\n"                    \
-  "movq %%rax, (%%r10)\n"
+  "movq %%rax, (%%rdx)\n"
 
 #define RINGTAIL_BEGIN_RECORD                             \
   "movq " RINGTAIL_PLAN(rseq_area) ", %%r10\n"            \
   RINGTAIL_SEQUENCE_ENTER("%%r10")                        \
-  "movl %%fs:4(%%r10), %%r10d\n"                          \
-  "cmpl " RINGTAIL_PLAN(cpu_rings) ", %%r10d\n"           \
+  "imull $16, %%fs:4(%%r10), %%r10d\n"                    \
+  "cmpl " RINGTAIL_PLAN(rings_size) ", %%r10d\n"          \
   "jae %l[aborted]\n"                                     \
-  RINGTAIL_READ_CLOCK RINGTAIL_FIND_PLACE RINGTAIL_STORE_TIME
+  RINGTAIL_READ_CLOCK RINGTAIL_FIND_PLACE
 
 #define RINGTAIL_STORE_PREFIX                             \
   "movq " RINGTAIL_PLAN(prefix_at) ", %%rax\n"            \
   "movups %%fs:(%%rax), %%xmm0\n"                         \
-  "movups %%xmm0, (%%r10)\n"                              \
+  "movups %%xmm0, (%%rdx)\n"                              \
   "movups %%fs:16(%%rax), %%xmm0\n"                       \
-  "movups %%xmm0, 16(%%r10)\n"                            \
-  "addq " RINGTAIL_PLAN(prefix_size) ", %%r10\n"
+  "movups %%xmm0, 16(%%rdx)\n"                            \
+  "addq " RINGTAIL_PLAN(prefix_size) ", %%rdx\n"
 
 #define RINGTAIL_PLAN_OPERANDS                                                                   \
   [plan] "D"(this),                                                                              \
-  RINGTAIL_AT(rseq_area), RINGTAIL_AT(cpu_rings), RINGTAIL_AT(header),                           \
-  RINGTAIL_AT(control_stride), RINGTAIL_AT(controls), RINGTAIL_AT(ring_size), RINGTAIL_AT(data), \
+  RINGTAIL_AT(rseq_area), RINGTAIL_AT(rings_size), RINGTAIL_AT(header), RINGTAIL_AT(rings),      \
   RINGTAIL_AT(ring_mask), RINGTAIL_AT(offset_mask), RINGTAIL_AT(last_offset),                    \
   RINGTAIL_AT(short_gap), RINGTAIL_AT(time_unit), RINGTAIL_AT(id), RINGTAIL_AT(header_size),     \
-  RINGTAIL_AT(prefix_at), RINGTAIL_AT(prefix_size)
+  RINGTAIL_AT(prefix_at), RINGTAIL_AT(prefix_size), [ahead] "i"(kFetchAhead)
 
 template <bool HasPrefix>
 [[gnu::always_inline]] inline bool QuickPlan::try_words(std::uint64_t first,
                                                         std::uint64_t second) const {
   asm goto(RINGTAIL_BEGIN_RECORD
-           "addq " RINGTAIL_PLAN(header_size) ", %%r10\n"
+           "leal %c[end_block](%%rcx), %%r10d\n"
+           "testl %%r10d, " RINGTAIL_PLAN(block_mask) "\n"
+           "jz %l[aborted]\n"
+           RINGTAIL_STORE_TIME
+           "addq " RINGTAIL_PLAN(header_size) ", %%rdx\n"
            ".if %c[has_prefix]\n" RINGTAIL_STORE_PREFIX ".endif\n"
-           "movq %[first], (%%r10)\n"
-           "movq %[second], 8(%%r10)\n"
+           "movq %[first], (%%rdx)\n"
+           "movq %[second], 8(%%rdx)\n"
            "addq " RINGTAIL_PLAN(advance) ", %%rcx\n"
            "movq %%rcx, (%%r11)\n"
            RINGTAIL_SEQUENCE_END
            :
            : RINGTAIL_PLAN_OPERANDS, RINGTAIL_AT(advance), [has_prefix] "i"(HasPrefix ? 1 : 0),
+             RINGTAIL_AT(block_mask), [end_block] "i"(kEndBlock),
              [first] "S"(first), [second] "r"(second)
            : "rax", "rcx", "rdx", "r10", "r11", "xmm0", "memory", "cc"
            : aborted);
@@ -121,11 +121,16 @@ aborted:
 }
 
 [[gnu::always_inline]] inline bool QuickPlan::try_steps(const std::byte* staged) const {
-  // r9 counts up to 0 through the steps. For text, r8 is its start, rbx its limit and rdx the bytes
+  // r9 counts up to 0 through the steps. For text, r8 is its start, rbx its limit and r10 the bytes
   // done. It is measured as it is copied, 64 bytes at a time unless those leave the page.
   asm goto(RINGTAIL_BEGIN_RECORD
-           "subq %%r10, %%rcx\n"
-           "addq " RINGTAIL_PLAN(header_size) ", %%r10\n"
+           "movq " RINGTAIL_PLAN(offset_mask) ", %%r10\n"
+           "andq %%rcx, %%r10\n"
+           "cmpq " RINGTAIL_PLAN(last_offset) ", %%r10\n"
+           "ja %l[aborted]\n"
+           RINGTAIL_STORE_TIME
+           "subq %%rdx, %%rcx\n"
+           "addq " RINGTAIL_PLAN(header_size) ", %%rdx\n"
            "cmpq $0, " RINGTAIL_PLAN(prefix_size) "\n"
            "je 10f\n"
            RINGTAIL_STORE_PREFIX
@@ -135,9 +140,9 @@ aborted:
            "pxor %%xmm1, %%xmm1\n"
            "5: movzwl %c[end](%[plan], %%r9), %%eax\n"
            "movups (%[staged], %%rax), %%xmm0\n"
-           "movups %%xmm0, (%%r10)\n"
+           "movups %%xmm0, (%%rdx)\n"
            "movzbl %c[end] + 7(%[plan], %%r9), %%eax\n"
-           "addq %%rax, %%r10\n"
+           "addq %%rax, %%rdx\n"
            "movswq %c[end] + 2(%[plan], %%r9), %%rax\n"
            "testl %%eax, %%eax\n"
            "js 9f\n"
@@ -147,34 +152,34 @@ aborted:
            "movzwl %c[end] + 4(%[plan], %%r9), %%eax\n"
            "movsbq %c[end] + 6(%[plan], %%r9), %%rbx\n"
            "orq (%[staged], %%rax), %%rbx\n"
-           "movl $0, %%edx\n"
+           "movl $0, %%r10d\n"
            "jz 8f\n"
-           "6: leal 64(%%r8, %%rdx), %%eax\n"
+           "6: leal 64(%%r8, %%r10), %%eax\n"
            "testl $4096 - 64, %%eax\n"
            "jz %l[aborted]\n"
            ".rept 4\n"
-           "movups (%%r8, %%rdx), %%xmm0\n"
-           "movups %%xmm0, (%%r10, %%rdx)\n"
+           "movups (%%r8, %%r10), %%xmm0\n"
+           "movups %%xmm0, (%%rdx, %%r10)\n"
            "pcmpeqb %%xmm1, %%xmm0\n"
            "pmovmskb %%xmm0, %%eax\n"
            "testl %%eax, %%eax\n"
            "jnz 7f\n"
-           "addl $16, %%edx\n"
+           "addl $16, %%r10d\n"
            ".endr\n"
-           "cmpq %%rbx, %%rdx\n"
+           "cmpq %%rbx, %%r10\n"
            "jae 8f\n"
-           "cmpl %[longest_text], %%edx\n"
+           "cmpl %[longest_text], %%r10d\n"
            "jb 6b\n"
            "jmp %l[aborted]\n"
            "7: bsfl %%eax, %%eax\n"
-           "addl %%eax, %%edx\n"
-           "8: cmpq %%rbx, %%rdx\n"
-           "cmovaq %%rbx, %%rdx\n"
-           "movb $0, (%%r10, %%rdx)\n"
-           "leaq 1(%%r10, %%rdx), %%r10\n"
+           "addl %%eax, %%r10d\n"
+           "8: cmpq %%rbx, %%r10\n"
+           "cmovaq %%rbx, %%r10\n"
+           "movb $0, (%%rdx, %%r10)\n"
+           "leaq 1(%%rdx, %%r10), %%rdx\n"
            "9: addq $8, %%r9\n"
            "jnz 5b\n"
-           "11: addq %%r10, %%rcx\n"
+           "11: addq %%rdx, %%rcx\n"
            "addq " RINGTAIL_PLAN(one_record) ", %%rcx\n"
            "movq %%rcx, (%%r11)\n"
            RINGTAIL_SEQUENCE_END

@@ -97,7 +97,9 @@ Writer::Writer(const BufferView& buffer, const WriterOptions& options)
   if (const auto sequences = Sequences::of_process()) {
     sequences_ = *sequences;
     has_sequences_ = true;
-    cpu_rings_ = buffer.geometry.cpu_rings;
+    for (std::uint32_t cpu = 0; cpu < buffer.geometry.cpu_rings; ++cpu) {
+      cpu_rings_.push_back({&buffer.control(cpu), buffer.data(cpu)});
+    }
   }
 }
 
@@ -200,7 +202,7 @@ bool Writer::write_per_cpu(const HeaderFormat& format, std::span<Segment> record
   std::uint64_t deadline_ns = 0;
   for (int aborts = 0; aborts < kMostAborts;) {
     const std::uint32_t cpu = sequences_.cpu();
-    if (cpu >= cpu_rings_) {
+    if (cpu >= cpu_rings_.size()) {
       return false;
     }
     const Attempt outcome = attempt(cpu, format, record, RestartableStore{sequences_});

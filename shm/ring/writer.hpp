@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <cstring>
 #include <span>
+#include <vector>
 
 #include "protocol/ctf/packet.hpp"
 #include "shm/ring/clock.hpp"
@@ -37,6 +38,15 @@ struct HeaderFormat {
   step.commit->store(step.next, std::memory_order_release);
 }
 
+/// A writer asks for the ring's memory this far ahead. The consumer has had it since the last lap,
+/// and a processor does not fetch across pages by itself.
+inline constexpr std::size_t kFetchAhead = 2048;
+
+struct CpuRing {
+  RingControl* control;
+  std::byte* data;
+};
+
 struct WriterOptions {
   /// Rung each time a sub-buffer is closed, if not null.
   Doorbell* doorbell = nullptr;
@@ -46,8 +56,9 @@ struct WriterOptions {
   bool urgent = false;
 };
 
-/// A program's view of a buffer. Every function takes no lock, allocates nothing, keeps `errno`
-/// and is safe in a signal handler. Whatever the shared memory holds, it writes only inside it.
+/// A program's view of a buffer. Once it is made, every function takes no lock, allocates nothing,
+/// keeps `errno` and is safe in a signal handler. Whatever the shared memory holds, it writes only
+/// inside it.
 class Writer {
  public:
   Writer(const BufferView& buffer, const WriterOptions& options);
@@ -58,7 +69,8 @@ class Writer {
   const Sequences& sequences() const { return sequences_; }
   bool has_sequences() const { return has_sequences_; }
   /// Whether this process writes to the per-CPU rings.
-  bool per_cpu() const { return cpu_rings_ != 0; }
+  bool per_cpu() const { return !cpu_rings_.empty(); }
+  std::span<const CpuRing> cpu_rings() const { return cpu_rings_; }
   /// Text longer than this cannot be recorded, so there is no need to measure further.
   std::uint64_t subbuffer_size() const { return buffer_.geometry.subbuffer_size; }
 
@@ -68,9 +80,8 @@ class Writer {
                                           std::size_t size) const {
     Step step;
     step.cpu = sequences_.cpu();
-    return step.cpu < cpu_rings_ &&
-           prepare(buffer_.control(step.cpu), buffer_.cpu_data + step.cpu * buffer_.ring_size,
-                   format, size, step) &&
+    return step.cpu < cpu_rings_.size() &&
+           prepare(*cpu_rings_[step.cpu].control, cpu_rings_[step.cpu].data, format, size, step) &&
            sequences_.store_block(step, format.short_form(step.time), format.short_size, block,
                                   size);
   }
@@ -132,6 +143,7 @@ class Writer {
     step.expected = commit.word;
     step.next = commit.word + length + Commit::kOneRecord;
     step.destination = data + (commit.word & ring_mask_);
+    __builtin_prefetch(step.destination + kFetchAhead, 1);
     step.time_slot = &control.last_time[(commit.count() + 1) % kTimeSlots];
     return true;
   }
@@ -146,7 +158,7 @@ class Writer {
   bool wait_for_room(std::uint32_t ring, std::uint64_t& deadline_ns) const;
 
   Sequences sequences_;
-  std::uint32_t cpu_rings_ = 0;
+  std::vector<CpuRing> cpu_rings_;
   bool has_sequences_ = false;
   std::uint64_t offset_mask_;
   std::uint64_t ring_mask_;

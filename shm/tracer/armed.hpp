@@ -120,7 +120,10 @@ class Route {
   }
 
   /// These two kinds have a bit each, so one instruction tests for them.
-  bool is_words() const { return (kind() & words) != 0; }
+  bool is_words_and(std::uint8_t one_or_zero) const {
+    static_assert(words == 1);
+    return (static_cast<std::uint8_t>(reinterpret_cast<std::uintptr_t>(word_)) & one_or_zero) != 0;
+  }
   bool is_guarded() const { return (kind() & guarded) != 0; }
   Kind kind() const { return static_cast<Kind>(reinterpret_cast<std::uintptr_t>(word_) % 16); }
   /// `known` is this route's kind, which a caller often has as a constant.

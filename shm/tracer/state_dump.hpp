@@ -11,13 +11,14 @@ using StateCallback = CallbackList<ringtail_state_callback>::Entry;
 /// Runs the program's state callbacks, or `only` that one, with their events going to `audience`.
 inline void dump_state(Registry& registry, const DumpAudience& audience,
                        std::optional<StateCallback> only) {
-  const DumpAudience* outer = std::exchange(this_thread.dump, &audience);
+  const DumpAudience* outer = this_thread.dump;
+  this_thread.set_dump(&audience);
   registry.state_callbacks.for_each([&](const StateCallback& callback) {
     if (callback == only.value_or(callback)) {
       callback.function(callback.data);
     }
   });
-  this_thread.dump = outer;
+  this_thread.set_dump(outer);
 }
 
 }  // namespace ringtail::tracer

@@ -39,7 +39,8 @@ struct HeldRing {
   std::uint32_t ring;
 };
 
-/// Has no constructor or destructor, so using it is a plain access even in a signal handler.
+/// Needs no code to construct or destroy it, so using it is a plain access even in a signal
+/// handler.
 struct ThreadState {
   Identity identity;
   KindSet known;
@@ -52,6 +53,13 @@ struct ThreadState {
   std::array<HeldRing, 4> held;
   /// While it runs a state dump, the only buffers that its events go to.
   const DumpAudience* dump;
+  /// 1 while `dump` is null, so that one instruction tests both this and the route.
+  std::uint8_t is_outside_dump = 1;
+
+  void set_dump(const DumpAudience* audience) {
+    dump = audience;
+    is_outside_dump = audience == nullptr ? 1 : 0;
+  }
 };
 
 extern constinit thread_local ThreadState this_thread;

@@ -8,6 +8,8 @@
 #include <vector>
 
 #include "protocol/base/system.hpp"
+#include "shm/ring/doorbell.hpp"
+#include "shm/ring/shared_memory.hpp"
 #include "tests/support/process.hpp"
 
 namespace ringtail::drain {
@@ -40,6 +42,24 @@ TEST(Worker, WakesWhenItsRoutineAsks) {
     return ++runs < 5 ? std::optional(monotonic_ns() + 1000) : std::nullopt;
   });
   EXPECT_TRUE(test::eventually([&] { return runs == 5; }));
+}
+
+TEST(Worker, AnswersEachRingOfPatientWritersWhetherItPollsOrSleeps) {
+  constexpr std::uint64_t kHourNs = 3'600'000'000'000;
+  std::atomic<int> rung = 0;
+  std::atomic<int> answered = 0;
+  const auto routine = [&] {
+    answered = rung.load();
+    return std::optional(monotonic_ns() + kHourNs);
+  };
+  const auto worker = Worker::start("test", routine, [] { return true; }).value();
+  const auto memory =
+      ring::Mapping::of(worker->doorbell()->get(), ring::Doorbell::kFileSize).value();
+  while (++rung < 40) {
+    reinterpret_cast<ring::Doorbell*>(memory.data())->ring();
+    ASSERT_TRUE(test::eventually([&] { return answered == rung; })) << rung;
+    std::this_thread::sleep_for(std::chrono::milliseconds(rung % 10 == 0 ? 40 : 0));
+  }
 }
 
 }  // namespace
