@@ -109,21 +109,21 @@ Thread& Threads::look_up(const reader::Event& event, const IdentityFields& field
   return thread;
 }
 
-std::size_t Threads::first_of_ring(const reader::Stream& stream, const std::string& file) {
+std::size_t Threads::first_of_ring(const reader::Stream& stream) {
   const std::string& uuid = stream.trace->metadata->uuid;
   // Only Ringtail's traces have a shorter identity, and a UUID that changes with the chunk.
   if (stream.trace->metadata->identity().size() == uuid.size()) {
     return stream.index;
   }
-  return rings_.try_emplace(uuid.substr(Edition::kChunkBytes) + file, stream.index).first->second;
+  return rings_.try_emplace({uuid.substr(Edition::kChunkBytes), stream.ids}, stream.index)
+      .first->second;
 }
 
 Thread& Threads::find_or_add(const reader::Stream& stream, std::int64_t pid, std::int64_t tid) {
   const bool is_stream = tid == kUnknownId;
   const std::string& path = stream.files.front().path;
   const std::string file = path.substr(path.rfind('/') + 1);
-  const std::int64_t key =
-      is_stream ? -2 - static_cast<std::int64_t>(first_of_ring(stream, file)) : tid;
+  const std::int64_t key = is_stream ? -2 - static_cast<std::int64_t>(first_of_ring(stream)) : tid;
   std::vector<Thread*>& namesakes = (*recent_[stream.index].by_tid)[key];
   // Kernel events may have a thread id alone, and are then of whichever process has that thread.
   for (auto known = namesakes.rbegin(); known != namesakes.rend(); ++known) {

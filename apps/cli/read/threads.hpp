@@ -94,13 +94,13 @@ class Threads {
 
   Thread& look_up(const reader::Event& event, const IdentityFields& fields);
   /// The index of the first stream met that the same ring wrote, in any chunk.
-  std::size_t first_of_ring(const reader::Stream& stream, const std::string& file);
+  std::size_t first_of_ring(const reader::Stream& stream);
   Thread& find_or_add(const reader::Stream& stream, std::int64_t pid, std::int64_t tid);
   Process& process(const reader::Stream& stream, std::int64_t pid);
 
   std::vector<Recent> recent_;
   PerClass<IdentityFields> fields_;
-  std::map<std::string, std::size_t> rings_;
+  std::map<std::pair<std::string, decltype(reader::Stream::ids)>, std::size_t> rings_;
   std::deque<Thread> threads_;
   std::deque<Process> processes_;
   std::map<std::pair<std::string, std::int64_t>, Process*> by_pid_;

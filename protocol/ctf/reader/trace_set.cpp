@@ -89,7 +89,10 @@ class TraceSet::Finder {
         std::ranges::sort(files, {}, [](const StreamFile& file) {
           return std::tie(file.begin, file.sequence, file.path);
         });
-        set_.streams_.push_back({set_.streams_.size(), &trace, std::move(files)});
+        set_.streams_.push_back({set_.streams_.size(),
+                                 &trace,
+                                 std::move(files),
+                                 {std::get<0>(stream), std::get<1>(stream)}});
       }
     }
   }

@@ -51,6 +51,8 @@ struct Stream {
   Trace* trace = nullptr;
   /// In order of time.
   std::vector<StreamFile> files;
+  /// The ids of its class and instance, which a ring keeps from one chunk to the next.
+  std::pair<std::uint64_t, std::uint64_t> ids;
 };
 
 class TraceSet {

@@ -1,5 +1,9 @@
 // Traces recorded by Ringtail.
 
+#include <sched.h>
+
+#include <set>
+
 #include "tests/e2e/read/reading_test.hpp"
 
 namespace ringtail::test {
@@ -16,6 +20,27 @@ TEST_F(ReadingTest, ReadsARecordingFromBothKindsOfRing) {
     EXPECT_EQ(all["processes"][0]["name"], "read_workload");
     EXPECT_EQ(all["spans"][0]["count"], 2000);
     EXPECT_EQ(all["warnings"], nlohmann::json::array());
+  }
+}
+
+TEST_F(ReadingTest, ListsEachRingOnceWhateverChunksAndFilesItFilled) {
+  start_daemon();
+  const std::string trace = start_session(
+      "s", "work:item",
+      {"--subbuf-size=4k", "--num-subbuf=64", "--tracefile-size=8k", "--tracefile-count=3"});
+  const std::string cpu = std::to_string(::sched_getcpu());
+  // Each chunk's oldest file has another number.
+  for (const char* jobs : {"250", "330", "410"}) {
+    ASSERT_EQ(run_program({"taskset", "-c", cpu, test_program("read_workload"), jobs}).status, 0);
+    ok({"rotate"});
+  }
+  ok({"destroy"});
+  const nlohmann::json all = json({"stats", trace});
+  EXPECT_EQ(all["count"], event_count(trace));
+  std::set<std::string> rings;
+  for (const nlohmann::json& row : all["threads"]) {
+    const std::string file = row["name"];
+    EXPECT_TRUE(rings.insert(file.substr(0, file.rfind('_'))).second) << all["threads"];
   }
 }
 
