@@ -60,18 +60,16 @@ inline Lines containing(Lines lines, const std::string& text) {
   return lines;
 }
 
-/// What LTTng records of `command` in the domain that `flag` names.
-inline Lines logged_by_lttng(LttngPeer& peer, const std::string& flag, const Arguments& command) {
-  const std::string trace = peer.path("logged");
-  for (const Arguments& step : {Arguments{"lttng", "create", "logged", "-o", trace},
-                                {"lttng", "enable-event", flag, "--all"},
-                                {"lttng", "start"},
-                                command,
-                                {"lttng", "destroy"}}) {
-    const Finished finished = peer.run_inside(step);
-    EXPECT_EQ(finished.status, 0) << finished.err;
+/// What LTTng records of `command`, which logs `count` times, in the domain that `flag` names.
+/// Its Java agent waits a fixed 3 s for the daemon and then goes on unrecorded, hence the attempts.
+inline Lines logged_by_lttng(LttngPeer& peer, const std::string& flag, const Arguments& command,
+                             std::size_t count) {
+  Lines events;
+  for (int attempt = 0; attempt < 4 && events.size() < count; ++attempt) {
+    const std::string trace = peer.record({flag, "--all"}, command);
+    events = std::filesystem::exists(trace + "/ust") ? bare_events(trace) : Lines{};
   }
-  return bare_events(trace);
+  return events;
 }
 
 /// Has a running session with no rules.

@@ -41,7 +41,8 @@ TEST_F(JavaAgent, JulRecordsWhatLttngRecords) {
   const Lines theirs = logged_by_lttng(
       peer, "--jul",
       java_command(
-          {"-cp", jar + "jul.jar:" + jar + "common.jar:" + peer.path("classes"), "JulProgram"}));
+          {"-cp", jar + "jul.jar:" + jar + "common.jar:" + peer.path("classes"), "JulProgram"}),
+      4);
   ok({"enable-event", "--jul", "--all"});
   start_switched(java_command({"JulProgram"}), {"CLASSPATH=" RINGTAIL_JAVA_CLASSES}).wait();
   const Lines ours = logged();

@@ -95,6 +95,12 @@ TEST_F(PythonAgent, LeavesTheProgramsOwnLoggingAlone) {
   EXPECT_THAT(values_of(logged(), "msg"), ElementsAre("web 25", "web 30", "web 40"));
 }
 
+TEST_F(PythonAgent, LeavesTracebacksToTheProgramsFormatter) {
+  ok({"enable-event", "-p", "web"});
+  EXPECT_EQ(python({"configure", "fail"}).out, "failed\nno traceback\n");
+  EXPECT_THAT(logged(), ElementsAre(HasSubstr("KeyError")));
+}
+
 TEST_F(PythonAgent, ItsChannelIsSetUpAsInLttng) {
   ok({"enable-channel", "-u", "lttng_python_channel", "--subbuf-size", "64k"});
   ok({"add-context", "-u", "-t", "procname"});
@@ -120,7 +126,8 @@ TEST_F(PythonAgent, RecordsWhatLttngRecords) {
   }
   LttngPeer peer;
   std::filesystem::copy(kAgentPrograms + "logs.py", peer.path("logs.py"));
-  const Lines theirs = logged_by_lttng(peer, "--python", {kPython, peer.path("logs.py"), "sample"});
+  const Lines theirs =
+      logged_by_lttng(peer, "--python", {kPython, peer.path("logs.py"), "sample"}, 2);
   ok({"enable-event", "--python", "--all"});
   python({"sample"});
   const Lines ours = logged();

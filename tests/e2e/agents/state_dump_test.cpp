@@ -121,7 +121,7 @@ TEST_F(StateDump, EqualsLttngs) {
     ASSERT_EQ(built.status, 0) << built.err;
   };
   build({});
-  const Lines theirs = bare_events(peer.record("lttng_ust_statedump:*", {app}));
+  const Lines theirs = bare_events(peer.record({"-u", "lttng_ust_statedump:*"}, {app}));
   build({"CPATH=" RINGTAIL_COMPAT_PATH "/include", "LIBRARY_PATH=" RINGTAIL_COMPAT_PATH "/lib"});
   const Lines ours = record({"--no-context", "-e", "lttng_ust_statedump:*", "--", app},
                             {"LD_LIBRARY_PATH=" RINGTAIL_COMPAT_PATH "/lib"});

@@ -11,9 +11,8 @@ namespace ringtail::test {
 /// The system's LTTng, with a session daemon and a home of its own, never as root.
 class LttngPeer {
  public:
-  /// Returns once the daemon answers.
+  /// Returns once the daemon is ready. At the end it is killed, with its helpers.
   LttngPeer();
-  ~LttngPeer();
 
   /// A path in the home. Programs must be here, where LTTng's user can reach them.
   std::string path(const std::string& name) const { return home_ / name; }
@@ -21,9 +20,9 @@ class LttngPeer {
   /// Runs a command as LTTng's user, in its home.
   Finished run_inside(const Arguments& command) const;
 
-  /// Records the events that match `patterns` (separated by commas) while `command` runs, and
-  /// returns the path of the trace.
-  std::string record(const std::string& patterns, const Arguments& command);
+  /// Records while `command` runs, and returns the path of the trace. `rule` is what follows
+  /// `lttng enable-event`.
+  std::string record(Arguments rule, const Arguments& command);
 
  private:
   Process start(const Arguments& command) const;

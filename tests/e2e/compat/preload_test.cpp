@@ -57,7 +57,10 @@ Lines own_calls(const Lines& events) {
       continue;
     }
     for (std::size_t at = 0; (at = event.find("0x", at)) != std::string::npos; at += 2) {
-      if (const std::size_t digits = event.find_first_of(", ", at) - at - 2; digits > 6) {
+      const std::size_t digits = event.find_first_of(", ", at) - at - 2;
+      // The heap may begin right behind the program, so the length alone does not tell.
+      const bool is_block = std::string_view(event).substr(0, at).ends_with("ptr = ");
+      if (digits > (is_block ? 1 : 6)) {
         event.replace(at + 2, digits, "?");
       }
     }
@@ -73,8 +76,11 @@ TEST_F(Preload, LibrariesRecordWhatLttngsRecord) {
       "for name in libc-wrapper pthread-wrapper cyg-profile cyg-profile-fast dl; do "
       "LD_PRELOAD=liblttng-ust-$name.so " +
       lttng.path("app") + " libz.so.1 || exit; done";
-  const Lines theirs = own_calls(described_events(lttng.record(
-      "lttng_ust_libc:*,lttng_ust_pthread:*,lttng_ust_cyg*,lttng_ust_dl:*", {"sh", "-c", each})));
+  // LTTng also records what its own threads allocate, whenever they happen to run.
+  const Lines theirs = own_calls(described_events(
+      lttng.record({"-u", "lttng_ust_libc:*,lttng_ust_pthread:*,lttng_ust_cyg*,lttng_ust_dl:*",
+                    "--filter", "$ctx.vtid == $ctx.vpid"},
+                   {"sh", "-c", each})));
   EXPECT_EQ(count_with(theirs, "_libc:"), 9);
   EXPECT_EQ(count_with(theirs, "_pthread:"), 4);
   EXPECT_EQ(count_with(theirs, "_cyg_profile"), 16);

@@ -29,8 +29,8 @@ TEST_F(Providers, RecordWhatLttngRecords) {
   ASSERT_NO_FATAL_FAILURE(build(script));
 
   const std::string patterns = "legacy:*,current:objects,current:all,lttng_ust_trace*";
-  const Lines theirs =
-      described_events(lttng.record(patterns, {"sh", "-c", "cd $HOME && ./legacy && ./current"}));
+  const Lines theirs = described_events(
+      lttng.record({"-u", patterns}, {"sh", "-c", "cd $HOME && ./legacy && ./current"}));
   EXPECT_EQ(theirs.size(), kLegacyEvents + 7);
   EXPECT_EQ(described_events(record("-e '" + patterns + "'", "sh -c './legacy && ./current'")),
             theirs);

@@ -1,3 +1,5 @@
+#include <sys/wait.h>
+
 #include <csignal>
 #include <fstream>
 
@@ -112,6 +114,8 @@ TEST_F(Daemon, SessionsOfAKilledOneAreRestoredOnDemand) {
 TEST_F(Daemon, AFrozenOneIsNamed) {
   ok({"create", "s"});
   daemon().signal(SIGSTOP);
+  siginfo_t stopped{};
+  ASSERT_EQ(::waitid(P_PID, daemon().pid(), &stopped, WSTOPPED), 0);
   expect_one_line(ringtail({"destroy"}), 1,
                   "(pid " + std::to_string(daemon().pid()) + ") does not answer");
 }

@@ -14,7 +14,7 @@ target_link_libraries(read_workload PRIVATE Ringtail::tracer Threads::Threads)
 
 ringtail_test(read
   SOURCES export_test.cpp figures_test.cpp lttng_test.cpp random_trace_test.cpp
-          recorded_test.cpp report_test.cpp stats_test.cpp view_test.cpp
+          recorded_test.cpp report_test.cpp stats_test.cpp view_test.cpp ../compat/lttng_peer.cpp
   USES ringtail_reading
   NEEDS ringtail_cli ringtaild read_lttng_workload read_workload
   LABEL e2e)

@@ -1,9 +1,8 @@
 // Traces recorded by LTTng.
 
-#include <unistd.h>
-
 #include <filesystem>
 
+#include "tests/e2e/compat/lttng_peer.hpp"
 #include "tests/e2e/read/reading_test.hpp"
 
 namespace ringtail::test {
@@ -11,28 +10,28 @@ namespace {
 
 class LttngTraceTest : public ReadingTest {
  protected:
-  /// Runs `commands` as an unprivileged user beside a session daemon, where ./work is the workload.
+  /// Runs `commands` in the peer's home, where ./work is the workload.
   void run_under_lttng(const std::string& commands) {
-    namespace fs = std::filesystem;
-    fs::permissions(place.path(), fs::perms::all);
-    fs::copy_file(test_program("read_lttng_workload"), place / "work");
-    fs::permissions(place / "work", fs::perms::all);
-    Arguments command{"bash", "-ec",
-                      "cd $HOME; lttng-sessiond --no-kernel & trap 'kill $!; wait' EXIT\n"
-                      "lttng() { command lttng --no-sessiond \"$@\"; }\n"
-                      "until lttng list; do sleep 0.05; done 2> /dev/null\n" +
-                          commands + "\nlttng destroy"};
-    if (::geteuid() == 0) {
-      command.insert(command.begin(),
-                     {"setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"});
-    }
-    const Finished finished = run(command, {"HOME=" + place.path(), "LTTNG_HOME=" + place.path(),
-                                            "LTTNG_UST_REGISTER_TIMEOUT=-1"});
+    std::filesystem::copy_file(test_program("read_lttng_workload"), peer.path("work"));
+    std::filesystem::permissions(peer.path("work"), std::filesystem::perms::all);
+    const Finished finished = peer.run_inside(
+        {"sh", "-ec",
+         "cd $HOME; lttng() { /usr/bin/lttng -n \"$@\"; }\n" + commands + "\nlttng destroy"});
     ASSERT_EQ(finished.status, 0) << finished.out << finished.err;
   }
 
-  TempDirectory place;
-  const std::string trace = place / "trace";
+  /// By name, since two threads that were held up can together take longer than `main`.
+  static int calls_of_main(const nlohmann::json& statistics) {
+    for (const nlohmann::json& function : statistics["functions"]) {
+      if (function["name"] == "main at lttng_workload.c:33") {
+        return function["count"];
+      }
+    }
+    return 0;
+  }
+
+  LttngPeer peer;
+  const std::string trace = peer.path("trace");
 };
 
 TEST_F(LttngTraceTest, ReadsFunctionsAllocationsAndSymbols) {
@@ -47,14 +46,14 @@ TEST_F(LttngTraceTest, ReadsFunctionsAllocationsAndSymbols) {
 
   const nlohmann::json all = json({"stats", trace});
   EXPECT_EQ(all["count"], event_count(trace));
-  EXPECT_EQ(all["functions"][0]["name"], "main at lttng_workload.c:33");
+  EXPECT_EQ(calls_of_main(all), 1);
   EXPECT_THAT(all["functions"].dump(), HasSubstr(R"({"count":10,)"));
   const nlohmann::json& heap = all["heaps"].at(0);
   EXPECT_NEAR(heap["peak_bytes"].get<double>(), 7'000'000, 50'000);
   EXPECT_EQ(heap["unfreed"][0]["bytes"], 777'777);
   EXPECT_THAT(heap["unfreed"][0]["origin"].get<std::string>(), HasSubstr("at lttng_workload.c:30"));
 
-  std::filesystem::copy_file("/bin/true", place / "work",
+  std::filesystem::copy_file("/bin/true", peer.path("work"),
                              std::filesystem::copy_options::overwrite_existing);
   const Finished rebuilt = read({"view", trace, "--symbols", "-e", "*:func_entry"});
   EXPECT_THAT(rebuilt.err, HasSubstr("is not the build that was traced"));
@@ -89,8 +88,7 @@ TEST_F(LttngTraceTest, ReadsPerProcessTracesAndTheFastFunctionEvents) {
   const nlohmann::json all = json({"stats", trace});
   EXPECT_EQ(all["processes"].size(), 2U);
   EXPECT_EQ(all["processes"][0]["name"], "work");
-  EXPECT_EQ(all["functions"][0]["name"], "main at lttng_workload.c:33");
-  EXPECT_EQ(all["functions"][0]["count"], 2);
+  EXPECT_EQ(calls_of_main(all), 2);
 }
 
 }  // namespace

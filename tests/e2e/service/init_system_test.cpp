@@ -84,7 +84,7 @@ TEST(InitSystem, TheDaemonReportsItsLifeAndOtherwiseSleeps) {
     return switch_counts(tracing.daemon().pid()) == before;
   }));
   tracing.stop_daemon();
-  EXPECT_THAT(supervisor.next(), testing::StartsWith("STOPPING=1\n"));
+  EXPECT_TRUE(supervisor.hears("STOPPING=1\n"));
 }
 
 TEST(InitSystem, TheWatchdogIsFedOnlyWhileTheActorsAnswer) {

@@ -45,11 +45,15 @@ TEST_F(Machine, ClientsAndSessionsAreLimitedForEachUser) {
   EXPECT_THAT(refused(kAlice, {"create", "second"}), HasSubstr("--max-sessions-per-user"));
 
   std::vector<DaemonConnection> idle;
-  idle.reserve(3);
-  for (const auto rights = ActingAs::user({kBob.uid, kBob.gid}); idle.size() < 3;) {
-    ASSERT_TRUE(rights);
-    idle.push_back(DaemonConnection::open({"/run/ringtail"}).value());
-  }
+  // An earlier command counts until the daemon has seen it go.
+  ASSERT_TRUE(eventually([&] {
+    const auto rights = ActingAs::user({kBob.uid, kBob.gid});
+    DaemonConnection next = DaemonConnection::open({"/run/ringtail"}).value();
+    if (rights && next.call(request::Ping{}).and_then(reply_to<request::Ping>)) {
+      idle.push_back(std::move(next));
+    }
+    return idle.size() == 3;
+  }));
   EXPECT_THAT(refused(kBob, {"list"}), HasSubstr("user 61002 may have at most 3 clients"));
   ok(kAlice, {"list"});
   idle.clear();

@@ -21,10 +21,12 @@ TEST(Start, ALoadedSessionRecordsWaitingProgramsAndSurvivesAKill) {
   ASSERT_EQ(early.read_line(), "0");
   for (int life = 1; life <= 2; ++life) {
     tracing.start_daemon(load);
-    EXPECT_EQ(tracing.run_program({"core_program", "flood", "0", "1", "10"}).status, 0);
     ASSERT_TRUE(eventually([&] {
       return tracing.ok({"status", "boot"}).find("Programs: 1 running") != std::string::npos;
     }));
+    // Once it has answered, it holds the rings, which keeps them through the kill.
+    tracing.ok({"regenerate", "statedump", "--session", "boot"});
+    EXPECT_EQ(tracing.run_program({"core_program", "flood", "0", "1", "10"}).status, 0);
     EXPECT_EQ(split_lines(tracing.ok({"list"})).size(), 1U);
     life == 1 ? tracing.kill_daemon() : static_cast<void>(tracing.stop_daemon());
   }

@@ -247,6 +247,8 @@ TEST_F(Machine, ARestoredSessionKeepsItsOwner) {
   daemon_->wait();
   start_daemon();
   emit(program);
+  ASSERT_TRUE(eventually(
+      [] { return ok(kAlice, {"status"}).find("Programs: 1 running") != std::string::npos; }));
   emit(kBob, 10);
   EXPECT_EQ(ok(kBob, {"list"}), "There are no sessions.\n");
   ok(kAlice, {"destroy", "long"});

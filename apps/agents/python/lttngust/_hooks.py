@@ -12,6 +12,7 @@ _time_formatter = logging.Formatter("%(asctime)s")
 
 
 def _record(site: Site, record: logging.LogRecord) -> None:
+    traceback = record.exc_text
     try:
         # As in LTTng, any traceback follows the time.
         time, message = _time_formatter.format(record), record.message
@@ -19,6 +20,8 @@ def _record(site: Site, record: logging.LogRecord) -> None:
         time = _time_formatter.formatTime(record)
         template = record.msg if isinstance(record.msg, str) else ""
         message = f"{template} (not formatted: {type(error).__name__})"
+    # A formatter keeps the traceback's text in the record, where the program's own would reuse it.
+    record.exc_text = traceback
     emit(site, (time, message, record.name, record.funcName, record.threadName),
          (record.lineno or 0, record.levelno, record.thread or 0))
 

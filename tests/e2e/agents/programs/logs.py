@@ -33,6 +33,15 @@ def configure() -> None:
     logging.basicConfig(stream=sys.stdout, format="%(message)s", level=logging.INFO)
 
 
+def fail() -> None:
+    class Terse(logging.Formatter):
+        def formatException(self, ei: object) -> str:
+            return "no traceback"
+
+    logging.root.handlers[0].setFormatter(Terse())
+    logging.getLogger("web").error("failed", exc_info=KeyError("secret"))
+
+
 def crowd() -> None:
     for number in range(300):
         logging.Logger(f"crowd.{number}").info("%d", number)
