@@ -81,8 +81,8 @@ Options channel_setting_options(const std::string& method_flag) {
       {"--switch-timer", "TIME", "Write out part-filled sub-buffers this often; 0 never does"},
       {"--read-timer", "TIME", "Poll the rings this often, so writers never wake the daemon"},
       {"--monitor-timer", "TIME", "Only 0 is accepted: counts are read when they are asked for"},
-      {"--tracefile-size", "SIZE", "Begin a new file for a stream at this size"},
-      {"--tracefile-count", "COUNT", "Keep only this many files of a stream"},
+      {"-C,--tracefile-size", "SIZE", "Begin a new file for a stream at this size"},
+      {"-W,--tracefile-count", "COUNT", "Keep only this many files of a stream"},
       {method_flag, "METHOD", "How rings reach files: mmap or splice"},
       {"--header", "FORM", "Record headers: auto, compact or large"},
       {"--buffers-global", "", "With -k: one ring for each CPU, as the kernel always has"}};
@@ -90,8 +90,9 @@ Options channel_setting_options(const std::string& method_flag) {
 
 Result<std::optional<ChannelSettings>> read_channel_settings(const Flags& flags,
                                                              const std::string& method_flag) {
-  if (std::ranges::none_of(channel_setting_options(method_flag),
-                           [&](const Option& option) { return flags.has(option.names); })) {
+  if (std::ranges::none_of(channel_setting_options(method_flag), [&](const Option& option) {
+        return flags.has(split_list(option.names).back());
+      })) {
     return std::nullopt;
   }
   RINGTAIL_TRY(flags.at_most_one_of({"--discard", "--overwrite"}));

@@ -23,6 +23,7 @@ std::chrono::seconds deadline_of(const Request& request) {
                                   std::holds_alternative<request::RecordSnapshot>(request) ||
                                   std::holds_alternative<request::RemoveTrigger>(request) ||
                                   std::holds_alternative<request::Flush>(request) ||
+                                  std::holds_alternative<request::Rotate>(request) ||
                                   std::holds_alternative<request::LoadSession>(request) ||
                                   std::holds_alternative<request::Clear>(request);
   return std::chrono::seconds(waits_for_the_disk ? 600 : 60);

@@ -159,7 +159,7 @@ Command list_command() {
                      Options{{"-f,--fields", "", "Show each event's fields and their types"},
                              {"-c,--channel", "CHANNEL", "Show only this channel of the session"},
                              {"-d,--domain", "", "Show only the session's domains"},
-                             {"--syscall", "", "With -k: list system calls, not tracepoints"}},
+                             {"-S,--syscall", "", "With -k: list system calls, not tracepoints"}},
           .details =
               "With a domain and no session, lists the events that running programs or the\n"
               "kernel offer. "

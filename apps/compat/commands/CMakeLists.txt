@@ -1,6 +1,6 @@
-# ringtail_compat_command(TARGET NAME SOURCE): a program in the compat directory's bin/.
-function(ringtail_compat_command target name source)
-  add_executable(${target} ${source})
+# ringtail_compat_command(TARGET NAME SOURCE...): a program in the compat directory's bin/.
+function(ringtail_compat_command target name)
+  add_executable(${target} ${ARGN})
   set_target_properties(${target} PROPERTIES
     OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${RINGTAIL_COMPAT_DIR}/bin")
   target_include_directories(${target} PRIVATE ../include)
@@ -9,5 +9,6 @@ function(ringtail_compat_command target name source)
 endfunction()
 
 ringtail_compat_command(ringtail_lttng lttng lttng.cpp)
-ringtail_compat_command(ringtail_lttng_sessiond lttng-sessiond sessiond.cpp)
+ringtail_compat_command(ringtail_lttng_sessiond lttng-sessiond
+                        sessiond.cpp ../../daemon/daemonize.cpp)
 add_dependencies(ringtail_lttng ringtail_lttng_sessiond)

@@ -55,7 +55,7 @@ int lttng_exit_status(const std::string& command, const Error& error) {
       is_among(command,
                {"start", "stop", "enable-event", "disable-event", "regenerate", "metadata"}) ||
       (is_among(command, {"destroy", "clear"}) && code != ErrorCode::no_daemon);
-  return passes_code_on ? compat::lttng_code_of(code) : kFailed;
+  return passes_code_on ? compat::lttng_code_of(error) : kFailed;
 }
 
 Result<> start_as_lttng(Invocation& call) {
@@ -68,6 +68,31 @@ Result<> start_as_lttng(Invocation& call) {
   return start_command().run(call);
 }
 
+/// Ringtail takes a list whole or not at all. LTTng goes on past an item that fails with `passed`,
+/// and only then fails. `flag` holds the list, or else the operand does.
+Result<> run_for_each_item(Invocation& call, const Command& command, ErrorCode passed,
+                           const std::string& flag = "") {
+  Result<> outcome = command.run(call);
+  if (outcome || outcome.error().code != passed) {
+    return outcome;
+  }
+  const Words items =
+      flag.empty() ? split_list(call.flags.operand().value_or("")) : call.flags.list(flag);
+  for (std::size_t index = 0; items.size() > 1 && index < items.size(); ++index) {
+    std::string& item = ((flag.empty() ? call.flags.operands : call.flags.given[flag]) = {""})[0];
+    for (const char letter : items[index]) {
+      item += letter == ',' ? "\\," : std::string(1, letter);
+    }
+    const Result<> one = command.run(call);
+    if (!one && one.error().message != outcome.error().message) {
+      call.console.warn(one.error().message);
+    }
+    // LTTng's disable-event has the status of its last item, and for an earlier failure a warning.
+    call.exit_status = one && passed == ErrorCode::rule_not_found ? kDoneWithWarning : 0;
+  }
+  return outcome;
+}
+
 Result<> enable_channel_as_lttng(Invocation& call) {
   for (const char* flag : {"--switch-timer", "--read-timer"}) {
     std::uint64_t period = 0;
@@ -78,7 +103,7 @@ Result<> enable_channel_as_lttng(Invocation& call) {
                         " microseconds, the least there can be");
     }
   }
-  return enable_channel_command().run(call);
+  return run_for_each_item(call, enable_channel_command(), ErrorCode::channel_exists);
 }
 
 /// LTTng only warns of a value that is already tracked, and goes on with the others.
@@ -142,6 +167,18 @@ std::vector<Command> lttng_commands() {
   std::ranges::find(commands, "start", &Command::name)->run = start_as_lttng;
   std::ranges::find(commands, "enable-channel", &Command::name)->run = enable_channel_as_lttng;
   std::ranges::find(commands, "track", &Command::name)->run = track_as_lttng;
+  std::ranges::find(commands, "disable-channel", &Command::name)->run = [](Invocation& call) {
+    return run_for_each_item(call, disable_channel_command(), ErrorCode::channel_not_found);
+  };
+  std::ranges::find(commands, "enable-event", &Command::name)->run = [](Invocation& call) {
+    return run_for_each_item(call, enable_event_command(), ErrorCode::rule_exists);
+  };
+  std::ranges::find(commands, "disable-event", &Command::name)->run = [](Invocation& call) {
+    return run_for_each_item(call, disable_event_command(), ErrorCode::rule_not_found);
+  };
+  std::ranges::find(commands, "add-context", &Command::name)->run = [](Invocation& call) {
+    return run_for_each_item(call, add_context_command(), ErrorCode::context_exists, "--type");
+  };
   return commands;
 }
 

@@ -5,14 +5,14 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
-#include <array>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
 
 #include "apps/cli/command_line.hpp"
 #include "apps/cli/console.hpp"
-#include "apps/client/daemon_start.hpp"
+#include "apps/client/client.hpp"
+#include "apps/daemon/daemonize.hpp"
 #include "protocol/base/exec.hpp"
 #include "protocol/base/file.hpp"
 
@@ -72,22 +72,22 @@ void silence(std::initializer_list<int> streams) {
   }
 }
 
-/// Returns in a new background process. The original one exits with 0 once that writes to the
-/// descriptor returned, and with 1 if it ends first.
-Result<UniqueFd> move_to_background() {
-  std::array<int, 2> ends{};
-  const pid_t child = ::pipe2(ends.data(), O_CLOEXEC) == 0 ? ::fork() : -1;
-  if (child < 0) {
-    return fail_errno("cannot go to the background");
+/// The background has another working directory.
+void anchor_paths(Flags& flags) {
+  const auto anchored = [](const std::string& path) {
+    return absolute_output(path).value_or(path);
+  };
+  for (const char* variable : {"LTTNG_HOME", "RINGTAIL_HOME", "HOME"}) {
+    if (const char* home = std::getenv(variable)) {
+      ::setenv(variable, anchored(home).c_str(), 1);
+    }
   }
-  if (child > 0) {
-    ::close(ends[1]);
-    char ready = 0;
-    ::_exit(TEMP_FAILURE_RETRY(::read(ends[0], &ready, 1)) == 1 ? 0 : 1);
+  if (const std::string program = daemon_program(); program.find('/') != std::string::npos) {
+    ::setenv("RINGTAILD_PATH", anchored(program).c_str(), 1);
   }
-  ::close(ends[0]);
-  ::setsid();
-  return UniqueFd(ends[1]);
+  if (const auto path = flags.value("--load")) {
+    flags.given["--load"] = {anchored(*path)};
+  }
 }
 
 /// Where LTTng's daemon looks. A chosen home is apart from the machine's settings.
@@ -156,7 +156,8 @@ Result<> wait_for_end(pid_t daemon, const sigset_t& held) {
   return status == 0 ? Result<>() : fail(ErrorCode::system, "ringtaild ended with a failure");
 }
 
-Result<> serve(const Flags& flags) {
+Result<> serve(Flags flags) {
+  anchor_paths(flags);
   const std::string pid_file = pid_directory() + "/lttng-sessiond.pid";
   if (DaemonConnection::open(Home::current()) || names_running_sessiond(pid_file)) {
     return fail(ErrorCode::already_exists, "a session daemon is already running");
@@ -164,7 +165,7 @@ Result<> serve(const Flags& flags) {
   RINGTAIL_TRY(make_directories(pid_directory(), 0755));
   const pid_t parent = ::getppid();
   const bool detaches = flags.has("--daemonize") || flags.has("--background");
-  RINGTAIL_LET(launcher, detaches ? move_to_background() : UniqueFd());
+  RINGTAIL_LET(launcher, detaches ? daemon::fork_into_background() : UniqueFd());
   sigset_t held;
   ::sigemptyset(&held);
   for (const int number : {SIGTERM, SIGINT, SIGCHLD}) {
@@ -172,8 +173,8 @@ Result<> serve(const Flags& flags) {
   }
   std::signal(SIGCHLD, SIG_DFL);
   ::sigprocmask(SIG_BLOCK, &held, nullptr);
-  RINGTAIL_LET(daemon, start_ringtaild(flags));
-  RINGTAIL_TRY(wait_until_listening(daemon));
+  RINGTAIL_LET(ringtaild, start_ringtaild(flags));
+  RINGTAIL_TRY(wait_until_listening(ringtaild));
   RINGTAIL_TRY(replace_file(pid_file, std::to_string(::getpid()) + "\n", 0644));
   if (flags.has("--daemonize")) {
     silence({STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO});
@@ -184,7 +185,7 @@ Result<> serve(const Flags& flags) {
   if (launcher && ::write(launcher.get(), "", 1) != 1) {
     return fail_errno("cannot report that the daemon is ready");
   }
-  Result<> outcome = wait_for_end(daemon, held);
+  Result<> outcome = wait_for_end(ringtaild, held);
   ::unlink(pid_file.c_str());
   return outcome;
 }

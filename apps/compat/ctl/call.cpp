@@ -16,7 +16,7 @@ int lttng_call(std::initializer_list<const void*> needed,
   try {
     Client client({.start_on_demand = false});
     const Result<int> result = body(client);
-    return result ? *result : -lttng_code_of(result.error().code);
+    return result ? *result : -lttng_code_of(result.error());
   } catch (const std::exception&) {
     return -LTTNG_ERR_NOMEM;
   }
@@ -68,6 +68,7 @@ const char* lttng_strerror(int code) {
            {LTTNG_ERR_KERN_CHAN_EXIST, "the kernel channel already exists"},
            {LTTNG_ERR_KERN_CHAN_NOT_FOUND, "there is no such kernel channel"},
            {LTTNG_ERR_KERN_CONTEXT_FAIL, "there is no such context in the kernel domain"},
+           {LTTNG_ERR_NEED_CHANNEL_NAME, "the session has no default channel, so name one"},
            {LTTNG_ERR_NO_CHANNEL, "the session has no channel"},
            {LTTNG_ERR_SESSION_INVALID_CHAR, "the session's name has a slash"},
            {LTTNG_ERR_UST_CONTEXT_INVAL, "there is no such context in user space"},

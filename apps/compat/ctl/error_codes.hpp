@@ -1,6 +1,6 @@
 #pragma once
 
-#include <lttng/ringtail/control-codes.h>
+#include <lttng/ringtail/control-errors.h>
 
 #include "protocol/base/error.hpp"
 
@@ -50,6 +50,13 @@ constexpr lttng_error_code lttng_code_of(ErrorCode code) {
     default:
       return LTTNG_ERR_UNK;
   }
+}
+
+/// LTTng has a number of its own for a request that must name a channel and names none.
+inline lttng_error_code lttng_code_of(const Error& error) {
+  const bool needs_name = error.code == ErrorCode::channel_not_found &&
+                          error.message.find("has no default channel") != std::string::npos;
+  return needs_name ? LTTNG_ERR_NEED_CHANNEL_NAME : lttng_code_of(error.code);
 }
 
 }  // namespace ringtail::compat

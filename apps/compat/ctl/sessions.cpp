@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include <algorithm>
 
 #include "apps/client/places.hpp"
@@ -97,8 +99,20 @@ int lttng_create_session_live(const char* session, const char* url, unsigned int
   });
 }
 
-int lttng_set_session_shm_path(const char* /*session*/, const char* /*path*/) {
-  return -LTTNG_ERR_NOT_SUPPORTED;
+// The place of the rings is fixed when a session is made, so one that is still empty is made again.
+int lttng_set_session_shm_path(const char* session, const char* path) {
+  return lttng_call({session, path}, [&](Client& client) -> Result<int> {
+    RINGTAIL_LET(status, client.ask(request::GetStatus{session}));
+    if (!status.config.channels.empty() || status.config.active) {
+      return -LTTNG_ERR_SESSION_STARTED;
+    }
+    if (status.config.owner != ::geteuid()) {
+      return -LTTNG_ERR_EPERM;
+    }
+    RINGTAIL_LET(directory, absolute_output(path));
+    status.config.settings.shm_path = directory;
+    return send(client, request::LoadSession{.config = status.config, .replace = true});
+  });
 }
 
 int lttng_start_tracing(const char* session) {
@@ -129,6 +143,8 @@ int lttng_destroy_session_no_wait(const char* session) { return lttng_destroy_se
 int lttng_regenerate_metadata(const char* session) {
   return send_to_session<request::RegenerateMetadata>(session);
 }
+
+int lttng_metadata_regenerate(const char* session) { return lttng_regenerate_metadata(session); }
 
 int lttng_regenerate_statedump(const char* session) {
   return send_to_session<request::RegenerateStateDump>(session);

@@ -49,6 +49,38 @@ TEST(LttngCommands, AScriptAndAControlProgramBehaveAsUnderLttng) {
   }
 }
 
+TEST(LttngCommands, EveryErrorHasLttngsNameAndNumber) {
+  const TempDirectory home;
+  const std::string script = R"sh(set -e; cd "$1"; unset CPATH
+    echo '#include <lttng/lttng-error.h>' > errors.c
+    names=$($0 -E -P errors.c | grep -ow 'LTTNG_ERR_[A-Z0-9_]*' | sort -u)
+    printf '#include <stdio.h>\nint main(void) {\n' >> errors.c
+    for name in $names; do echo "printf(\"$name %d\\\\n\", $name);"; done >> errors.c
+    echo '}' >> errors.c
+    $0 errors.c -o theirs; $0 -I"$2" errors.c -o ours
+    ./theirs > expected; ./ours | diff expected -; wc -l < expected)sh";
+  const Finished compared =
+      run({"sh", "-c", script, RINGTAIL_C_COMPILER, home.path(), RINGTAIL_COMPAT "/include"});
+  ASSERT_EQ(compared.status, 0) << compared.out << compared.err;
+  EXPECT_GT(std::stoi(compared.out), 150);
+}
+
+TEST(LttngCommands, TheSessionDaemonKeepsNothingOfItsCallers) {
+  const Tracing tracing;
+  // The shell reads until every copy of the pipe is closed.
+  const Finished started =
+      tracing.run_program({"sh", "-ec", R"sh(cd "$RINGTAIL_HOME"; said=$("$0" --daemonize 3>&1))sh",
+                           RINGTAIL_COMPAT "/bin/lttng-sessiond"});
+  ASSERT_EQ(started.status, 0) << started.err;
+  const std::string pid_file = tracing.path(".lttng/lttng-sessiond.pid");
+  const pid_t sessiond = std::stoi(read_file(pid_file).value());
+  for (const pid_t pid : {sessiond, tracing.daemon_pid().value()}) {
+    EXPECT_EQ(std::filesystem::read_symlink("/proc/" + std::to_string(pid) + "/cwd"), "/");
+  }
+  ::kill(sessiond, SIGTERM);
+  EXPECT_TRUE(eventually([&] { return !std::filesystem::exists(pid_file); }));
+}
+
 TEST(LttngCommands, CreateStartsASessionDaemonWithAPidFile) {
   const Tracing tracing;
   const Finished created = tracing.run_program({RINGTAIL_COMPAT "/bin/lttng", "create", "s"});

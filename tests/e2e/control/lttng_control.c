@@ -51,12 +51,16 @@ static void set_up(struct lttng_handle* handle) {
   event->loglevel_type = LTTNG_EVENT_LOGLEVEL_RANGE;
   event->loglevel = LTTNG_LOGLEVEL_WARNING;
   SHOW(lttng_enable_event(handle, event, "ros2"));
+  SHOW(lttng_enable_event(handle, event, NULL));
   lttng_event_destroy(event);
   SHOW(lttng_disable_event(handle, "absent", "ros2"));
 
   struct lttng_event_context context = {.ctx = LTTNG_EVENT_CONTEXT_PROCNAME};
   SHOW(lttng_add_context(handle, &context, NULL, "ros2"));
   SHOW(lttng_add_context(handle, &context, NULL, "ros2"));
+  // ROS 2 names every member of this struct.
+  const struct lttng_event_perf_counter_ctx counter = {1, 2, "faults", {0}};
+  SHOW(counter.config);
 }
 
 static int by_name(const void* a, const void* b) {
@@ -156,6 +160,7 @@ static void regular_session(void) {
   set_up(handle);
   SHOW(lttng_start_tracing("api"));
   SHOW(lttng_start_tracing("api"));
+  SHOW(lttng_regenerate_metadata("api"));
   track();
   emit();
   list(handle);
@@ -179,6 +184,7 @@ static void regular_session(void) {
 static void snapshot_session(void) {
   struct lttng_session_descriptor* descriptor = lttng_session_descriptor_snapshot_create("flight");
   SHOW(lttng_create_session_ext(descriptor));
+  SHOW(lttng_set_session_shm_path("flight", place("rings")));
   lttng_session_descriptor_destroy(descriptor);
   struct lttng_domain per_process = {.type = LTTNG_DOMAIN_UST};
   struct lttng_handle* handle = lttng_create_handle("flight", &per_process);
@@ -190,7 +196,14 @@ static void snapshot_session(void) {
   SHOW(domains->buf_type);
   free(domains);
   SHOW(lttng_start_tracing("flight"));
+  SHOW(lttng_set_session_shm_path("flight", place("later")));
   emit();
+  struct lttng_clear_handle* clearing = NULL;
+  SHOW(lttng_clear_session("flight", &clearing));
+  SHOW(lttng_clear_handle_wait_for_completion(clearing, -1));
+  lttng_clear_handle_destroy(clearing);
+  emit();
+  SHOW(access(place("rings"), F_OK));
   struct lttng_snapshot_output* output = lttng_snapshot_output_create();
   SHOW(lttng_snapshot_output_set_name("mine", output));
   SHOW(lttng_snapshot_output_set_local_path(place("flight"), output));

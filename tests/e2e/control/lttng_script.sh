@@ -69,6 +69,7 @@ stop
 enable-event -u
 enable-channel -u channel0 --subbuf-size 64k --num-subbuf 4 --read-timer 200
 enable-channel -u channel0 --subbuf-size 4k
+enable-channel -u files -C 4M -W 2
 enable-channel -u c --subbuf-size x
 enable-channel -u c --overwrite --blocking-timeout 5
 disable-channel -u absent
@@ -80,8 +81,17 @@ enable-event -u -c channel0 b --filter a==
 enable-event -u -c channel0 b --loglevel bogus
 disable-event -u -c channel0 absent
 disable-event -u -c channel0 a
+enable-event -u -c channel0 c
+enable-event -u -c channel0 c,d
+enable-event -u -c channel0 d
+disable-event -u -c channel0 absent,d
+enable-event -u -c channel0 d
+enable-channel -u channel0,second --subbuf-size 64k
+enable-event -u -c second lttng_ust_tracef:*
+disable-channel -u absent,second
 add-context -u -t procname
 add-context -u -t procname
+add-context -u -t procname -t uts_ns
 add-context -u -t bogus
 track -u --vpid 1
 track -u --vpid 1,2

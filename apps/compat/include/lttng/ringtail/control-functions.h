@@ -17,6 +17,7 @@ int lttng_set_tracing_group(const char* group);
 int lttng_create_session(const char* session, const char* url);
 int lttng_create_session_snapshot(const char* session, const char* url);
 int lttng_create_session_live(const char* session, const char* url, unsigned interval);
+/* Only while the session has no channel. */
 int lttng_set_session_shm_path(const char* session, const char* path);
 int lttng_start_tracing(const char* session);
 int lttng_stop_tracing(const char* session);
@@ -25,6 +26,7 @@ int lttng_data_pending(const char* session);
 int lttng_destroy_session(const char* session);
 int lttng_destroy_session_no_wait(const char* session);
 int lttng_regenerate_metadata(const char* session);
+int lttng_metadata_regenerate(const char* session);
 int lttng_regenerate_statedump(const char* session);
 
 struct lttng_session_descriptor* lttng_session_descriptor_create(const char* session);

@@ -9,6 +9,7 @@
 #define LTTNG_NAME_MAX 255
 #define LTTNG_SYMBOL_NAME_LEN 256
 #define LTTNG_PATH_MAX 4096
+#define LTTNG_HOST_NAME_MAX 256
 
 /* What Ringtail cannot do is named too, so that programs compile; using it is an error. */
 enum lttng_domain_type {
@@ -261,6 +262,7 @@ struct lttng_event_perf_counter_ctx {
   uint32_t type;
   uint64_t config;
   char name[LTTNG_SYMBOL_NAME_LEN];
+  char padding[16]; /* Unused, but programs initialise it. */
 };
 
 struct lttng_event_context {
