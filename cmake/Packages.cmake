@@ -23,5 +23,7 @@ ringtail_pkg_config(ringtail-ctl "Control Ringtail's tracing sessions from C")
 
 install(FILES LICENSE README.md DESTINATION "${CMAKE_INSTALL_DATAROOTDIR}/doc/ringtail")
 install(DIRECTORY docs DESTINATION "${CMAKE_INSTALL_DATAROOTDIR}/doc/ringtail")
+install(DIRECTORY apps/examples DESTINATION "${CMAKE_INSTALL_DATAROOTDIR}/doc/ringtail/apps"
+        PATTERN CMakeLists.txt EXCLUDE)
 
 include(DebianPackages)

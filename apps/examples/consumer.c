@@ -1,7 +1,7 @@
 /* An outside consumer: stores what one session sends it as a CTF trace, and counts the events.
  *
- *   consumer /tmp/consumer.sock /tmp/copy &
- *   ringtail create --consumer /tmp/consumer.sock */
+ *   consumer copy.sock copy &
+ *   ringtail create --consumer copy.sock */
 #define _GNU_SOURCE
 #include <inttypes.h>
 #include <limits.h>

@@ -4,15 +4,12 @@ add_library(scripted_plugin MODULE scripted_plugin.c)
 target_link_libraries(scripted_plugin PRIVATE Ringtail::tracer)
 
 add_executable(control_program control_program.c)
-add_executable(control_example "${PROJECT_SOURCE_DIR}/docs/examples/control.c")
-foreach(program control_program control_example)
-  target_link_libraries(${program} PRIVATE Ringtail::control Ringtail::tracer Threads::Threads)
-endforeach()
+target_link_libraries(control_program PRIVATE Ringtail::control Ringtail::tracer Threads::Threads)
 
 ringtail_test(commands
   SOURCES command_line_test.cpp library_test.cpp lttng_commands_test.cpp record_test.cpp
           saving_test.cpp selection_test.cpp sessions_test.cpp
-  NEEDS ringtail_cli ringtaild scripted scripted_plugin control_program control_example
+  NEEDS ringtail_cli ringtaild scripted scripted_plugin control_program
         ringtail_lttng ringtail_lttng_ctl ringtail_ust
   LABEL e2e)
 target_compile_definitions(commands_test PRIVATE

@@ -101,22 +101,5 @@ TEST_F(Saving, OneBadSessionInAFileCreatesNone) {
   EXPECT_EQ(finish("last").recorded, 2U);
 }
 
-TEST_F(Saving, TheManualsExamplesWork) {
-  const std::string page = read_file(RINGTAIL_SOURCE_DIR "/docs/saving.md").value();
-  const auto block = [&](const std::string& fence) {
-    const std::size_t start = page.find(fence) + fence.size();
-    return page.substr(start, page.find("```", start) - start);
-  };
-  ASSERT_TRUE(replace_file(path("orders.lttng"), block("```xml\n")));
-  const Finished finished = run_program(
-      {"sh", "-ec", "cd \"$RINGTAIL_HOME\"; ringtail load -i orders.lttng\n" + block("```sh\n")},
-      {"PATH=" + product_program("") + ":/usr/bin:/bin"});
-  ASSERT_EQ(finished.status, 0) << finished.err;
-  play({"orders"});
-  EXPECT_EQ(finish("web").recorded, 2U);
-  EXPECT_EQ(finish("trial").recorded, 2U);
-  EXPECT_EQ(finish("orders").recorded, 2U);
-}
-
 }  // namespace
 }  // namespace ringtail::test

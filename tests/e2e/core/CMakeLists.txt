@@ -2,16 +2,11 @@ add_executable(core_program core_program.c)
 target_link_libraries(core_program PRIVATE Ringtail::tracer Threads::Threads)
 ringtail_hot(core_program)
 
-foreach(example contexts probes state)
-  add_executable(${example}_example "${PROJECT_SOURCE_DIR}/docs/examples/${example}.c")
-  target_link_libraries(${example}_example PRIVATE Ringtail::tracer)
-endforeach()
-
 ringtail_test(core
   SOURCES application_context_test.cpp clock_test.cpp daemon_test.cpp exactness_test.cpp
           flood.cpp rotation_test.cpp tail_test.cpp
   USES nlohmann_json::nlohmann_json
-  NEEDS ringtail_cli ringtaild core_program contexts_example probes_example
+  NEEDS ringtail_cli ringtaild core_program
   LABEL e2e)
 
 ringtail_test(install SOURCES install_test.cpp NEEDS product UNSANITIZED)

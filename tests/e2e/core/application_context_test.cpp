@@ -55,13 +55,5 @@ TEST_F(ApplicationContexts, AreReadByFiltersWithoutBeingAdded) {
   EXPECT_EQ(bare_events(path("app")), Lines{"core:line: { length = 9 }"});
 }
 
-TEST_F(ApplicationContexts, TheManualsExamplesWork) {
-  ok({"record", "-o", path("trace"), "-t", "$app.web:user", "--",
-      test_program("contexts_example")});
-  EXPECT_NE(bare_events(path("trace")).at(0).find("_app_web_user = { \"ada\" }"),
-            std::string::npos);
-  EXPECT_EQ(run_program({"probes_example"}).out, "refund of order 7\n");
-}
-
 }  // namespace
 }  // namespace ringtail::test

@@ -1,7 +1,7 @@
 #include <filesystem>
 
 #include "protocol/base/file.hpp"
-#include "tests/support/tracing.hpp"
+#include "tests/support/manual.hpp"
 
 namespace ringtail::test {
 namespace {
@@ -25,10 +25,8 @@ target_link_libraries(controller Ringtail::control)
 
 constexpr const char* kHostProject = R"(cmake_minimum_required(VERSION 3.16)
 project(Host CXX)
-find_package(Ringtail REQUIRED)
 add_executable(host host.cpp)
 target_include_directories(host PRIVATE .)
-target_link_libraries(host Ringtail::service Ringtail::tracer)
 )";
 
 std::string succeed(const Arguments& command, const Environment& environment = {}) {
@@ -77,7 +75,8 @@ TEST(Install, AHostOfTheServiceTracesItsOwnActors) {
   succeed({"cmake", "--install", RINGTAIL_BUILD_DIR, "--prefix", tracing.path("installed")});
   std::filesystem::rename(tracing.path("installed"), prefix);
   EXPECT_EQ(list_directory(prefix + "/include").value(), Lines{"ringtail"});
-  ASSERT_TRUE(replace_file(tracing.path("CMakeLists.txt"), kHostProject));
+  ASSERT_TRUE(replace_file(tracing.path("CMakeLists.txt"),
+                           kHostProject + code_block("docs/embedding.md", "find_package")));
   ASSERT_TRUE(make_directories(tracing.path("actors")));
   ASSERT_TRUE(replace_file(tracing.path("actors/answer.hpp"), "#error the host's own header\n"));
   std::filesystem::copy(RINGTAIL_SOURCE_DIR "/apps/examples/host.cpp", tracing.path("host.cpp"));

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "protocol/base/file.hpp"
-#include "tests/support/tracing.hpp"
+#include "tests/e2e/package/private_machine.hpp"
 
 namespace ringtail::test {
 namespace {
@@ -56,9 +56,31 @@ void expect_dependencies(const std::map<std::string, std::string>& packages) {
               HasSubstr("ldconfig"));
 }
 
-TEST(Packages, UnpackedOutsideTheCheckoutTheyRecordAProgram) {
+/// Installs the packages in `machine`'s home as the manual says, and purges them again.
+void expect_apt_to_take_them(const Tracing& machine, const std::string& names) {
+  ASSERT_TRUE(replace_file(machine.path("dev"), "#!/bin/sh\ntest $1 = package\n", 0755));
+  // With no lists and no hooks, apt is quick and knows only these packages and what is installed.
+  const std::string printed = run_on_private_machine(
+      machine,
+      "mount -t tmpfs none /var/lib/apt; mount -t tmpfs none /etc/apt\n"
+      "mkdir /etc/apt/{apt.conf,preferences}.d; rm -f /var/lib/man-db/auto-update\n"
+      "echo 'APT::Get::Assume-Yes true;' >/etc/apt/apt.conf\n"
+      "sed -i /^tracing:/d /etc/group /etc/gshadow\n" +
+          code_block("docs/installing.md", "apt install") +
+          "ringtail version; systemctl enable ringtaild ringtail-relayd\n"
+          "dpkg --purge " +
+          names +
+          "\n"
+          "echo left: $(find /etc/systemd /usr/{bin,lib,include,share/doc} -maxdepth 3 -name "
+          "'*ringtail*')\n"
+          "getent group tracing");
+  EXPECT_THAT(printed, HasSubstr("\nleft:\ntracing:x:"));
+}
+
+TEST(Packages, RecordAProgramWhereverTheyAreUnpackedAndInstallWithApt) {
   const Tracing tracing;
-  const std::map<std::string, std::string> packages = build_packages(tracing.path("packages"));
+  const std::map<std::string, std::string> packages =
+      build_packages(tracing.path("build/release/packages"));
   expect_dependencies(packages);
   const std::string root = tracing.path("root");
   std::set<std::string> claimed;
@@ -97,6 +119,15 @@ TEST(Packages, UnpackedOutsideTheCheckoutTheyRecordAProgram) {
   EXPECT_EQ(std::filesystem::read_symlink("/proc/" + std::to_string(tracing.daemon_pid().value()) +
                                           "/exe"),
             root + "/usr/bin/ringtaild");
+
+  if (const std::string reason = why_no_private_machine(tracing); !reason.empty()) {
+    GTEST_SKIP() << "apt was not tried: " << reason;
+  }
+  std::string names;
+  for (const auto& [name, file] : packages) {
+    names += " " + name;
+  }
+  expect_apt_to_take_them(tracing, names);
 }
 
 }  // namespace

@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "protocol/base/file.hpp"
-#include "tests/support/tracing.hpp"
+#include "tests/support/manual.hpp"
 #include "tests/unit/shm/macros/expected_events.hpp"
 
 namespace ringtail::test {
@@ -50,13 +50,13 @@ TEST_F(MacroRecording, EveryTypeReadsBackFromCxx) {
 }
 
 TEST_F(MacroRecording, TheManualsExamplesRecordWhatTheySay) {
-  const std::string docs = RINGTAIL_SOURCE_DIR "/docs/";
-  for (const std::string name : {"events.c", "wrappers.c", "objects.cpp"}) {
-    const std::string source = (docs + "examples/").append(name);
-    EXPECT_THAT(read_file(docs + "instrumenting.md").value(),
-                testing::HasSubstr(read_file(source).value()));
-    expect_read_back(source, name.ends_with(".c") ? "gcc" : "g++");
-  }
+  const auto check = [&](const std::string& name, const std::string& program) {
+    ASSERT_TRUE(replace_file(path(name), program));
+    expect_read_back(path(name), name.ends_with(".c") ? "gcc" : "g++");
+  };
+  check("shop.c", code_block("docs/instrumenting.md", "RINGTAIL_SPAN"));
+  check("web.c", code_block("docs/instrumenting.md", "RINGTAIL_LABELS"));
+  check("robot.cpp", code_block("docs/instrumenting.md", "std::vector"));
 }
 
 }  // namespace
