@@ -107,7 +107,8 @@ Replay replay_of(const SessionConfig& untrusted) {
   const std::string& session = untrusted.settings.name;
   Replay replay{{untrusted.settings}};
   // The daemon keeps a session's rings in NAME-DATE-TIME below the directory that it was given.
-  if (std::string& shm_path = replay.create.settings.shm_path; before_stamp(shm_path)) {
+  if (std::string& shm_path = replay.create.settings.shm_path;
+      shm_path.starts_with('/') && before_stamp(shm_path)) {
     shm_path.resize(std::max<std::size_t>(shm_path.rfind('/'), 1));
   }
   replay_snapshot_outputs(untrusted, replay);

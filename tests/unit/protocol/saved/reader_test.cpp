@@ -62,6 +62,12 @@ TEST(SavedReader, WhatAFileLeavesOutGetsItsDefault) {
   EXPECT_EQ(channel.contexts.at(0), context_called("vpid"));
 }
 
+TEST(SavedReader, RingsAtARelativePathAreRefusedWhateverItEndsIn) {
+  EXPECT_THAT(fault_in(with(kTyped, "<started>",
+                            "<shared_memory_path>a-20240101-120000</shared_memory_path><started>")),
+              testing::AllOf(testing::StartsWith("f:13: "), testing::HasSubstr("absolute")));
+}
+
 TEST(SavedReader, AFileReadsTheSameHoweverItWasTypedOrStored) {
   const std::string expected = saved::to_xml(session_in(kTyped));
   for (const std::string& variant : {
