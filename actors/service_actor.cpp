@@ -28,11 +28,11 @@ class Service : public ActorState<ServiceActor> {
   void start() {
     environment_.survives_bus_errors = options_.survives_bus_errors;
     triggers_.attach(environment_);
+    Gather<Nothing> loaded;
     for (drain::StoredSession& stored : std::exchange(stored_, {})) {
-      sessions_.restore(std::move(stored));
+      sessions_.restore(std::move(stored), loaded.next());
     }
     triggers_.restore(std::exchange(stored_triggers_, {}));
-    Gather<Nothing> loaded;
     for (SessionConfig& config : std::exchange(options_.initial_sessions, {})) {
       sessions_.load_at_start(std::move(config), loaded.next());
     }

@@ -4,6 +4,7 @@
 
 #include "actors/session_loader.hpp"
 #include "protocol/base/system.hpp"
+#include "protocol/control/kernel_rules.hpp"
 #include "protocol/control/session_edits.hpp"
 #include "protocol/rules/nearest.hpp"
 
@@ -151,12 +152,24 @@ void SessionDirectory::load_at_start(SessionConfig config, const Answer<Nothing>
        });
 }
 
-void SessionDirectory::restore(drain::StoredSession stored) {
+void SessionDirectory::restore(drain::StoredSession stored, const Answer<Nothing>& done) {
   const std::string name = logged_name(stored.record.config.settings.name, stored.record.owner.uid);
-  add(std::move(stored), OpenSession::Kind::restored, [this, name](const Result<Reply>& opened) {
-    environment_.log->warn("session {} of the last daemon {}", name,
-                           opened ? "is restored" : "is not restored: " + opened.error().message);
-  });
+  const auto go_on = [done, is_due = std::make_shared<bool>(true)] {
+    if (std::exchange(*is_due, false)) {
+      done(Nothing{});
+    }
+  };
+  // A stalled output must not keep the whole daemon waiting.
+  const SessionConfig& config = stored.record.config;
+  config.active&& has_kernel_channel(config) ? actor_.after(std::chrono::seconds(3), go_on)
+                                             : go_on();
+  add(std::move(stored), OpenSession::Kind::restored,
+      [this, name, go_on](const Result<Reply>& opened) {
+        environment_.log->warn(
+            "session {} of the last daemon {}", name,
+            opened ? "is restored" : "is not restored: " + opened.error().message);
+        go_on();
+      });
 }
 
 void SessionDirectory::destroy(const Entry& session, const Answer<Reply>& answer) {
@@ -215,6 +228,7 @@ void SessionDirectory::add(drain::StoredSession stored, OpenSession::Kind kind,
   }
   Entry entry{.id = stored.record.id,
               .owner = stored.record.owner.uid,
+              .creator_pid = stored.record.creator_pid,
               .settings = stored.record.config.settings};
   const Result<SessionActor> spawned =
       spawn_session(actor_.system(), environment_, std::move(stored));

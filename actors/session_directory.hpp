@@ -14,6 +14,7 @@ class SessionDirectory {
     SessionActor actor;
     std::uint64_t id = 0;
     std::uint32_t owner = 0;
+    std::int32_t creator_pid = 0;
     /// As the session was created, but with no output unless it streams to a chosen one.
     SessionSettings settings;
     bool only_own_programs = false;
@@ -44,7 +45,8 @@ class SessionDirectory {
   void load(const Peer& peer, const request::LoadSession& load, const Answer<Reply>& answer);
   /// For the daemon's own user, unless a session of that name was restored. Failure is only logged.
   void load_at_start(SessionConfig config, const Answer<Nothing>& done);
-  void restore(drain::StoredSession stored);
+  /// Answers at once, or for a session that records the kernel when that is attached again.
+  void restore(drain::StoredSession stored, const Answer<Nothing>& done);
 
   /// The name is free again when it answers.
   void destroy(const Entry& session, const Answer<Reply>& answer);

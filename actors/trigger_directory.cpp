@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "actors/model/rotation_cycles.hpp"
 #include "protocol/base/system.hpp"
 #include "protocol/control/session_checks.hpp"
 #include "protocol/control/trigger_checks.hpp"
@@ -61,6 +62,12 @@ Result<TriggerRecord> TriggerDirectory::admit(const Peer& peer, TriggerConfig co
   if (triggers_.contains({owner, config.name})) {
     return fail(ErrorCode::already_exists, "trigger " + quote(config.name) + " already exists");
   }
+  std::vector<const TriggerConfig*> others;
+  others.reserve(triggers_.size());
+  for (const auto& [key, entry] : triggers_) {
+    others.push_back(&entry.runner->config());
+  }
+  RINGTAIL_TRY(check_rotations_end(config, others));
   for (int number = 0; config.name.empty() || triggers_.contains({owner, config.name}); ++number) {
     config.name = "trigger" + std::to_string(number);
   }

@@ -24,7 +24,8 @@ std::function<void()> TriggerRunner::if_alive(void (TriggerRunner::*work)()) {
 void TriggerRunner::open(std::optional<drain::StoredSession> stored, const Answer<Done>& answer) {
   if (condition().kind != ConditionKind::event_rule_matches) {
     watch_level();
-    return answer(Done{});
+    // Only a look tells whether the session has the channel.
+    return condition().channel.empty() ? answer(Done{}) : catch_up([answer] { answer(Done{}); });
   }
   watcher_ = std::make_shared<TriggerWatcher>(
       host_, record_, host_.actor.weak_resumer(if_alive(&TriggerRunner::take_sightings)));
@@ -108,6 +109,7 @@ void TriggerRunner::look(const std::function<void(bool)>& next) {
   }
   const auto session = host_.sessions.find_exactly(record_.owner.uid, condition().session);
   if (!session) {
+    lacks_channel_ = false;
     return next(false);
   }
   if (std::exchange(record_.session, session->id) != session->id) {
@@ -119,6 +121,10 @@ void TriggerRunner::look(const std::function<void(bool)>& next) {
   host_.actor.ask(
       session->actor, MeasureSession{rings},
       [self = shared_from_this(), next](const Result<SessionGauges>& gauges) {
+        const std::string& channel = self->condition().channel;
+        self->lacks_channel_ =
+            gauges && !channel.empty() &&
+            std::ranges::count(gauges->channels, channel, &ChannelGauge::name) == 0;
         if (auto met = gauges ? self->record_.level.look(self->condition(), gauges->channels)
                               : std::nullopt) {
           self->fire(std::move(*met));
@@ -206,6 +212,10 @@ TriggerStatus TriggerRunner::status() const {
     return host_.sessions.find_exactly(record_.owner.uid, name)
         .map([](const SessionDirectory::Entry& found) { return found.settings; });
   });
+  if (lacks_channel_) {
+    status.warnings.push_back("so far session " + quote(condition().session) + " has no channel " +
+                              quote(condition().channel));
+  }
   std::ranges::copy(capture_warnings_, std::back_inserter(status.warnings));
   return status;
 }

@@ -38,7 +38,8 @@ class TriggerRunner : public std::enable_shared_from_this<TriggerRunner> {
 
   TriggerRecord record() const;
   TriggerStatus status() const;
-  const TriggerCondition& condition() const { return model_.config().condition; }
+  const TriggerConfig& config() const { return model_.config(); }
+  const TriggerCondition& condition() const { return config().condition; }
   bool is_closing() const { return is_closing_; }
 
   /// Null unless the condition is an event rule.
@@ -72,6 +73,8 @@ class TriggerRunner : public std::enable_shared_from_this<TriggerRunner> {
   std::set<std::string> capture_warnings_;
   /// By the firing that they wait for.
   std::multimap<std::uint64_t, std::function<void()>> awaiting_;
+  /// The session had no such channel at the last look.
+  bool lacks_channel_ = false;
   bool is_closing_ = false;
   bool is_acting_ = false;
   bool has_timer_ = false;

@@ -8,6 +8,18 @@
 namespace ringtail::actors {
 namespace {
 
+/// A system call's entry or exit alone is selected by the whole name of its event.
+Rule rule_to_watch(const TriggerCondition& condition) {
+  Rule rule = condition.rule;
+  const char* site = condition.syscall_site == SyscallSite::entry  ? "syscall_entry_"
+                     : condition.syscall_site == SyscallSite::exit ? "syscall_exit_"
+                                                                   : "";
+  if (!rule.pattern.starts_with(site)) {
+    rule.pattern.insert(0, site);
+  }
+  return rule;
+}
+
 std::vector<Request> requests_to_watch(const TriggerCondition& condition, bool start) {
   const Domain domain = condition.domain;
   const std::string channel = default_channel(domain);
@@ -26,7 +38,7 @@ std::vector<Request> requests_to_watch(const TriggerCondition& condition, bool s
   if (!contexts.empty()) {
     requests.emplace_back(request::AddContexts{"", domain, channel, contexts});
   }
-  requests.emplace_back(request::EnableRules{"", domain, channel, {condition.rule}});
+  requests.emplace_back(request::EnableRules{"", domain, channel, {rule_to_watch(condition)}});
   if (start) {
     requests.emplace_back(request::Start{});
   }
@@ -45,21 +57,22 @@ void TriggerWatcher::open(const Answer<Done>& answer) {
   const Answer<Done> finish = then_release(answer);
   const std::string& name = trigger_.status.config.condition.session;
   if (name.empty()) {
-    return create(nullptr, finish);
+    return create(nullptr, 0, finish);
   }
   const auto leader = host_.sessions.find_exactly(trigger_.owner.uid, name);
   if (!leader) {
     return finish(fail(leader.error()));
   }
   // In its turn, so that what is held from now on is just what this answer lacks.
-  host_.actor.ask(
-      leader->actor, Command{peer_of(trigger_.owner), request::GetStatus{}},
-      on_success<Reply>(finish, [self = shared_from_this(), finish](const Reply& reply) {
-        self->create(&std::get<SessionStatus>(reply).config, finish);
-      }));
+  host_.actor.ask(leader->actor, Command{peer_of(trigger_.owner), request::GetStatus{}},
+                  on_success<Reply>(finish, [self = shared_from_this(), finish,
+                                             creator = leader->creator_pid](const Reply& reply) {
+                    self->create(&std::get<SessionStatus>(reply).config, creator, finish);
+                  }));
 }
 
-void TriggerWatcher::create(const SessionConfig* leader, const Answer<Done>& answer) {
+void TriggerWatcher::create(const SessionConfig* leader, std::int32_t creator_pid,
+                            const Answer<Done>& answer) {
   const TriggerConfig& trigger = trigger_.status.config;
   // The scaled clock would need the drain thread to wake ten times a second.
   Result<SessionConfig> config =
@@ -72,10 +85,13 @@ void TriggerWatcher::create(const SessionConfig* leader, const Answer<Done>& ans
   if (leader != nullptr) {
     config->trackers = leader->trackers;
     config->kernel_trackers = leader->kernel_trackers;
+    // So that the kernel leaves out the events of `record` itself here too.
+    config->settings.ends_with_creator = leader->settings.ends_with_creator;
   }
   spawn({{.id = trigger_.id,
           .config = std::move(*config),
           .clock = drain::describe_clock(),
+          .creator_pid = creator_pid,
           .owner = trigger_.owner}},
         OpenSession::Kind::chosen_output,
         requests_to_watch(trigger.condition, leader == nullptr || leader->active), answer);

@@ -35,7 +35,7 @@ class TriggerWatcher : public std::enable_shared_from_this<TriggerWatcher> {
   Sightings::Seen take_sightings() { return sightings_->take(); }
 
  private:
-  void create(const SessionConfig* leader, const Answer<Done>& answer);
+  void create(const SessionConfig* leader, std::int32_t creator_pid, const Answer<Done>& answer);
   void spawn(drain::StoredSession stored, OpenSession::Kind kind, std::vector<Request> setup,
              const Answer<Done>& answer);
   void set_up(const std::vector<Request>& steps, std::size_t next, Done so_far,

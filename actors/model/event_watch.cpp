@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <map>
-#include <tuple>
 
 #include "actors/model/captures.hpp"
+#include "protocol/ctf/reader/trace_reader.hpp"
 
 namespace ringtail::actors {
 namespace {
@@ -13,7 +13,7 @@ class EventWatch : public drain::Output {
  public:
   EventWatch(const TriggerConfig& trigger, std::uint64_t fired,
              std::shared_ptr<Sightings> sightings)
-      : site_(trigger.condition.syscall_site), fired_(fired), sightings_(std::move(sightings)) {
+      : fired_(fired), sightings_(std::move(sightings)) {
     for (const std::string& descriptor : trigger.condition.captures) {
       parse_capture(descriptor).map([this](const FieldCapture& one) { captures_.push_back(one); });
     }
@@ -39,12 +39,9 @@ class EventWatch : public drain::Output {
 
   drain::Shortfall settle(Settle /*how*/) override {
     Sightings::Seen seen;
-    const std::uint64_t before = fired_;
-    number_decoded(seen);
-    packets_.clear();
-    fired_ += std::exchange(undecoded_, 0);
-    if (fired_ != before) {
-      seen.fired = fired_;
+    if (happened_ != 0) {
+      describe_firings(seen);
+      seen.fired = fired_ += std::exchange(happened_, 0);
       sightings_->add(seen);
     }
     return {};
@@ -59,9 +56,11 @@ class EventWatch : public drain::Output {
     Result<> append(PacketHeader header, std::string_view bytes, std::uint64_t records) override {
       // After a restart the stream goes on, and the earlier daemon has counted its loss so far.
       const std::uint64_t lost = header.events_discarded;
-      watch_.undecoded_ += lost - std::min(lost, lost_.value_or(lost));
+      watch_.happened_ += records + lost - std::min(lost, lost_.value_or(lost));
       lost_ = lost;
-      watch_.take(*trace_, header, bytes, records);
+      if (records != 0 && !watch_.notifying_.empty()) {
+        watch_.keep(*trace_, header, bytes);
+      }
       return {};
     }
 
@@ -77,29 +76,23 @@ class EventWatch : public drain::Output {
     std::optional<std::uint64_t> lost_;
   };
 
-  struct Described {
+  struct Watched {
     std::uint64_t version = 0;
-    std::shared_ptr<const reader::Metadata> metadata;
+    std::shared_ptr<reader::Metadata> metadata;
+    /// Since the last report. They are copies, since a program can change what is in its ring.
+    std::vector<std::string> packets;
   };
 
-  void take(const drain::Trace& trace, const PacketHeader& header, std::string_view bytes,
-            std::uint64_t records) {
-    std::uint64_t decoded = 0;
-    if (records != 0 && (!notifying_.empty() || site_ != SyscallSite::entry_and_exit)) {
-      Described& described = traces_[trace.path()];
-      if (const std::uint64_t now = trace.version(); std::exchange(described.version, now) != now) {
-        described.metadata = reader::parse_metadata(trace.metadata()).value_or(nullptr);
-      }
-      if (described.metadata) {
-        decoded = packets_.emplace_back(described.metadata, header, bytes).records().size();
-      }
+  void keep(const drain::Trace& trace, PacketHeader header, std::string_view untrusted) {
+    Watched& watched = traces_[trace.path()];
+    if (const std::uint64_t now = trace.version(); std::exchange(watched.version, now) != now) {
+      watched.metadata = reader::parse_metadata(trace.metadata()).value_or(nullptr);
     }
-    undecoded_ += records - std::min(records, decoded);
-  }
-
-  bool is_at_site(const std::string& event) const {
-    return site_ == SyscallSite::entry_and_exit ||
-           event.starts_with(site_ == SyscallSite::entry ? "syscall_entry_" : "syscall_exit_");
+    if (watched.metadata) {
+      header.content_bits = header.packet_bits = (sizeof header + untrusted.size()) * 8;
+      watched.packets.emplace_back(reinterpret_cast<const char*>(&header), sizeof header)
+          .append(untrusted);
+    }
   }
 
   bool is_notified(std::uint64_t firing) const {
@@ -108,43 +101,53 @@ class EventWatch : public drain::Output {
     });
   }
 
-  /// In order of time, since a thread may have moved from one CPU's ring to another's.
-  void number_decoded(Sightings::Seen& seen) {
-    std::vector<std::tuple<std::int64_t, std::size_t, const PacketRecords::Record*>> order;
-    for (std::size_t packet = 0; packet < packets_.size(); ++packet) {
-      for (const PacketRecords::Record& record : packets_[packet].records()) {
-        if (is_at_site(record.type->name)) {
-          order.emplace_back(record.time, packet, &record);
-        }
+  /// In order of time, since a thread may have moved from one CPU's ring to another's. The events
+  /// that were lost or cannot be read come last.
+  void describe_firings(Sightings::Seen& seen) {
+    reader::TraceSet kept;
+    for (const auto& [path, watched] : traces_) {
+      std::vector<reader::StreamFile> files;
+      files.reserve(watched.packets.size());
+      for (const std::string& packet : watched.packets) {
+        files.push_back({.size = packet.size(), .memory = packet.data()});
+      }
+      if (watched.metadata && !files.empty()) {
+        kept.add(watched.metadata, std::move(files));
       }
     }
-    std::ranges::sort(order);
-    for (const auto& [time, packet, record] : order) {
-      if (!is_notified(++fired_)) {
-        continue;
+    reader::TraceReader events(kept);
+    const reader::Event* event = nullptr;
+    for (std::uint64_t firing = fired_ + 1;
+         firing <= fired_ + happened_ && (event = events.next()) != nullptr; ++firing) {
+      if (is_notified(firing)) {
+        describe(*event, firing, seen);
       }
-      seen.known.push({.firing = fired_,
-                       .time = time,
-                       .event = record->type->name,
-                       .captures = packets_[packet].capture(*record, captures_)});
-      for (const FieldCapture& capture : captures_) {
-        if (find_field(*record->type, capture) == nullptr) {
-          seen.warnings.insert(quote(record->type->name) + " has no " + quote(capture.descriptor) +
-                               " to capture");
-        }
+    }
+    for (auto& [path, watched] : traces_) {
+      watched.packets.clear();
+    }
+  }
+
+  void describe(const reader::Event& event, std::uint64_t firing, Sightings::Seen& seen) const {
+    const std::string& name = event.type->name;
+    seen.known.push({.firing = firing,
+                     .time = event.time,
+                     .event = name,
+                     .captures = captures_of(event, captures_)});
+    for (const FieldCapture& capture : captures_) {
+      if (find_field(*event.type, capture) == nullptr) {
+        seen.warnings.insert(quote(name) + " has no " + quote(capture.descriptor) + " to capture");
       }
     }
   }
 
-  SyscallSite site_;
   std::vector<FieldCapture> captures_;
   std::vector<RatePolicy> notifying_;
   std::uint64_t fired_;
   std::shared_ptr<Sightings> sightings_;
-  std::map<std::string, Described> traces_;
+  std::map<std::string, Watched> traces_;
   /// Since the last report.
-  std::vector<PacketRecords> packets_;
-  std::uint64_t undecoded_ = 0;
+  std::uint64_t happened_ = 0;
 };
 
 }  // namespace

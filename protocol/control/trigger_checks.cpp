@@ -64,7 +64,7 @@ Result<> check_condition(const TriggerCondition& condition) {
   return validate(condition.rule);
 }
 
-Result<> check_action(const TriggerAction& action, const TriggerCondition& condition) {
+Result<> check_action(const TriggerAction& action) {
   if (action.rate.count == 0) {
     return refuse_trigger("the count of a rate policy must be at least 1");
   }
@@ -72,12 +72,6 @@ Result<> check_action(const TriggerAction& action, const TriggerCondition& condi
     return action.session.empty() ? Result<>() : refuse_trigger("notify takes no session");
   }
   RINGTAIL_TRY(check_session_reference(action.session, name_of(action.kind)));
-  if (action.kind == ActionKind::rotate && action.session == condition.session &&
-      (condition.kind == ConditionKind::rotation_ongoing ||
-       condition.kind == ConditionKind::rotation_completed) &&
-      action.rate.kind == RatePolicy::Kind::every && action.rate.count == 1 && action.limit == 0) {
-    return refuse_trigger("a session that rotates at each of its rotations would never stop");
-  }
   const SessionConfig any_recorder{.settings = {.mode = SessionMode::snapshot},
                                    .snapshot_outputs = {{.path = "/"}}};
   RINGTAIL_TRY(snapshot_targets(any_recorder, {.output = action.output}));
@@ -131,7 +125,7 @@ Result<> validate(const TriggerConfig& untrusted) {
   }
   RINGTAIL_TRY(check_count(untrusted.actions.size(), kMaxTriggerActions, "a trigger", "actions"));
   for (const TriggerAction& action : untrusted.actions) {
-    RINGTAIL_TRY(check_action(action, untrusted.condition));
+    RINGTAIL_TRY(check_action(action));
   }
   return {};
 }

@@ -42,8 +42,7 @@ class Selector {
 
   void add_tracepoints() {
     for (const Tracepoint& point : inventory_.tracepoints) {
-      const RuleIndexes rules =
-          rules_for(EventKind::tracepoint, point.name, point.system + ":" + point.event, ":");
+      const RuleIndexes rules = tracepoint_rules(point.name, point.system + ":" + point.event);
       if (rules.empty()) {
         continue;
       }
@@ -57,7 +56,7 @@ class Selector {
     }
     std::ranges::transform(state_dump_types(), plan_.state_dump.begin(), [&](const auto& type) {
       std::set<std::string> unused;
-      return add_output(type, rules_for(EventKind::tracepoint, type->schema.name, "", ""), unused);
+      return add_output(type, tracepoint_rules(type->schema.name, ""), unused);
     });
   }
 
@@ -158,34 +157,31 @@ class Selector {
   }
 
  private:
-  /// A pattern that holds `mark` is matched with `long_name` instead.
-  static bool selects(const Rule& rule, const std::string& name, const std::string& long_name,
-                      std::string_view mark) {
-    const auto matches = [&](const std::string& pattern) {
-      const bool is_long = !mark.empty() && pattern.find(mark) != std::string::npos;
-      return glob_match(pattern, is_long ? long_name : name);
-    };
-    return matches(rule.pattern) && std::ranges::none_of(rule.exclusions, matches);
-  }
-
-  RuleIndexes rules_for(EventKind kind, const std::string& name, const std::string& long_name,
-                        std::string_view mark) const {
+  /// The rules of `kind` whose pattern names the event, and none of whose exclusions does.
+  template <class Names>
+  RuleIndexes rules_for(EventKind kind, const Names& names_event) const {
     RuleIndexes rules = rules_of(kind);
     std::erase_if(rules, [&](std::size_t index) {
-      return !selects(channel_.rules[index].rule, name, long_name, mark);
+      const Rule& rule = channel_.rules[index].rule;
+      return !names_event(rule.pattern) || std::ranges::any_of(rule.exclusions, names_event);
     });
     return rules;
   }
 
-  RuleIndexes syscall_rules(const std::string& prefix, const Syscall& call) const {
-    RuleIndexes rules = rules_of(EventKind::syscall);
-    std::erase_if(rules, [&](std::size_t index) {
-      const Rule& rule = channel_.rules[index].rule;
-      return rule.pattern != call.common_name &&
-             (!selects(rule, call.name, prefix + call.name, "syscall_") ||
-              std::ranges::count(rule.exclusions, call.common_name) != 0);
+  /// A pattern with a colon is for the kernel's own name.
+  RuleIndexes tracepoint_rules(const std::string& name, const std::string& kernel_name) const {
+    return rules_for(EventKind::tracepoint, [&](const std::string& pattern) {
+      return glob_match(pattern, pattern.find(':') != std::string::npos ? kernel_name : name);
     });
-    return rules;
+  }
+
+  /// A pattern with "syscall_" is for the whole name of the event.
+  RuleIndexes syscall_rules(const std::string& prefix, const Syscall& call) const {
+    return rules_for(EventKind::syscall, [&](const std::string& pattern) {
+      const std::string start = pattern.find("syscall_") != std::string::npos ? prefix : "";
+      return glob_match(pattern, start + call.name) ||
+             glob_match(pattern, start + call.common_name);
+    });
   }
 
   /// Null if the call gets a feed of its own, for the text of its paths.
@@ -275,8 +271,11 @@ class Selector {
         (rule.pattern.starts_with("syscall_") || std::ranges::count(calls, rule.pattern) != 0)) {
       return "system calls are not tracepoints; give --syscall";
     }
+    const std::size_t start =
+        rule.pattern.starts_with("syscall_") ? rule.pattern.find('_', 8) + 1 : 0;
     return (of_calls ? "no system call's name matches " : "no tracepoint's name matches ") +
-           quote(rule.pattern) + nearest_hint(rule.pattern, of_calls ? calls : points);
+           quote(rule.pattern) +
+           nearest_hint(rule.pattern.substr(start), of_calls ? calls : points);
   }
 
   const ChannelConfig& channel_;

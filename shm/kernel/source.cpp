@@ -3,6 +3,7 @@
 #include <poll.h>
 
 #include <algorithm>
+#include <system_error>
 #include <thread>
 
 #include "protocol/base/system.hpp"
@@ -60,8 +61,21 @@ Prepared Source::prepare(const SessionConfig& config, std::int32_t launcher) {
         "the daemon is in a pid namespace, so the ids in the fields of kernel events, which are "
         "the host's, differ from those in contexts");
   }
+  warn_of_absent(scope.pids, prepared);
+  warn_of_absent(scope.trees, prepared);
   release_spare();
   return prepared_ = std::move(prepared);
+}
+
+void Source::warn_of_absent(const std::vector<std::int32_t>& pids, Prepared& prepared) {
+  for (const std::int32_t pid : pids) {
+    if (met_pids_.contains(pid) || read_task(pid).value_or(Task{}).pid == pid) {
+      met_pids_.insert(pid);
+    } else {
+      prepared.warnings.push_back("no process has the tracked pid " + std::to_string(pid) +
+                                  ", so the kernel has nothing to follow for it");
+    }
+  }
 }
 
 void Source::prepare_channel(std::uint32_t index, const ChannelConfig& channel, const Scope& scope,
@@ -128,10 +142,8 @@ std::vector<std::string> Source::settle() {
   std::vector<std::string> warnings;
   for (auto& [index, tap] : taps_) {
     tap.pump();
-    if (tap.was_throttled()) {
-      warnings.emplace_back(
-          "the kernel has held events back without counting them; raise the sysctl "
-          "kernel.perf_event_max_sample_rate");
+    if (const std::optional<std::string>& warning = tap.warning()) {
+      warnings.push_back(*warning);
     }
   }
   return warnings;
@@ -161,7 +173,12 @@ void Source::release_spare() {
   std::packaged_task<void()> detach(
       [attachments = std::exchange(spare_, {})]() mutable { attachments.clear(); });
   detaching_.push_back(detach.get_future());
-  std::thread(std::move(detach)).detach();
+  try {
+    std::thread(std::move(detach)).detach();
+  } catch (const std::system_error&) {
+    // With no thread to be had, the task has been dropped, which has closed them here.
+    detaching_.pop_back();
+  }
 }
 
 void Source::work(int fd) {

@@ -49,12 +49,15 @@ class Source {
 
   void prepare_channel(std::uint32_t index, const ChannelConfig& channel, const Scope& scope,
                        const Result<Inventory>& inventory, Prepared& prepared);
+  void warn_of_absent(const std::vector<std::int32_t>& pids, Prepared& prepared);
   void release_spare();
 
   Probes probes_;
   Attachments spare_;
   std::map<std::uint32_t, Tap> taps_;
   std::set<std::uint32_t> applied_channels_;
+  /// Tracked processes that have been seen running.
+  std::set<std::int32_t> met_pids_;
   /// The last answer of `prepare`, which holds while it would be asked the same.
   Prepared prepared_;
   std::string prepared_for_;

@@ -177,7 +177,9 @@ void Tap::pump(std::uint64_t until, const Attachments& also_counted) {
   }
   tasks_.limit_strangers();
   PerfRing::merge(rings_, until, *translator_);
-  was_throttled_ |= translator_->was_throttled();
+  if (!warning_) {
+    warning_ = translator_->warning();
+  }
   for (const auto& ring : rings_) {
     if (!ring->take_suspicion()) {
       continue;

@@ -46,7 +46,7 @@ class Tap {
   const std::vector<std::unique_ptr<PerfRing>>& rings() const { return rings_; }
   bool is_recording() const { return recording_; }
   bool is_urgent() const { return sink_ && sink_->urgent; }
-  bool was_throttled() const { return was_throttled_; }
+  const std::optional<std::string>& warning() const { return warning_; }
 
  private:
   struct Sink {
@@ -75,7 +75,8 @@ class Tap {
   std::optional<Sink> sink_;
   std::optional<Translator> translator_;
   bool recording_ = false;
-  bool was_throttled_ = false;
+  /// Of this translator or an earlier one.
+  std::optional<std::string> warning_;
   std::uint64_t stopped_at_ = 0;
   std::uint64_t state_dump_ = 0;
 };

@@ -12,6 +12,16 @@ namespace {
 /// Every tracepoint's record starts with its type, its flags and then the thread's id.
 constexpr std::size_t kRawTidOffset = 4;
 
+/// The `prev_state` of a thread that has ended.
+constexpr std::int64_t kDeadState = 0x10;
+
+/// Stands for all the threads that are not followed.
+Task untraced_task() {
+  Task task{0, 0, 0, 0, 0, 0};
+  task.rename("(untraced)");
+  return task;
+}
+
 }  // namespace
 
 void Translator::route(std::uint64_t perf_id, std::size_t feed, bool has_counters) {
@@ -26,7 +36,9 @@ void Translator::translate(std::uint32_t cpu, Bytes record) {
   } else if (type == PERF_RECORD_LOST && options_.counts_reported_loss) {
     writer_.count_full(cpu, read_at<std::uint32_t>(record, 16));
   } else if (type == PERF_RECORD_THROTTLE) {
-    was_throttled_ = true;
+    warning_ =
+        "the kernel has held events back without counting them; raise the sysctl "
+        "kernel.perf_event_max_sample_rate";
   } else if (record.size() >= sizeof(perf_event_header) + sizeof(Stamp)) {
     translate_sideband(cpu, record);
   }
@@ -54,6 +66,9 @@ void Translator::translate_sample(std::uint32_t cpu, Bytes record) {
   // A thread that has been waited for has no id left but the one in the record.
   if (sample.stamp.tid == -1) [[unlikely]] {
     sample.stamp.tid = read_at<std::int32_t>(sample.raw, kRawTidOffset);
+    if (const Task* known = tasks_.find(sample.stamp.tid)) {
+      sample.stamp.pid = known->pid;
+    }
   }
   // A wake-up is reported to both threads, and so twice if both are followed.
   const bool may_be_twin = start.stamp.time < twins_until_ ||
@@ -114,15 +129,25 @@ void Translator::translate_sideband(std::uint32_t cpu, Bytes record) {
   const auto header = read_at<perf_event_header>(record, 0);
   const Bytes body = record.subspan(sizeof header, record.size() - sizeof header - sizeof(Stamp));
   const auto id = [&](std::size_t index) { return read_at<std::int32_t>(body, 4 * index); };
+  const auto stamp = read_at<Stamp>(record, record.size() - sizeof(Stamp));
   if (header.type == PERF_RECORD_FORK) {
     tasks_.fork(id(0), id(2), id(1), id(3));
   } else if (header.type == PERF_RECORD_EXIT) {
+    // The kernel lets go of a thread before its last switch.
+    if (options_.follows && cpus_[cpu].announced == id(2)) {
+      cpus_[cpu].announced = 0;
+      make_switch(cpu, stamp.time, tasks_.of(id(0), id(2)), kDeadState, untraced_task());
+    }
     tasks_.exit(id(2));
   } else if (header.type == PERF_RECORD_COMM && body.size() > 8) {
     Task& task = tasks_.of(id(0), id(1));
     task.rename({reinterpret_cast<const char*>(body.data()) + 8, body.size() - 8});
     // A thread that calls exec takes over the id of its process's first, which has ended.
     task.has_ended = false;
+    // A thread that is recorded from its exec on is already running.
+    if (options_.follows && (header.misc & PERF_RECORD_MISC_COMM_EXEC) != 0) {
+      switch_in(cpu, stamp);
+    }
   } else if (header.type == PERF_RECORD_MMAP) {
     // Exec maps this for every program, at the top of its address space.
     if (read_at<std::array<char, 7>>(body, 32) == std::to_array("[vdso]")) {
@@ -131,7 +156,7 @@ void Translator::translate_sideband(std::uint32_t cpu, Bytes record) {
   } else if (header.type == PERF_RECORD_SWITCH) {
     ++cpus_[cpu].switches;
     if ((header.misc & PERF_RECORD_MISC_SWITCH_OUT) == 0) {
-      switch_in(cpu, read_at<Stamp>(record, record.size() - sizeof(Stamp)));
+      switch_in(cpu, stamp);
     }
   }
 }
@@ -162,25 +187,31 @@ void Translator::note_switch(const Sample& sample) {
 // The kernel reports a switch only to the thread that leaves. When that one is not followed, the
 // event is made from the news that a followed thread is running.
 void Translator::switch_in(std::uint32_t cpu, const Stamp& stamp) {
-  if (std::exchange(cpus_[cpu].announced, stamp.tid) == stamp.tid ||
-      plan_.sched_switch == kNoOutput || stamp.time > end_) {
+  if (std::exchange(cpus_[cpu].announced, stamp.tid) != stamp.tid) {
+    make_switch(cpu, stamp.time, untraced_task(), 0, tasks_.of(stamp.pid, stamp.tid));
+  }
+}
+
+void Translator::make_switch(std::uint32_t cpu, std::uint64_t time, const Task& previous,
+                             std::int64_t state, const Task& next) {
+  if (plan_.sched_switch == kNoOutput || time > end_) {
     return;
   }
-  const Task& next = tasks_.of(stamp.pid, stamp.tid);
-  Task stranger{0, 0, 0, 0, 0, 0};
-  stranger.rename("(untraced)");
   std::vector<std::byte> raw(plan_.outputs[plan_.sched_switch].type->least_size);
   const auto put = [&](std::string_view name, const auto& value) {
     if (const FieldSource* source = switch_field(name); source && source->size == sizeof value) {
       std::memcpy(raw.data() + source->offset, &value, sizeof value);
     }
   };
-  put("prev_comm", stranger.name);
-  put("prev_prio", stranger.prio + kPriorityBias);
+  put("prev_comm", previous.name);
+  put("prev_tid", previous.tid);
+  put("prev_prio", static_cast<std::uint32_t>(previous.prio) + kPriorityBias);
+  put("prev_state", state);
   put("next_comm", next.name);
   put("next_tid", next.tid);
   put("next_prio", static_cast<std::uint32_t>(next.prio) + kPriorityBias);
-  Sample sample{.cpu = cpu, .stamp = {.time = stamp.time}, .raw = raw, .task = &stranger};
+  Sample sample{
+      .cpu = cpu, .stamp = {previous.pid, previous.tid, time}, .raw = raw, .task = &previous};
   emit(plan_.sched_switch, sample);
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+#include <string>
 #include <unordered_map>
 #include <vector>
 
@@ -46,8 +48,8 @@ class Translator {
 
   void dump_state(const std::vector<Task>& threads, std::uint64_t time);
 
-  /// Whether the kernel has ever held samples back without counting them.
-  bool was_throttled() const { return was_throttled_; }
+  /// Set once events are missing that cannot be counted.
+  const std::optional<std::string>& warning() const { return warning_; }
 
  private:
   struct Route {
@@ -85,6 +87,8 @@ class Translator {
   bool is_twin(std::size_t feed, std::uint64_t stream, const Sample& sample);
   void note_switch(const Sample& sample);
   void switch_in(std::uint32_t cpu, const Stamp& stamp);
+  void make_switch(std::uint32_t cpu, std::uint64_t time, const Task& previous, std::int64_t state,
+                   const Task& next);
   const FieldSource* switch_field(std::string_view name) const;
 
   void emit(OutputIndex index, Sample& sample);
@@ -113,7 +117,7 @@ class Translator {
   std::vector<Cpu> cpus_;
   std::unordered_map<std::uint64_t, Sighting> sightings_;
   std::uint64_t twins_until_ = 0;
-  bool was_throttled_ = false;
+  std::optional<std::string> warning_;
   std::uint64_t end_ = UINT64_MAX;
   std::vector<std::byte> payload_;
 };

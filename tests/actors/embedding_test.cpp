@@ -1,4 +1,5 @@
 #include <gmock/gmock.h>
+#include <sched.h>
 #include <spdlog/spdlog.h>
 #include <sys/resource.h>
 
@@ -160,7 +161,9 @@ TEST_F(Embedding, ABusySubscriberGetsOneMessageAtATimeAndTheCountOfTheRest) {
   const caf::scoped_actor subscriber(system);
   service.subscribe(subscriber);
   for (int burst = 0; burst < 4; ++burst) {
-    first.run_program({"scripted", "count 1000"});
+    // On one CPU, so that the events are numbered in the order of their fields.
+    first.run_program({"taskset", "-c", std::to_string(::sched_getcpu()),
+                       test::test_program("scripted"), "count 1000"});
     first.ok({"list-triggers"});
   }
   std::uint64_t seen = 0;

@@ -76,6 +76,11 @@ Result<RecordPlan> read_plan(const Flags& flags) {
   }
   RINGTAIL_LET(snapshot_on, read_snapshot_on(flags, plan.session));
   plan.snapshot_on = snapshot_on;
+  for (const auto& [domain, rule] : snapshot_on.rules) {
+    if (domain == Domain::kernel && std::ranges::count(plan.kernel_rules, rule) == 0) {
+      plan.kernel_rules.push_back(rule);
+    }
+  }
   plan.ends_with_snapshot = flags.has("--snapshot");
   if (flags.has("--max-size") && plan.session.mode != SessionMode::snapshot) {
     return fail(ErrorCode::usage, "--max-size needs --snapshot or --snapshot-on");

@@ -28,25 +28,34 @@ std::uint64_t number_of_snapshot(const std::string& path) {
 Options snapshot_on_options() {
   return {{"--snapshot-on", "PATTERN,...", "Be a flight recorder, and write it out at these events",
            Occurs::repeatedly},
+          {"--snapshot-on-kernel", "PATTERN,...",
+           "The same at kernel events, such as syscall_entry_kill", Occurs::repeatedly},
           {"--snapshot-limit", "N", "The most snapshots for each pattern (default: 10; 0: any)"}};
 }
 
 Result<SnapshotOn> read_snapshot_on(const Flags& flags, SessionSettings& settings) {
   constexpr std::uint64_t kDefaultLimit = 10;
   SnapshotOn on{.action = {.kind = ActionKind::snapshot, .limit = kDefaultLimit}};
-  if (!flags.has("--snapshot-on")) {
+  const char* given = flags.has("--snapshot-on") ? "--snapshot-on" : "--snapshot-on-kernel";
+  if (!flags.has(given)) {
     return flags.has("--snapshot-limit")
                ? fail(ErrorCode::usage, "--snapshot-limit needs --snapshot-on")
                : Result<SnapshotOn>(on);
   }
-  RINGTAIL_TRY(flags.at_most_one_of({"--snapshot-on", "--no-output", "--live"}));
+  RINGTAIL_TRY(flags.at_most_one_of({given, "--no-output", "--live"}));
   RINGTAIL_TRY(flags.read("--snapshot-limit", on.action.limit, parse_count));
   RINGTAIL_TRY(flags.read("--max-size", on.action.output.max_size, parse_size));
-  for (const std::string& pattern : flags.list("--snapshot-on")) {
-    const Rule rule{.pattern = pattern};
-    RINGTAIL_TRY(validate(rule));
-    if (std::ranges::count(on.rules, rule) == 0) {
-      on.rules.push_back(rule);
+  for (const auto& [flag, domain] :
+       {std::pair{"--snapshot-on", Domain::user}, {"--snapshot-on-kernel", Domain::kernel}}) {
+    for (const std::string& pattern : flags.list(flag)) {
+      const bool is_call = domain == Domain::kernel && pattern.starts_with("syscall_");
+      const std::pair cause{
+          domain,
+          Rule{.pattern = pattern, .kind = is_call ? EventKind::syscall : EventKind::tracepoint}};
+      RINGTAIL_TRY(validate(cause.second));
+      if (std::ranges::count(on.rules, cause) == 0) {
+        on.rules.push_back(cause);
+      }
     }
   }
   settings.mode = SessionMode::snapshot;
@@ -57,14 +66,16 @@ Result<> add_snapshot_triggers(Invocation& call, const std::string& session, con
   TriggerAction action = on.action;
   action.session = session;
   for (std::size_t index = 0; index < on.rules.size(); ++index) {
-    const Rule& rule = on.rules[index];
-    if (const auto enabled = call.ask(request::EnableRules{session, {}, kDefaultChannel, {rule}});
+    const auto& [domain, rule] = on.rules[index];
+    if (const auto enabled =
+            call.ask(request::EnableRules{session, domain, kDefaultChannel, {rule}});
         !enabled && enabled.error().code != ErrorCode::rule_exists) {
       return fail(enabled.error());
     }
-    RINGTAIL_TRY(call.ask(request::AddTrigger{{.name = snapshot_trigger_name(session, index),
-                                               .condition = {.session = session, .rule = rule},
-                                               .actions = {action}}}));
+    RINGTAIL_TRY(call.ask(
+        request::AddTrigger{{.name = snapshot_trigger_name(session, index),
+                             .condition = {.session = session, .domain = domain, .rule = rule},
+                             .actions = {action}}}));
   }
   return {};
 }
@@ -115,9 +126,10 @@ Json summarize_snapshots(Console& console, const std::vector<TriggerStatus>& tri
         counted(trigger.fired, "time"),
         action.done == 0 ? "no snapshot was taken" : counted(action.done, "snapshot") + " taken"));
     console.warn(failures_of(trigger));
-    if (trigger.matched.empty()) {
-      console.warn("--snapshot-on " + quote(trigger.config.condition.rule.pattern) +
-                   " matched no event of a program; for other domains there is add-trigger --type");
+    if (trigger.matched.empty() && trigger.config.condition.domain == Domain::user) {
+      console.warn(
+          "--snapshot-on " + quote(trigger.config.condition.rule.pattern) +
+          " matched no event of a program; see --snapshot-on-kernel and add-trigger --type");
     }
     if (action.over_limit != 0) {
       console.warn(counted(action.over_limit, "event") + " came after the --snapshot-limit");

@@ -7,8 +7,8 @@
 namespace ringtail::cli {
 
 struct SnapshotOn {
-  /// Empty if the flag was not given.
-  std::vector<Rule> rules;
+  /// Empty if neither it nor --snapshot-on-kernel was given.
+  std::vector<std::pair<Domain, Rule>> rules;
   TriggerAction action;
 };
 

@@ -10,7 +10,9 @@ target_link_libraries(kernel_control PRIVATE Ringtail::control ringtail_lttng_ct
 
 ringtail_test(kernel
   SOURCES kernel_test.cpp probes_test.cpp record_test.cpp sessions_test.cpp triggers_test.cpp
-  NEEDS ringtail_cli ringtaild ringtail_lttng kernel_program kernel_alternating kernel_control
+  USES ringtail_stream
+  NEEDS ringtail_cli ringtaild ringtail_relayd ringtail_lttng kernel_program kernel_alternating
+        kernel_control
   LABEL e2e)
 target_compile_definitions(kernel_test PRIVATE
   RINGTAIL_COMPAT="${PROJECT_BINARY_DIR}/${RINGTAIL_COMPAT_DIR}")

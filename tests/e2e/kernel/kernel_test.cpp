@@ -70,6 +70,10 @@ std::size_t Kernel::perf_descriptors() {
   return count;
 }
 
+bool is_in_first_pid_namespace() {
+  return std::filesystem::read_symlink("/proc/self/ns/pid") == "pid:[4026531836]";
+}
+
 long field_of(const std::string& line, const std::string& field) {
   const std::size_t at = line.find(" " + field + " = ");
   if (at == std::string::npos) {

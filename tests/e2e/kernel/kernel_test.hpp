@@ -28,6 +28,8 @@ class Kernel : public testing::Test, public Tracing {
   std::size_t perf_descriptors();
 };
 
+bool is_in_first_pid_namespace();
+
 /// The number that follows "`field` = " in an event's line.
 long field_of(const std::string& line, const std::string& field);
 

@@ -32,7 +32,7 @@ TEST_F(Uprobes, CountTheCallsOfThreadsAndChildren) {
                          {program, "calls", "1000", "thread", "200", "child", "34"}));
   EXPECT_EQ(events_called(events, "probed").size(), 1234U);
   EXPECT_EQ(events.size(), 1234U);
-  EXPECT_FALSE(has_definitions_of(daemon().pid()));
+  EXPECT_TRUE(eventually([&] { return !has_definitions_of(daemon().pid()); }));
 }
 
 TEST_F(Uprobes, AttachToARunningProgramsSdtProbe) {
@@ -67,10 +67,11 @@ TEST_F(Uprobes, AKilledDaemonLeavesNoneAttachedAndTheNextGoesOn) {
   kill_daemon();
   step(program, "calls 100");
   start_daemon();
+  // It has attached by the time that it answers anybody.
+  step(program, "calls 4");
   EXPECT_THAT(status("s").at("warnings").dump(), testing::HasSubstr("while no daemon ran"));
   // The kernel lets only a probe that nothing is attached to be removed.
   EXPECT_FALSE(has_definitions_of(killed));
-  step(program, "calls 4");
   ok({"destroy", "s"});
   EXPECT_EQ(event_count(trace), 7U);
 }

@@ -86,6 +86,9 @@ TEST_F(Kernel, FollowsThreadsAndChildrenAndNothingElse) {
 }
 
 TEST_F(Kernel, TheSchedulersEventsTellWhenEachThreadRan) {
+  if (!is_in_first_pid_namespace()) {
+    GTEST_SKIP() << "in a pid namespace the kernel's fields have other ids than the daemon sees";
+  }
   const std::string trace =
       record({"--kernel", "sched_*", "--syscall", "*"},
              {test_program("kernel_program"), "naps", "20", "thread", "1", "child", "1"});
@@ -96,25 +99,61 @@ TEST_F(Kernel, TheSchedulersEventsTellWhenEachThreadRan) {
   EXPECT_EQ(field_of(forks[0], "child_pid"), pid);
   EXPECT_EQ(field_of(forks[1], "child_pid"), field_of(forks[1], "child_tid"));
   EXPECT_EQ(events_called(events, "sched_wakeup_new").size(), 2U);
-  bool runs = true;
+  bool runs = false;
+  long last_state = 0;
   int sleeps = 0;
   for (const std::string& line : events_called(events, "sched_switch")) {
     if (field_of(line, "prev_tid") == pid) {
       ASSERT_TRUE(std::exchange(runs, false)) << line;
       EXPECT_EQ(field_of(line, "prev_prio"), 20 + ::nice(0));
-      sleeps += field_of(line, "prev_state") == 1 ? 1 : 0;
+      last_state = field_of(line, "prev_state");
+      sleeps += last_state == 1 ? 1 : 0;
     } else if (field_of(line, "next_tid") == pid) {
       ASSERT_FALSE(std::exchange(runs, true)) << line;
     }
   }
+  EXPECT_EQ(last_state, 0x10) << "it has ended";
   // A sleep is over before it begins if the machine stalls for long enough.
   EXPECT_GE(sleeps, 10);
   EXPECT_LT(events_called(events, "sched_stat_runtime").size(), 10'000U);
   EXPECT_TRUE(events.at(0).starts_with("lttng_statedump_start"));
   EXPECT_THAT(events.at(1), HasSubstr("name = \"ringtail\""));
-  EXPECT_THAT(read_file(trace + "/kernel/metadata").value(), HasSubstr("domain = \"kernel\";"));
   EXPECT_EQ(split_lines(ok({"view", trace})), event_lines(trace));
   ok({"export", trace, "--format", "perfetto", "-o", path("timeline")});
+}
+
+TEST_F(Kernel, ATraceHasWhatTraceCompassLooksFor) {
+  const std::string trace = record({"--kernel", "sched_switch"}, {"true"});
+  EXPECT_THAT(read_file(trace + "/kernel/metadata").value(),
+              testing::AllOf(HasSubstr("domain = \"kernel\";"),
+                             HasSubstr("\ttracer_name = \"lttng-modules\";"),
+                             HasSubstr("tracer_major = 2;"), HasSubstr("tracer_minor = 13;")));
+  const std::string listed = ok({"list", "-k", "--fields"});
+  for (const auto& [event, fields] : std::map<std::string, Lines>{
+           {"sched_switch",
+            {"prev_comm", "prev_tid", "prev_prio", "prev_state", "next_comm", "next_tid",
+             "next_prio"}},
+           {"sched_waking", {"tid", "prio", "target_cpu"}},
+           {"sched_wakeup_new", {"tid", "prio", "target_cpu"}},
+           {"sched_process_fork", {"parent_tid", "child_comm", "child_tid", "child_pid"}},
+           {"sched_process_exit", {"tid"}},
+           {"sched_process_free", {"tid"}},
+           {"irq_handler_entry", {"irq", "name"}},
+           {"irq_handler_exit", {"irq"}},
+           {"irq_softirq_raise", {"vec"}},
+           {"irq_softirq_entry", {"vec"}},
+           {"irq_softirq_exit", {"vec"}},
+           {"lttng_statedump_process_state", {"tid", "pid", "ppid", "name", "status", "cpu"}}}) {
+    const std::size_t start = listed.find("\n  " + event + "\n");
+    ASSERT_NE(start, std::string::npos) << event;
+    std::size_t end = listed.find('\n', start + 1);
+    while (listed.compare(end, 5, "\n    ") == 0) {
+      end = listed.find('\n', end + 1);
+    }
+    for (const std::string& field : fields) {
+      EXPECT_THAT(listed.substr(start, end - start), HasSubstr("    " + field + ": ")) << event;
+    }
+  }
 }
 
 TEST_F(Kernel, A32BitProgramsCallsAreNotTakenForOthers) {

@@ -1,8 +1,10 @@
 #include <csignal>
-#include <filesystem>
 #include <nlohmann/json.hpp>
+#include <thread>
 
+#include "protocol/base/system.hpp"
 #include "tests/e2e/kernel/kernel_test.hpp"
+#include "tests/e2e/remote/remote_test.hpp"
 
 namespace ringtail::test {
 namespace {
@@ -39,6 +41,8 @@ TEST_F(Kernel, ChangingASessionNeitherDropsNorRepeatsAnEvent) {
   Process program = start_program({"kernel_program"});
   Process other = start_program({"kernel_program"});
   const std::string trace = create_for(program, "--descendants");
+  // Nobody empties the kernel's rings while it attaches, which other tracers can make slow.
+  ok({"enable-channel", "-k", "channel0", "--subbuf-size", "4M"});
   ok(kEnableCalls);
   ok({"start"});
   program.write_line("stream 40");
@@ -62,6 +66,7 @@ TEST_F(Kernel, WhatTheKernelDropsIsCounted) {
   // Nothing follows the second loss, so no record in the kernel's ring tells of it.
   for (int round = 0; round < 2; ++round) {
     daemon().signal(SIGSTOP);
+    ASSERT_TRUE(eventually([&] { return process_is_stopped(daemon().pid()); }));
     step(program, "calls 30000");
     daemon().signal(SIGCONT);
     status();
@@ -72,6 +77,56 @@ TEST_F(Kernel, WhatTheKernelDropsIsCounted) {
   EXPECT_EQ(counted.recorded + counted.lost.total(), 60'000U);
   EXPECT_EQ(event_count(trace), counted.recorded);
   EXPECT_EQ(discarded_events(trace), counted.lost.total());
+}
+
+TEST_F(Kernel, ARelayStoresItsEvents) {
+  const ReservedPort control;
+  const ReservedPort live;
+  Process relay = start_program({product_program("ringtail-relayd"), "-o", path("relay"), "-C",
+                                 control.url("tcp"), "-L", live.url("tcp")});
+  ASSERT_THAT(relay.read_line().value_or(""), HasSubstr("Listening for senders"));
+  Process program = start_program({"kernel_program"});
+  ok({"create", "s", "--set-url", control.url()});
+  ok({"track", "-k", "--pid", std::to_string(program.pid())});
+  ok({"enable-channel", "-k", "channel0", "--subbuf-size", "64k", "--num-subbuf", "32"});
+  ok(kEnableCalls);
+  ok({"start"});
+  step(program, "calls 5000");
+  ok({"rotate"});
+  ok({"add-context", "-k", "-t", "tid"});
+  const long made = step(program, "thread 5000");
+  ok({"destroy"});
+  relay.signal(SIGTERM);
+  EXPECT_EQ(relay.wait().status, 0);
+  EXPECT_EQ(call_numbers(path("relay")), numbers_from(0, made));
+  EXPECT_THAT(
+      files_named(path("relay"), "metadata"),
+      testing::AllOf(testing::SizeIs(2), testing::Each(testing::EndsWith("/kernel/metadata"))));
+}
+
+TEST_F(Kernel, RulesLeaveTheDaemonItsLastDescriptors) {
+  std::vector<Process> programs;
+  programs.push_back(start_program({"kernel_program"}));
+  const std::string trace = create_for(programs[0]);
+  while (programs.size() < 16) {
+    programs.push_back(start_program({"kernel_program"}));
+    ok({"track", "-k", "--pid", std::to_string(programs.back().pid())});
+  }
+  ok(kEnableCalls);
+  ok({"start"});
+  // One more tracepoint would fit, but the last quarter is kept for clients and files.
+  const std::string pid = std::to_string(daemon().pid());
+  const std::size_t attached = perf_descriptors();
+  const std::size_t needed = list_directory("/proc/" + pid + "/fd").value().size() +
+                             programs.size() * std::thread::hardware_concurrency();
+  ASSERT_EQ(run({"prlimit", "--pid", pid, "--nofile=" + std::to_string(needed * 6 / 5)}).status, 0);
+  const Finished refused = ringtail({"enable-event", "-k", "task_rename"});
+  EXPECT_EQ(refused.status, 1);
+  EXPECT_THAT(refused.err, HasSubstr("out of file descriptors"));
+  EXPECT_TRUE(eventually([&] { return perf_descriptors() == attached; }));
+  step(programs[0], "calls 3");
+  ok({"destroy"});
+  EXPECT_EQ(call_numbers(trace), numbers_from(0, 3));
 }
 
 TEST_F(Kernel, ASnapshotHoldsTheLatestEvents) {
@@ -116,7 +171,7 @@ TEST_F(Kernel, TheStateDumpAndContextsDescribeARunningProgram) {
 }
 
 TEST_F(Kernel, ASystemWideSessionSeesAnyProcess) {
-  if (std::filesystem::read_symlink("/proc/self/ns/pid") != "pid:[4026531836]") {
+  if (!is_in_first_pid_namespace()) {
     GTEST_SKIP() << "in a pid namespace the kernel cannot filter by this test's pids";
   }
   Process first = start_program({"kernel_program"});
@@ -166,6 +221,10 @@ TEST_F(Kernel, ListsItsEventsAndExplainsSlips) {
   says({"enable-event", "-u", "a", "--filter", "$ctx.tid == 1"}, 1, "only the kernel domain");
   says({"enable-channel", "-k", "c", "--buffers-pid"}, 1, "one ring for each CPU");
   says({"track", "-k", "--vuid", "0"}, 1, "only pids");
+  ok({"enable-event", "-k", "--syscall", "syscall_exit_fstat"});
+  EXPECT_THAT(ok({"status"}), HasSubstr("matched syscall_exit_newfstat"));
+  says({"track", "-k", "--pid", "4194304"}, 0, "no process has the tracked pid 4194304");
+  says({"enable-event", "-k", "--syscall", "syscall_exit_lsek"}, 0, "did you mean 'lseek'?");
 }
 
 TEST_F(Kernel, MissingRightsOrTracefsComeWithTheRemedy) {

@@ -38,14 +38,39 @@ TEST_F(Triggers, ASizeStopsASessionOnceAndItsNamesakeAgain) {
   EXPECT_EQ(removed()["fired"], 2);
 }
 
-TEST_F(Triggers, IdleSessionsDoNotRotateEachOtherForEver) {
+TEST_F(Triggers, AnIdleSessionIsNotRotated) {
   start_session("a");
   start_session("b");
   when("session-rotation-completed a --action rotate-session b");
-  ok(words_of("add-trigger --condition session-rotation-completed b --action rotate-session a"));
+  ok(words_of(
+      "add-trigger --condition session-rotation-completed b --action rotate-session a --limit 99"));
   ok({"rotate", "a"});
   EXPECT_EQ(removed()["fired"], 1);
   EXPECT_FALSE(std::filesystem::exists(path("b/archives")));
+}
+
+TEST_F(Triggers, ACircleOfRotationsIsRefusedUnlessItEnds) {
+  const auto add = [&](const std::string& from, const std::string& to) {
+    return ringtail(words_of("add-trigger --condition session-rotation-" + from +
+                             " --action notify --action rotate-session " + to));
+  };
+  EXPECT_EQ(add("completed a", "b").status, 0);
+  EXPECT_EQ(add("ongoing b", "c --rate-policy every:2").status, 0);
+  EXPECT_EQ(add("completed a", "c").status, 0);
+  expect_one_line(add("completed c", "a"), 1, "rotating 'a' leads to the next rotation of 'c'");
+  expect_one_line(add("completed c", std::to_string(::geteuid()) + "/b"), 1, "--limit");
+  EXPECT_EQ(add("completed c", "a --limit 3").status, 0);
+  EXPECT_EQ(add("completed c", "a --rate-policy once-after:2").status, 0);
+}
+
+TEST_F(Triggers, AChannelThatTheSessionLacksIsNamed) {
+  ok({"create", "s", "--no-output"});
+  EXPECT_THAT(ringtail(words_of("add-trigger --condition buffer-usage-high s --channel c "
+                                "--threshold 1% --action notify"))
+                  .err,
+              HasSubstr("session 's' has no channel 'c'"));
+  ok({"enable-channel", "c"});
+  EXPECT_TRUE(listed()["warnings"].empty());
 }
 
 TEST_F(Triggers, ARotationIsToldWhenItBeginsAndWhenItsChunkIsWhole) {

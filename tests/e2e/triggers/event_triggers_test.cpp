@@ -1,3 +1,6 @@
+#include <sched.h>
+
+#include "protocol/base/system.hpp"
 #include "tests/e2e/triggers/triggers_test.hpp"
 
 namespace ringtail::test {
@@ -84,7 +87,9 @@ TEST_F(Triggers, RatePoliciesCountEveryEvent) {
   when(
       "event-rule-matches --capture i --action notify --rate-policy every:1000 "
       "--action notify --rate-policy=once-after:2500");
-  play({"count 3999"});
+  // On one CPU, or the daemon could read a later event in one ring before an earlier in another.
+  run_program(
+      {"taskset", "-c", std::to_string(::sched_getcpu()), test_program("scripted"), "count 3999"});
   EXPECT_EQ(listed()["fired"], 3999);
   std::multiset<int> captured;
   for (const nlohmann::json& seen : notifications()) {
@@ -101,6 +106,7 @@ TEST_F(Triggers, AStormIsCountedExactlyThoughTheDaemonIsFrozen) {
       "--action notify");
   Process program = waiting_program();
   daemon().signal(SIGSTOP);
+  ASSERT_TRUE(eventually([&] { return process_is_stopped(daemon().pid()); }));
   order(program, "count 300000");
   daemon().signal(SIGCONT);
   const nlohmann::json last = removed();

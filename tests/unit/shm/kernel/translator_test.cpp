@@ -1,6 +1,8 @@
 #include <gmock/gmock.h>
+#include <sys/mman.h>
 
 #include "shm/kernel/kernel_filter.hpp"
+#include "shm/kernel/perf_ring.hpp"
 #include "tests/unit/shm/kernel/test_translator.hpp"
 
 namespace ringtail::test {
@@ -49,6 +51,39 @@ TEST(KernelTranslator, TimeNeverGoesBackAndNothingVanishes) {
   under.translate(packed(perf_event_header{PERF_RECORD_LOST}, std::uint64_t{1}, std::uint64_t{7}));
   EXPECT_LT(under.head().records, 1000U);
   EXPECT_EQ(under.head().records + under.buffer->view().control(0).discarded(), 1008U);
+}
+
+TEST(KernelRing, ARecordThatWrapsIsReadWholeAndThrottlingIsNoticed) {
+  constexpr std::size_t kSize = 4096;
+  const auto page = static_cast<std::size_t>(::sysconf(_SC_PAGESIZE));
+  void* memory =
+      ::mmap(nullptr, page + kSize, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  std::vector<std::unique_ptr<kernel::PerfRing>> rings;
+  rings.push_back(std::make_unique<kernel::PerfRing>(0, UniqueFd(), memory, kSize));
+  TestTranslator under;
+  const auto arrive = [&](std::string record) {
+    record.resize((record.size() + 7) / 8 * 8);
+    record.replace(offsetof(perf_event_header, size), 2,
+                   packed(static_cast<std::uint16_t>(record.size())));
+    for (const char byte : record) {
+      static_cast<char*>(
+          memory)[page + static_cast<perf_event_mmap_page*>(memory)->data_head++ % kSize] = byte;
+    }
+    kernel::PerfRing::merge(rings, UINT64_MAX, under.translator);
+  };
+  for (std::uint64_t time = 1; time <= 100; ++time) {
+    arrive(TestTranslator::sample(1, time));
+  }
+  const std::string written = under.written();
+  ASSERT_EQ(under.head().records, 100U);
+  const std::size_t each = written.size() / 100;
+  for (std::size_t at = 0; at < written.size(); at += each) {
+    EXPECT_EQ(written.substr(at + 4, each - 4), written.substr(4, each - 4));
+  }
+  EXPECT_FALSE(under.translator.warning());
+  arrive(packed(perf_event_header{PERF_RECORD_THROTTLE}, std::array<std::uint64_t, 3>{}));
+  EXPECT_THAT(under.translator.warning(),
+              testing::Optional(testing::HasSubstr("kernel.perf_event_max_sample_rate")));
 }
 
 TEST(KernelFilter, IsNeverStricterThanTheRulesFilter) {
