@@ -268,7 +268,8 @@ Command record_command() {
           "Needs no running daemon. Exits with the command's status, or 128 plus its signal.\n"
           "The trace is finished also on Ctrl-C and when the command crashes. With\n"
           "--snapshot, only the last moments are written, when the command ends.\n"
-          "Without --event, --filter and --exclude also apply to the kernel's events.",
+          "Without --event, --filter and --exclude also apply to the kernel's events.\n"
+          "With no flag of a channel, no snapshots and no --shm-path, a ring has 64 sub-buffers.",
       .examples = {"record -- ./app", "record -e 'shop:*' --filter 'price > 100' -o trace -- ./app",
                    "record --snapshot-on shop:failure -- ./app",
                    "record --kernel 'sched_*' --syscall '*' -- ./app"},
