@@ -1,9 +1,32 @@
-"""Counts the instructions of one event, with its call site and the loop around it."""
+"""Counts the instructions of a program, or of one event with its call site and the loop."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
+from tracers import Tracer
 from workloads import Recording
+
+
+def callgrind(profile: Path) -> list[str]:
+    return ["valgrind", "-q", "--tool=callgrind", f"--callgrind-out-file={profile}"]
+
+
+def total_in(profile: Path) -> int:
+    total = re.search(r"^(?:summary|totals): (\d+)", profile.read_text(), re.MULTILINE)
+    assert total
+    return int(total[1])
+
+
+def of_program(tracer: Tracer, command: Sequence[object]) -> int:
+    """Those of all its threads, but none of the kernel's or the daemon's."""
+    profile = tracer.home / "callgrind.out"
+    tracer.run([*callgrind(profile), *command], LTTNG_UST_REGISTER_TIMEOUT="-1")
+    return total_in(profile)
+
+
+def in_millions(ours: float, theirs: float) -> str:
+    return f"{ours / 1e6:.2f} : {theirs / 1e6:.2f} M"
 
 
 def by_stepping(session: Recording, count_steps: Path) -> float:
@@ -27,9 +50,7 @@ def by_callgrind(session: Recording) -> float:
     calls that LTTng makes instead are not counted."""
     events = 100_000
     profile = session.tracer.home / "callgrind.out"
-    with session.running(["valgrind", "-q", "--tool=callgrind", f"--callgrind-out-file={profile}",
-                          f"--toggle-collect={session.work.kind}"]) as workload:
+    wrapper = [*callgrind(profile), f"--toggle-collect={session.work.kind}"]
+    with session.running(wrapper) as workload:
         workload.ask("bulk", events)
-    total = re.search(r"^(?:summary|totals): (\d+)", profile.read_text(), re.MULTILINE)
-    assert total
-    return int(total[1]) / events
+    return total_in(profile) / events

@@ -3,12 +3,13 @@
 import statistics
 
 from generated import TYPES, generate
+from instructions import in_millions, of_program
 from registry import row
 from report import Table, in_turns
 from setting import Setting
 from tracers import Tracer, expect_events
 
-COSTS = Table("Program", "Ringtail", "LTTng", "Ratio")
+COSTS = Table("Program", "Ringtail", "LTTng", "Ratio", "Instructions")
 
 
 def added_milliseconds(setting: Setting, tracer: Tracer, program: object, runs: int) -> float:
@@ -18,6 +19,10 @@ def added_milliseconds(setting: Setting, tracer: Tracer, program: object, runs: 
                              for line in lines.splitlines())
 
 
+def added_instructions(setting: Setting, tracer: Tracer, program: object) -> int:
+    return of_program(tracer, [program]) - of_program(tracer, [generate(setting, None).path])
+
+
 @row("start-enabled")
 def start_with_every_type_enabled(setting: Setting) -> None:
     program, peer = generate(setting, "native").path, generate(setting, "lttng").path
@@ -25,11 +30,14 @@ def start_with_every_type_enabled(setting: Setting) -> None:
     with ringtail.session(["bench:*"]) as trace, lttng.session(["bench:*"]) as peer_trace:
         ours, theirs = in_turns(lambda: added_milliseconds(setting, ringtail, program, 5),
                                 lambda: added_milliseconds(setting, lttng, peer, 5), turns=5)
+        counts = in_millions(added_instructions(setting, ringtail, program),
+                             added_instructions(setting, lttng, peer))
         ringtail.run([program, "record"])
         lttng.run([peer, "record"])
     expect_events(trace, TYPES)
     expect_events(peer_trace, TYPES)
-    COSTS.compare(f"Added to its start, with {TYPES:,} event types enabled", "ms", ours, theirs)
+    COSTS.compare(f"Added to its start, with {TYPES:,} event types enabled", "ms", ours, theirs,
+                  counts)
 
 
 @row("start-alone")
@@ -38,7 +46,9 @@ def start_with_no_daemon(setting: Setting) -> None:
     ringtail, lttng = setting.new_ringtail(), setting.new_lttng()
     ours, theirs = in_turns(lambda: added_milliseconds(setting, ringtail, program, 9),
                             lambda: added_milliseconds(setting, lttng, peer, 9), turns=5)
-    COSTS.compare("Added to its start, with no daemon", "ms", ours, theirs)
+    COSTS.compare("Added to its start, with no daemon", "ms", ours, theirs,
+                  in_millions(added_instructions(setting, ringtail, program),
+                              added_instructions(setting, lttng, peer)))
 
 
 @row("call-site")

@@ -1,4 +1,4 @@
-"""The daemon as a service: `start` with many programs registered, and what it costs while idle."""
+"""The daemon as a service: `start` with many programs, the delay of `tail`, and its idle cost."""
 
 import contextlib
 import os
@@ -19,6 +19,7 @@ from tracers import SOURCES, Tracer, expect_events
 
 STARTS = Table("`start`, with", "Ringtail", "LTTng", "Ratio")
 IDLE = Table("Idle daemon", "Wake-ups", "Resident", "Of that, private", "Peak")
+TAIL = Table("Delay until `tail` prints", "Median", "Maximum")
 IDLE_SECONDS = 10
 STARTS_TIMED = 5
 
@@ -80,6 +81,30 @@ def start_with_programs(setting: Setting) -> None:
             STARTS.compare(f"{count} program{'s' * (count != 1)}", "ms",
                            start_milliseconds(ours, native, count),
                            start_milliseconds(theirs, provider, count))
+
+
+@row("tail")
+def tail_delay(setting: Setting) -> None:
+    events = 50
+    tracer = setting.ringtail
+    delays = []
+    with registered(tracer, resident_program(setting, "native"), 1) as record_one:
+        with tracer.session(["bench:*"]) as trace:
+            tail = tracer.start([*tracer.cli, "tail", "bench"])
+            assert tail.stdout and tail.stderr
+            tail.stderr.readline()
+            for number in range(events):
+                # Spreads the events over any period that the daemon has.
+                time.sleep(number * 0.002)
+                before = time.perf_counter()
+                record_one()
+                if "bench:integers" not in tail.stdout.readline():
+                    raise RuntimeError(f"tail failed: {tail.communicate(timeout=30)[1]}")
+                delays.append((time.perf_counter() - before) * 1000)
+        tail.communicate(timeout=30)
+    expect_events(trace, events)
+    TAIL.add(f"Each of {events} events", figure(statistics.median(delays), "ms"),
+             figure(max(delays), "ms"))
 
 
 def status_sum(files: list[Path], pattern: str) -> int:
