@@ -22,7 +22,11 @@ class App : public ActorState<AppActor> {
         socket_(environment_, connection.fd, app::kMaxFrameToDaemon,
                 resumer([this] { end_unless(read()); })) {}
 
-  void start() { end_unless(read()); }
+  void start() {
+    // Now, while the program is still reading its call sites.
+    program_.identity.ancestors = ancestors_of(program_.peer.pid);
+    end_unless(read());
+  }
 
   void handle(SetPlan set, const Answer<Delivery>& answer) {
     if (set.channels) {
@@ -94,7 +98,7 @@ class App : public ActorState<AppActor> {
   }
 
   Result<> take(const app::Hello& hello, std::vector<UniqueFd>& /*descriptors*/) {
-    program_ = introduce(program_.id, program_.peer, hello, ancestors_of(program_.peer.pid));
+    program_ = introduce(program_.id, program_.peer, hello, program_.identity.ancestors);
     greeted_ = true;
     environment_.log->debug("{} has registered", program_.label());
     return {};

@@ -118,7 +118,7 @@ std::vector<app::ChannelPlan> Planner::plan(const Program& program) {
 
 std::optional<app::ChannelPlan> Planner::plan_channel(std::uint32_t index, const Program& program) {
   Channel& channel = channels_[index];
-  std::vector<std::tuple<app::TypeIndex, const EventType*, const Selection*>> selected;
+  std::vector<std::tuple<app::TypeIndex, const EventType*, Selection*>> selected;
   for (const auto& [type_index, type] : program.types) {
     if (channel.rules.empty()) {
       break;
@@ -147,11 +147,19 @@ std::optional<app::ChannelPlan> Planner::plan_channel(std::uint32_t index, const
       .state_dump = selected.empty() ? 0 : record_.state_dumps};
   plan.bindings.reserve(selected.size());
   for (const auto& [type_index, type, selection] : selected) {
-    plan.bindings.push_back({type_index,
-                             catalog_.event_id(owner, index, type->encoded, selection->contexts),
+    plan.bindings.push_back({type_index, event_id(owner, index, *type, *selection),
                              selection->context_bits, selection->filters});
   }
   return plan;
+}
+
+std::uint32_t Planner::event_id(const drain::Owner& owner, std::uint32_t channel,
+                                const EventType& type, Selection& selection) {
+  auto& known = selection.user_and_id;
+  if (owner.kind != Ownership::user || !known || known->first != owner.uid) {
+    known = {owner.uid, catalog_.event_id(owner, channel, type.encoded, selection.contexts)};
+  }
+  return known->second;
 }
 
 std::optional<app::BufferId> Planner::usable_buffer(const drain::Owner& owner,

@@ -41,6 +41,8 @@ class Planner {
     std::vector<std::string> filters;
     std::uint32_t context_bits = 0;
     std::vector<Context> contexts;
+    /// Its id in the trace of the user whose program had it last. The catalog's lookup is slow.
+    std::optional<std::pair<std::uint32_t, std::uint32_t>> user_and_id;
   };
 
   struct Channel {
@@ -54,6 +56,8 @@ class Planner {
 
   static std::optional<Selection> select(const Channel& channel, const EventType& type);
   std::optional<app::ChannelPlan> plan_channel(std::uint32_t index, const Program& program);
+  std::uint32_t event_id(const drain::Owner& owner, std::uint32_t channel, const EventType& type,
+                         Selection& selection);
   std::optional<app::BufferId> usable_buffer(const drain::Owner& owner,
                                              std::uint32_t channel) const;
   app::BufferId add_buffer(const Program& program, std::uint32_t channel, std::size_t event_types);

@@ -3,6 +3,7 @@
 // The encoding of every socket message and state file. Integers are LEB128; strings, vectors and
 // structs are preceded by their size; optionals and variants by a tag.
 
+#include <algorithm>
 #include <array>
 #include <concepts>
 #include <cstdint>
@@ -11,6 +12,7 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -25,11 +27,12 @@ class Encoder {
  public:
   template <std::unsigned_integral T>
   void put(T value) {
+    make_room(kLongestNumber);
     std::uint64_t rest = value;
     for (; rest >= 0x80; rest >>= 7) {
-      bytes_ += static_cast<char>(rest | 0x80);
+      bytes_[size_++] = static_cast<char>(rest | 0x80);
     }
-    bytes_ += static_cast<char>(rest);
+    bytes_[size_++] = static_cast<char>(rest);
   }
   template <std::signed_integral T>
   void put(T value) {
@@ -42,7 +45,8 @@ class Encoder {
   }
   void put(const std::string& text) {
     put(text.size());
-    bytes_ += text;
+    make_room(text.size());
+    size_ += text.copy(bytes_.data() + size_, text.size());
   }
   template <class T>
   void put(const std::vector<T>& items) {
@@ -71,17 +75,41 @@ class Encoder {
   }
   template <Struct T>
   void put(const T& value) {
-    const std::size_t start = bytes_.size();
+    put(0U);
+    const std::size_t start = size_;
     std::apply([&](const auto&... members) { (this->put(members), ...); }, value.wire_fields());
-    Encoder size;
-    size.put(bytes_.size() - start);
-    bytes_.insert(start, size.bytes_);
+    put_size_before(start);
   }
 
-  std::string take() { return std::move(bytes_); }
+  std::string take() {
+    bytes_.resize(std::exchange(size_, 0));
+    return std::move(bytes_);
+  }
 
  private:
+  static constexpr std::size_t kLongestNumber = 10;
+
+  void make_room(std::size_t more) {
+    if (size_ + more > bytes_.size()) [[unlikely]] {
+      bytes_.resize(std::max<std::size_t>(size_ + size_ / 2 + more, 63));
+    }
+  }
+
+  /// Most sizes fit the one byte that was left for them.
+  void put_size_before(std::size_t start) {
+    if (const std::size_t size = size_ - start; size < 0x80) {
+      bytes_[start - 1] = static_cast<char>(size);
+    } else {
+      Encoder longer;
+      longer.put(size);
+      size_ += longer.size_ - 1;
+      bytes_.replace(start - 1, 1, longer.take());
+    }
+  }
+
+  /// Longer than `size_`, because appending to a string is a library call for each byte.
   std::string bytes_;
+  std::size_t size_ = 0;
 };
 
 /// Reads untrusted bytes. What it allocates is bounded by a small multiple of their size.

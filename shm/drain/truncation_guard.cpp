@@ -15,7 +15,7 @@ struct CoveredRange {
 namespace {
 
 /// A fixed table, since a signal handler reads it.
-std::array<CoveredRange, 8192> covered_ranges;
+constinit std::array<CoveredRange, 8192> covered_ranges{};
 
 }  // namespace
 

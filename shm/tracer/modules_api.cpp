@@ -36,6 +36,8 @@ void add_sites(Registry& registry, const void* key, std::vector<const ringtail_e
       return;
     }
     Module& module = registry.table.add(key, std::move(events));
+    // First, so that our thread starts and connects while this one reads.
+    Runtime::get().declare();
     // Cheaper here than on our own thread, whose heap glibc grows by one page at a time.
     const bool has_daemon = std::ranges::any_of(registry.daemons, [](const DaemonState& daemon) {
       return !daemon.channels.empty() || daemon.presence != DaemonState::Presence::absent;
@@ -44,7 +46,7 @@ void add_sites(Registry& registry, const void* key, std::vector<const ringtail_e
       registry.table.read(module);
       registry.arm(module.sites, retired);
     }
-    Runtime::get().declare(lock, true);
+    Runtime::get().await_daemons(lock);
     if (watched) {
       for (const Site& site : module.sites) {
         reports.emplace_back(site, registry.probes);
@@ -60,13 +62,13 @@ void add_sites(Registry& registry, const void* key, std::vector<const ringtail_e
 void remove_sites(const void* key) noexcept {
   api_call([&](Registry& registry) -> Result<> {
     Retired retired;
-    std::unique_lock lock(registry.mutex);
+    const std::scoped_lock lock(registry.mutex);
     std::vector<Site> sites = registry.table.remove(key);
     for (Site& site : sites) {
       retired.swap_in(site, nullptr);
     }
     if (!sites.empty()) {
-      Runtime::get().declare(lock, false);
+      Runtime::get().declare();
     }
     return {};
   });

@@ -29,7 +29,8 @@ struct OpenCounter {
   }
 };
 
-std::array<OpenCounter, 4096> open_counters;
+/// Constant, or every program would write to all of it as it starts.
+constinit std::array<OpenCounter, 4096> open_counters{};
 /// Spares a program that uses no counters from touching the table at every fork and thread exit.
 std::atomic<bool> any_counter_opened;
 std::atomic<int> open_failure;

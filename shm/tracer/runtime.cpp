@@ -88,20 +88,20 @@ Runtime::Runtime() : timeout_(registration_timeout()) {
                    [] { get().after_fork_in_child(); });
 }
 
-void Runtime::declare(std::unique_lock<std::mutex>& lock, bool wait) {
+void Runtime::declare() {
   ++registry_.declaration;
   if (!thread_) {
     start_thread();
   } else {
     wake_thread();
   }
-  // A state callback that loads a library would be waiting for itself.
-  if (wait && thread_ && ::pthread_equal(*thread_, ::pthread_self()) == 0) {
-    await_daemons(lock);
-  }
 }
 
 void Runtime::await_daemons(std::unique_lock<std::mutex>& lock) {
+  // A state callback that loads a library would be waiting for itself.
+  if (!thread_ || ::pthread_equal(*thread_, ::pthread_self()) != 0) {
+    return;
+  }
   const std::uint64_t declaration = registry_.declaration;
   int cancellation = 0;
   ::pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
@@ -272,7 +272,10 @@ void Runtime::after_fork_in_child() {
       Retired retired;
       registry_.arm_all(retired);
     }
-    declare(lock, expects_answer);
+    declare();
+    if (expects_answer) {
+      await_daemons(lock);
+    }
   } catch (const std::exception&) {
     // Out of memory: rather no tracing than tracing under the parent's name.
     registry_.disarm_all();

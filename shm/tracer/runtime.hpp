@@ -22,9 +22,11 @@ class Runtime {
 
   Registry& registry() { return registry_; }
 
-  /// Tells the daemons that the site table has changed, with `lock` held on the registry. With
-  /// `wait`, returns when they have answered or the registration timeout has passed.
-  void declare(std::unique_lock<std::mutex>& lock, bool wait);
+  /// With the registry locked: has the daemons told of the site table, once it is unlocked.
+  void declare();
+
+  /// Returns when they have answered or the registration timeout has passed.
+  void await_daemons(std::unique_lock<std::mutex>& lock);
 
   /// Gives up what the thread with `token` holds.
   void release_thread(std::uint32_t token);
@@ -38,7 +40,6 @@ class Runtime {
   void run();
   /// One round of the thread's work; false when it is to end.
   bool serve();
-  void await_daemons(std::unique_lock<std::mutex>& lock);
   void before_fork();
   void after_fork_in_parent();
   void after_fork_in_child();

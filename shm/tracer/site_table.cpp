@@ -25,6 +25,10 @@ void SiteTable::read(Module& module) {
   std::ranges::sort(events);
   events.erase(std::unique(events.begin(), events.end()), events.end());
   module.sites.reserve(events.size());
+  if (types_.size() + events.size() > types_.capacity()) {
+    types_.reserve(std::bit_ceil(types_.size() + events.size()));
+    indexes_.reserve(types_.capacity());
+  }
   for (const ringtail_event* event : events) {
     Result<SiteShape> shape = shape_of(*event);
     if (!shape) {
@@ -33,7 +37,6 @@ void SiteTable::read(Module& module) {
       }
       continue;
     }
-    types_.reserve(std::bit_ceil(types_.size() + 1));
     const auto [entry, is_new] = indexes_.try_emplace(app::encode_schema(shape->schema),
                                                       static_cast<app::TypeIndex>(types_.size()));
     if (is_new) {
@@ -67,6 +70,7 @@ std::vector<Site> SiteTable::remove(const void* key) {
 app::Declare SiteTable::changes_since(DeclaredSoFar& told) {
   modules();
   app::Declare changes;
+  changes.added.reserve(types_.size() - told.types.size());
   told.types.resize(types_.size());
   for (app::TypeIndex index = 0; index < types_.size(); ++index) {
     const bool loaded = types_[index].sites > 0;

@@ -24,6 +24,16 @@ TEST(Wire, RoundTripsEveryKind) {
   EXPECT_EQ(wire::decode<std::uint64_t>(wire::encode(UINT64_MAX)).value(), UINT64_MAX);
 }
 
+TEST(Wire, RoundTripsStructsWhoseSizesTakeOneToThreeBytes) {
+  std::vector<Newer> sent;
+  for (const std::size_t boundary : {128, 16384}) {
+    for (std::size_t length = boundary - 10; length <= boundary; ++length) {
+      sent.push_back({1, {std::string(length, 'x')}});
+    }
+  }
+  EXPECT_TRUE(wire::decode<std::vector<Newer>>(wire::encode(sent)).value() == sent);
+}
+
 TEST(Wire, OlderAndNewerStructsReadEachOther) {
   EXPECT_TRUE(wire::decode<Newer>(wire::encode(Older{7})).value() == Newer{7});
   EXPECT_EQ(wire::decode<Older>(wire::encode(Newer{9, {"a"}, true})).value().number, 9);
