@@ -1,48 +1,10 @@
-#include <cstring>
-
 #include "apps/relay/live_trace.hpp"
 #include "protocol/ctf/metadata_writer.hpp"
 #include "protocol/ctf/reader/trace_reader.hpp"
+#include "protocol/ctf/record_header.hpp"
 #include "protocol/stream/frames.hpp"
 
 namespace ringtail::relay {
-namespace {
-
-/// A record's header, in either of the forms of packet.hpp.
-struct RecordStart {
-  std::uint32_t id = 0;
-  std::uint64_t time = 0;
-  std::size_t size = 0;
-};
-
-template <class T>
-T load_at(std::string_view bytes, std::size_t offset) {
-  T value = 0;
-  bytes.copy(reinterpret_cast<char*>(&value), sizeof value, std::min(offset, bytes.size()));
-  return value;
-}
-
-RecordStart read_start(std::string_view record, bool compact, std::uint64_t previous_time) {
-  const unsigned id_bits = compact ? 5 : 16;
-  const std::uint32_t escape = compact ? kCompactExtendedId : kLargeExtendedId;
-  const std::uint64_t time_mask = (std::uint64_t{1} << (compact ? 27 : 32)) - 1;
-  const auto word = load_at<std::uint64_t>(record, 0);
-  if (const auto id = static_cast<std::uint32_t>(word & escape); id != escape) {
-    return {id, previous_time + (((word >> id_bits) - previous_time) & time_mask),
-            compact ? 4U : 6U};
-  }
-  const std::size_t escape_size = compact ? 1 : 2;
-  return {load_at<std::uint32_t>(record, escape_size),
-          load_at<std::uint64_t>(record, escape_size + 4), escape_size + 12};
-}
-
-std::string extended_start(std::uint32_t id, std::uint64_t time, bool compact) {
-  std::string bytes = compact ? std::string(1, kCompactExtendedId) : "\xff\xff";
-  bytes.append(reinterpret_cast<const char*>(&id), sizeof id);
-  return bytes.append(reinterpret_cast<const char*>(&time), sizeof time);
-}
-
-}  // namespace
 
 Result<std::string> without_late_records(LiveTrace& trace, std::string packet,
                                          std::uint64_t floor) {
@@ -53,8 +15,9 @@ Result<std::string> without_late_records(LiveTrace& trace, std::string packet,
   }
   const bool compact = trace.metadata.find(stream_declaration(
                            header.stream_class, RecordHeader::compact)) != std::string::npos;
+  const RecordHeader kind = compact ? RecordHeader::compact : RecordHeader::large;
   const auto start_at = [&](std::size_t offset, std::uint64_t previous_time) {
-    return read_start(std::string_view(packet).substr(offset), compact, previous_time);
+    return read_record_start(kind, std::string_view(packet).substr(offset), previous_time);
   };
   RecordStart start = start_at(sizeof header, header.begin_time);
   if (start.time >= floor) {
@@ -77,7 +40,9 @@ Result<std::string> without_late_records(LiveTrace& trace, std::string packet,
     if (length < start.size || length > size - offset) {
       return fail(ErrorCode::malformed, "a packet's records cannot be read");
     }
-    mended += extended_start(start.id, floor, compact);
+    HeaderBytes later;
+    const std::size_t later_size = HeaderFormat(kind, start.id).write_extended(floor, later);
+    mended.append(reinterpret_cast<const char*>(later.data()), later_size);
     mended.append(packet, offset + start.size, length - start.size);
     offset += length;
   }

@@ -11,7 +11,7 @@ file(CONFIGURE OUTPUT syscall_numbers.inc CONTENT "${calls}\n")
 
 # What every kernel event passes through.
 ringtail_library(kernel_translator
-  SOURCES perf_ring.cpp record_writer.cpp tasks.cpp translator.cpp translator_fields.cpp
+  SOURCES perf_ring.cpp tasks.cpp translator.cpp translator_fields.cpp
   USES ringtail_ring ringtail_rules_runtime)
 ringtail_hot(ringtail_kernel_translator)
 

@@ -140,8 +140,8 @@ std::int32_t Translator::derived(const FieldSource& source, Bytes raw) {
 }
 
 inline std::byte* Translator::put_fields(const EventType& type, Bytes raw, std::byte* to) {
-  // Leaves room for every field that is not measured.
-  const std::byte* limit = payload_.data() + kLongestPayload - 8 * (kMaxFields + 1);
+  // Leaves room for every field that is not measured, and for the writer to read in whole words.
+  const std::byte* limit = payload_.data() + kLongestPayload - 8 * (kMaxFields + 3);
   for (const FieldSource& source : type.sources) {
     const std::byte* from = raw.data() + source.offset;
     if (source.kind == FieldSource::Kind::bytes && source.size == 8) {

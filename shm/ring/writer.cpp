@@ -10,26 +10,8 @@
 namespace ringtail::ring {
 namespace {
 
-constexpr std::size_t kLongestHeader = 14;
-
 /// More aborts than this in a row mean a debugger, or a record too long for a time slice.
 constexpr int kMostAborts = 8;
-
-std::size_t encode_header(const HeaderFormat& format, std::uint64_t time, std::uint64_t last_time,
-                          std::array<std::byte, 16>& bytes) {
-  if (time - last_time < format.short_gap) {
-    const std::uint64_t word = format.short_form(time);
-    std::memcpy(bytes.data(), &word, sizeof word);
-    return format.short_size;
-  }
-  const auto escape = static_cast<std::uint16_t>(format.time_unit - 1);
-  const std::size_t escape_size = escape == kCompactExtendedId ? 1 : 2;
-  const auto id = static_cast<std::uint32_t>(format.id);
-  std::memcpy(bytes.data(), &escape, sizeof escape);
-  std::memcpy(bytes.data() + escape_size, &id, sizeof id);
-  std::memcpy(bytes.data() + escape_size + sizeof id, &time, sizeof time);
-  return escape_size + sizeof id + sizeof time;
-}
 
 /// A step in a ring that only this thread writes to.
 struct OwnedStore {
@@ -78,15 +60,6 @@ struct RestartableStore {
 
 }  // namespace
 
-HeaderFormat::HeaderFormat(RecordHeader kind, std::uint32_t event_id) : id(event_id) {
-  const bool compact = kind == RecordHeader::compact;
-  time_unit = std::uint64_t{compact ? kCompactExtendedId : kLargeExtendedId} + 1;
-  short_size = compact ? 4 : 6;
-  if (event_id < time_unit - 1) {
-    short_gap = (std::uint64_t{1} << short_size * 8) / time_unit;
-  }
-}
-
 Writer::Writer(const BufferView& buffer, const WriterOptions& options)
     : offset_mask_(buffer.geometry.subbuffer_size - 1),
       ring_mask_(buffer.ring_size - 1),
@@ -103,15 +76,15 @@ Writer::Writer(const BufferView& buffer, const WriterOptions& options)
   }
 }
 
-template <class Store>
+template <class Store, class Clock>
 Writer::Attempt Writer::attempt(std::uint32_t ring, const HeaderFormat& format,
-                                std::span<Segment> record, const Store& store) const {
+                                std::span<Segment> record, const Store& store, Clock clock) const {
   RingControl& control = buffer_.control(ring);
   std::uint64_t payload = 0;
   for (const Segment& segment : record.subspan(1)) {
     payload += segment.size;
   }
-  if (payload + kLongestHeader > capacity_) {
+  if (payload + kLongestRecordHeader > capacity_) {
     count_loss(control.lost_too_large);
     return Attempt::settled;
   }
@@ -123,9 +96,9 @@ Writer::Attempt Writer::attempt(std::uint32_t ring, const HeaderFormat& format,
             .commit = &control.commit,
             .expected = commit.word,
             .time_slot = &control.last_time[(commit.count() + 1) % kTimeSlots],
-            .time = std::max(read_clock(*buffer_.header), last)};
-  std::array<std::byte, 16> header;
-  record[0] = {header.data(), encode_header(format, step.time, last, header)};
+            .time = std::max(clock(*buffer_.header), last)};
+  HeaderBytes header;
+  record[0] = {header.data(), format.write(step.time, last, header)};
   const std::uint64_t length = record[0].size + payload;
   if ((commit.word & offset_mask_) + length > capacity_) {
     return open_next(ring, step, last, store);
@@ -142,8 +115,9 @@ Writer::Attempt Writer::attempt(std::uint32_t ring, const HeaderFormat& format,
 }
 
 template <class Store>
-Writer::Attempt Writer::open_next(std::uint32_t ring, Step step, std::uint64_t last_time,
-                                  const Store& store) const {
+[[gnu::always_inline]] inline Writer::Attempt Writer::open_next(std::uint32_t ring, Step step,
+                                                                std::uint64_t last_time,
+                                                                const Store& store) const {
   const Commit commit{step.expected};
   const RingControl& control = buffer_.control(ring);
   const std::uint64_t slot = commit.position() >> std::countr_zero(subbuffer_size());
@@ -223,6 +197,18 @@ void Writer::write_per_thread(std::uint32_t thread_ring, const HeaderFormat& for
   while (outcome != Attempt::settled &&
          (outcome != Attempt::full || wait_for_room(ring, deadline_ns))) {
     outcome = attempt(ring, format, record, OwnedStore{});
+  }
+}
+
+void Writer::write_alone_slowly(std::uint32_t cpu, HeaderFormat format, std::uint64_t time,
+                                Segment payload) const {
+  std::array record{Segment{}, payload};
+  Attempt outcome = Attempt::opened;
+  while (outcome == Attempt::opened) {
+    outcome = attempt(cpu, format, record, OwnedStore{}, GivenTime{time});
+  }
+  if (outcome != Attempt::settled) {
+    count_loss(buffer_.control(cpu).lost_full);
   }
 }
 

@@ -6,29 +6,13 @@
 #include <span>
 #include <vector>
 
-#include "protocol/ctf/packet.hpp"
+#include "protocol/ctf/record_header.hpp"
 #include "shm/ring/clock.hpp"
 #include "shm/ring/doorbell.hpp"
 #include "shm/ring/layout.hpp"
 #include "shm/ring/processor.hpp"
 
 namespace ringtail::ring {
-
-/// How the records of one event type begin.
-struct HeaderFormat {
-  HeaderFormat() = default;
-  HeaderFormat(RecordHeader kind, std::uint32_t event_id);
-
-  /// The short form in the low `short_size` bytes; the record's fields overwrite the rest.
-  std::uint64_t short_form(std::uint64_t time) const { return id | time * time_unit; }
-
-  std::uint64_t id = 0;
-  /// Multiplying by this moves the time above the id.
-  std::uint64_t time_unit = 0;
-  /// The short form serves when less time than this has passed since the record before.
-  std::uint64_t short_gap = 0;
-  std::uint64_t short_size = 0;
-};
 
 /// Ends a step that appends to a ring that only this thread writes to.
 [[gnu::always_inline]] inline void commit_owned(const Step& step) {
@@ -81,7 +65,8 @@ class Writer {
     Step step;
     step.cpu = sequences_.cpu();
     return step.cpu < cpu_rings_.size() &&
-           prepare(*cpu_rings_[step.cpu].control, cpu_rings_[step.cpu].data, format, size, step) &&
+           prepare(*cpu_rings_[step.cpu].control, cpu_rings_[step.cpu].data, format, size, Now{},
+                   step) &&
            sequences_.store_block(step, format.short_form(step.time), format.short_size, block,
                                   size);
   }
@@ -89,11 +74,55 @@ class Writer {
   /// The same before `write_per_thread`.
   [[gnu::always_inline]] bool try_per_thread(std::uint32_t thread_ring, const HeaderFormat& format,
                                              const std::byte* block, std::size_t size) const {
+    return try_owned(buffer_.control(buffer_.geometry.cpu_rings + thread_ring),
+                     buffer_.thread_data + thread_ring * buffer_.ring_size, format, block, size,
+                     Now{});
+  }
+
+  /// Records the segments after the first, which is left free for the header, or counts their
+  /// loss. False means that it did neither, and that this thread needs a ring of its own.
+  bool write_per_cpu(const HeaderFormat& format, std::span<Segment> record) const;
+
+  /// The same in a thread ring that the caller holds, and is not already writing to.
+  void write_per_thread(std::uint32_t thread_ring, const HeaderFormat& format,
+                        std::span<Segment> record) const;
+
+  /// For the only writer of a buffer's per-CPU rings: records a block as `try_per_cpu` takes it, or
+  /// counts its loss. A time before the ring's last is raised to that. It never waits for room.
+  [[gnu::always_inline]] void write_alone(std::uint32_t cpu, const HeaderFormat& format,
+                                          std::uint64_t time, const std::byte* block,
+                                          std::size_t size) const {
+    if (!try_owned(buffer_.control(cpu), buffer_.cpu_data + cpu * buffer_.ring_size, format, block,
+                   size, GivenTime{time})) [[unlikely]] {
+      write_alone_slowly(cpu, format, time, {block, size});
+    }
+  }
+
+  void count_no_ring() const { count_loss(buffer_.control(0).lost_no_ring); }
+
+ private:
+  enum class Attempt : std::uint8_t { settled, opened, full, aborted };
+
+  /// The two sources of a record's time.
+  struct Now {
+    [[gnu::always_inline]] std::uint64_t operator()(const BufferHeader& header) const {
+      return read_clock(header);
+    }
+  };
+  struct GivenTime {
+    std::uint64_t operator()(const BufferHeader& /*header*/) const { return time; }
+    std::uint64_t time;
+  };
+
+  void count_loss(Word& counter) const;
+
+  template <class Clock>
+  [[gnu::always_inline]] bool try_owned(RingControl& control, std::byte* data,
+                                        const HeaderFormat& format, const std::byte* block,
+                                        std::size_t size, Clock clock) const {
     constexpr std::size_t kAtOnce = 16;
     Step step;
-    if (!prepare(buffer_.control(buffer_.geometry.cpu_rings + thread_ring),
-                 buffer_.thread_data + thread_ring * buffer_.ring_size, format, size, step))
-        [[unlikely]] {
+    if (!prepare(control, data, format, size, clock, step)) [[unlikely]] {
       return false;
     }
     const std::uint64_t header = format.short_form(step.time);
@@ -107,23 +136,9 @@ class Writer {
     return true;
   }
 
-  /// Records the segments after the first, which is left free for the header, or counts their
-  /// loss. False means that it did neither, and that this thread needs a ring of its own.
-  bool write_per_cpu(const HeaderFormat& format, std::span<Segment> record) const;
-
-  /// The same in a thread ring that the caller holds, and is not already writing to.
-  void write_per_thread(std::uint32_t thread_ring, const HeaderFormat& format,
-                        std::span<Segment> record) const;
-
-  void count_no_ring() const { count_loss(buffer_.control(0).lost_no_ring); }
-
- private:
-  enum class Attempt : std::uint8_t { settled, opened, full, aborted };
-
-  void count_loss(Word& counter) const;
-
+  template <class Clock>
   [[gnu::always_inline]] bool prepare(RingControl& control, std::byte* data,
-                                      const HeaderFormat& format, std::size_t size,
+                                      const HeaderFormat& format, std::size_t size, Clock clock,
                                       Step& step) const {
     // Acquire: the slot read below belongs to this commit word or a later one, and with a later
     // one the sequence aborts.
@@ -134,7 +149,7 @@ class Writer {
     if ((commit.word & offset_mask_) + length > quick_capacity_ || !recording()) [[unlikely]] {
       return false;
     }
-    step.time = read_clock(*buffer_.header);
+    step.time = clock(*buffer_.header);
     // A clock that is behind the last record also fails this test.
     if (step.time - last >= format.short_gap) [[unlikely]] {
       return false;
@@ -148,9 +163,11 @@ class Writer {
     return true;
   }
 
-  template <class Store>
+  void write_alone_slowly(std::uint32_t cpu, HeaderFormat format, std::uint64_t time,
+                          Segment payload) const;
+  template <class Store, class Clock = Now>
   Attempt attempt(std::uint32_t ring, const HeaderFormat& format, std::span<Segment> record,
-                  const Store& store) const;
+                  const Store& store, Clock clock = {}) const;
   template <class Store>
   Attempt open_next(std::uint32_t ring, Step step, std::uint64_t last_time,
                     const Store& store) const;

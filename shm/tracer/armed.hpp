@@ -72,7 +72,7 @@ struct alignas(16) Target {
   /// Every event that fails this is rejected by the filters.
   RangeTest guard;
   WordsTest words_guard;
-  ring::HeaderFormat header;
+  HeaderFormat header;
   std::vector<BoundFilter> filters;
   std::vector<Piece> pieces;
   std::vector<ContextSource> contexts;

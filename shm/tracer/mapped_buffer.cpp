@@ -79,8 +79,7 @@ MappedBuffer::~MappedBuffer() {
   }
 }
 
-void MappedBuffer::write(const ring::HeaderFormat& format,
-                         std::span<ring::Segment> record) noexcept {
+void MappedBuffer::write(const HeaderFormat& format, std::span<ring::Segment> record) noexcept {
   if (!writer_.recording() || (writer_.per_cpu() && writer_.write_per_cpu(format, record))) {
     return;
   }

@@ -27,8 +27,8 @@ class MappedBuffer {
   const ring::Writer& writer() const { return writer_; }
 
   /// Writer::try_per_thread in the ring that this thread holds, if that is at hand.
-  [[gnu::always_inline]] bool try_held_ring(const ring::HeaderFormat& format,
-                                            const std::byte* block, std::size_t size) const {
+  [[gnu::always_inline]] bool try_held_ring(const HeaderFormat& format, const std::byte* block,
+                                            std::size_t size) const {
     if (this_thread.writing.load(std::memory_order_relaxed)) [[unlikely]] {
       return false;
     }
@@ -38,7 +38,7 @@ class MappedBuffer {
   }
 
   /// Records `record` (see Writer::write_per_cpu) in whichever ring this thread can use.
-  void write(const ring::HeaderFormat& format, std::span<ring::Segment> record) noexcept;
+  void write(const HeaderFormat& format, std::span<ring::Segment> record) noexcept;
 
   /// Puts a restarted daemon's doorbell in place of the old one, under running writers.
   void replace_doorbell(int doorbell_fd);

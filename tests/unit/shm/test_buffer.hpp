@@ -36,7 +36,7 @@ struct TestBuffer {
   Geometry geometry;
   std::shared_ptr<drain::Buffer> buffer;
   ring::Writer writer;
-  ring::HeaderFormat format{RecordHeader::compact, 0};
+  HeaderFormat format{RecordHeader::compact, 0};
 };
 
 }  // namespace ringtail::test

@@ -36,6 +36,7 @@ struct TestTranslator {
         writer(buffer->view(), RecordHeader::compact, nullptr),
         translator(plan(filter), {.event_ids = {0}, .follows = true, .counts_reported_loss = true},
                    writer, tasks) {
+    buffer->set_recording(true);
     translator.route(2, 0, false);
     translator.route(1, 0, false);
     translator.route(3, 1, true);

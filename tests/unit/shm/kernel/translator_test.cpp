@@ -53,6 +53,24 @@ TEST(KernelTranslator, TimeNeverGoesBackAndNothingVanishes) {
   EXPECT_EQ(under.head().records + under.buffer->view().control(0).discarded(), 1008U);
 }
 
+TEST(RecordHeaders, ReadBackAsWrittenAtTheLimitsOfEachForm) {
+  constexpr std::uint64_t kLast = 0x12345fffffff0;
+  for (const auto& [kind, escape, gap, short_size, long_size] :
+       {std::tuple{RecordHeader::compact, 31U, 1ULL << 27, 4U, 13U},
+        {RecordHeader::large, 65535U, 1ULL << 32, 6U, 14U}}) {
+    for (const std::uint32_t id : {0U, escape - 1, escape, ~0U}) {
+      for (const std::uint64_t later : {0ULL, 16ULL, gap - 1, gap}) {
+        HeaderBytes bytes{};
+        const std::size_t size = HeaderFormat(kind, id).write(kLast + later, kLast, bytes);
+        EXPECT_EQ(size, id < escape && later < gap ? short_size : long_size);
+        const RecordStart start = read_record_start(
+            kind, std::string(reinterpret_cast<const char*>(bytes.data()), size) + "fields", kLast);
+        EXPECT_EQ(std::tie(start.id, start.time, start.size), std::tuple(id, kLast + later, size));
+      }
+    }
+  }
+}
+
 TEST(KernelRing, ARecordThatWrapsIsReadWholeAndThrottlingIsNoticed) {
   constexpr std::size_t kSize = 4096;
   const auto page = static_cast<std::size_t>(::sysconf(_SC_PAGESIZE));
