@@ -2,7 +2,9 @@
 
 #include <dlfcn.h>
 #include <link.h>
+#include <pthread.h>
 
+#include <atomic>
 #include <cstring>
 #include <mutex>
 #include <new>
@@ -14,7 +16,24 @@
 namespace ringtail::ust {
 namespace {
 
-std::mutex linker_mutex;
+/// Not a pthread mutex, which `record --locks` would show as the program's at each fork.
+class UnrecordedMutex {
+ public:
+  void lock() {
+    while (held_.exchange(1) != 0) {
+      held_.wait(1);
+    }
+  }
+  void unlock() {
+    held_ = 0;
+    held_.notify_all();
+  }
+
+ private:
+  std::atomic<int> held_ = 0;
+};
+
+constinit UnrecordedMutex linker_mutex;
 
 /// Never destroyed: modules are removed until the very end of the process.
 Linker& the_linker() {
@@ -65,6 +84,10 @@ int adopt_noted_modules(dl_phdr_info* object, std::size_t /*size*/, void* linker
 /// Modules that are already loaded could not call this library. Those that come later can, once it
 /// is in the global scope, which it is not if a provider brought it in with RTLD_LOCAL.
 __attribute__((constructor)) void meet_other_modules() {
+  // A child's exit takes the mutex. The state dump's constructor has already set libringtail's
+  // handlers, so this one locks first, as `relink` does.
+  const auto unlock = [] { linker_mutex.unlock(); };
+  ::pthread_atfork([] { linker_mutex.lock(); }, unlock, unlock);
   relink([](Linker& linker) { dl_iterate_phdr(adopt_noted_modules, &linker); });
   Dl_info self{};
   if (dladdr(reinterpret_cast<void*>(&meet_other_modules), &self) != 0) {

@@ -83,6 +83,42 @@ TEST_F(Providers, MayBeLoadedBeforeOrAfterTheirCallSites) {
   }
 }
 
+TEST_F(Providers, AChildThatIsForkedWhileOneLoadsCanExit) {
+  std::ofstream(path("forking.c")) << R"(
+    #define TRACEPOINT_DEFINE
+    #define TRACEPOINT_PROBE_DYNAMIC_LINKAGE
+    #include "legacy_provider.h"
+    #include <dlfcn.h>
+    #include <pthread.h>
+    #include <semaphore.h>
+    #include <stdlib.h>
+    #include <sys/wait.h>
+    #include <unistd.h>
+    static sem_t loading;
+    static void linger(void* data, const void* site) {
+      static int calls;
+      if (calls++ == 0) sem_post(&loading), usleep(200000);
+    }
+    static void* load(void* name) { return dlopen(name, RTLD_NOW); }
+    int main(void) {
+      pthread_t loader;
+      int status = 1;
+      tracepoint(legacy, nothing);
+      sem_init(&loading, 0, 0);
+      ((int (*)(void*, void*))dlsym(0, "ringtail_watch_sites"))(linger, 0);
+      pthread_create(&loader, 0, load, "./probes.so");
+      sem_wait(&loading);
+      if (fork() == 0) alarm(20), exit(0);
+      wait(&status);
+      pthread_join(loader, 0);
+      return status != 0;
+    })";
+  ASSERT_NO_FATAL_FAILURE(build(R"(
+    $CC -shared -fPIC $SOURCES/legacy_probes.c -o probes.so -llttng-ust
+    $CC forking.c -o forking -pthread -Wl,--no-as-needed -llttng-ust -ldl)"));
+  EXPECT_EQ(shell("./forking").status, 0);
+}
+
 TEST_F(Providers, OneWithOtherArgumentsIsNotCalled) {
   ASSERT_NO_FATAL_FAILURE(build(R"(
     sed 's/TP_ARGS(double, x)/TP_ARGS(long, x)/' $SOURCES/legacy_provider.h > legacy_provider.h
