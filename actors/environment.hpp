@@ -23,9 +23,10 @@ struct Environment {
   std::shared_ptr<Users> users = std::make_shared<Users>();
   std::shared_ptr<TypePool> types = std::make_shared<TypePool>();
   std::shared_ptr<FrameBudget> frames = std::make_shared<FrameBudget>();
-  /// A session's actor calls this when a rotation begins, with null, and when it is complete.
+  /// A session calls this, on any thread, when a rotation begins, with null, and when it is
+  /// complete.
   std::function<void(std::uint64_t session, const Rotated*)> on_rotation = [](auto, auto) {};
-  /// It calls this at each change while the session is recording.
+  /// Its actor calls this at each change while the session is recording.
   std::function<void(std::uint64_t session)> on_recording = [](auto) {};
   bool survives_bus_errors = true;
   /// Set only for a trigger's own session, whose events go there at once and nowhere else.

@@ -14,6 +14,7 @@ struct Command {
   using Reply = ringtail::Reply;
   Peer peer;
   Request request;
+  /// A trigger rotates no empty chunk, and its request for the status never overtakes another.
   bool by_trigger = false;
 };
 

@@ -1,7 +1,5 @@
 #include "actors/session_actor.hpp"
 
-#include <deque>
-
 #include "actors/model/session_files.hpp"
 #include "actors/session_commands.hpp"
 #include "actors/session_status.hpp"
@@ -19,9 +17,10 @@ class Session : public ActorState<SessionActor> {
 
   void handle(OpenSession open, const Answer<SessionStatus>& answer) {
     const Answer<SessionStatus> finish = [this, answer](Result<SessionStatus> status) {
-      const bool opened = status.has_value();
+      has_failed_ = !status;
       answer(std::move(status));
-      opened ? run_next() : end();
+      core_.turns.release();
+      quit_if_done();
     };
     if (open.kind == OpenSession::Kind::restored) {
       return restore(finish);
@@ -33,7 +32,7 @@ class Session : public ActorState<SessionActor> {
                           }),
                           on_success<SessionConfig>(finish, [this, finish](SessionConfig prepared) {
                             core_.record.config = std::move(prepared);
-                            begin(0, finish);
+                            begin(finish);
                           }));
   }
 
@@ -42,25 +41,35 @@ class Session : public ActorState<SessionActor> {
   }
 
   void handle(MeasureSession measure, const Answer<SessionGauges>& answer) {
-    core_.ask_channels(measure.rings).then([this, answer](const Gather<ChannelGauge>::All& gauges) {
-      answer(describe(config(), gauges));
-    });
+    if (has_ended()) {
+      return answer(gone());
+    }
+    core_.ask_channels(measure.rings)
+        .then([this, reply = owed(answer)](const Gather<ChannelGauge>::All& gauges) {
+          reply(describe(config(), gauges));
+        });
   }
 
   void handle(Command command, const Answer<Reply>& answer) {
     // Out of turn: a follower changes nothing, and `destroy` waits for its last request.
-    if (const auto* follow = std::get_if<request::Follow>(&command.request)) {
-      return programs_.settle([this, follower = follow->follower, answer] {
-        output_.follow(follower, widened<Followed>(answer));
+    if (const auto* follow = std::get_if<request::Follow>(&command.request);
+        follow != nullptr && !has_ended()) {
+      return programs_.settle([this, follower = follow->follower, reply = owed(answer)] {
+        output_.follow(follower, widened<Followed>(reply));
       });
     }
-    enqueue([this, command = std::move(command)](
-                const Answer<Reply>& done) { commands_.carry_out(command, done); },
-            answer);
+    const bool is_glance =
+        std::holds_alternative<request::GetStatus>(command.request) && !command.by_trigger;
+    enqueue(
+        is_glance ? Kind::glance : Kind::alone,
+        [this, command = std::move(command)](const Answer<Reply>& done) {
+          commands_.carry_out(command, done);
+        },
+        answer);
   }
 
   void handle(const Announce& announce, const Answer<Nothing>& answer) {
-    programs_.announce(announce, answer);
+    programs_.announce(announce, owed(answer));
   }
 
   void handle(const Complain& complaint, const Answer<Nothing>& answer) {
@@ -79,21 +88,21 @@ class Session : public ActorState<SessionActor> {
 
  private:
   using Task = std::function<void(const Answer<Reply>&)>;
+  using Kind = SessionTurns::Kind;
 
   const SessionConfig& config() const { return core_.record.config; }
   const Tenant& tenant() const { return core_.threads.tenant; }
   std::string name() const { return quote(config().settings.name); }
 
   void restore(const Answer<SessionStatus>& answer) {
-    const Result<std::size_t> replayed =
-        core_.catalog.replay(std::exchange(journal_, {}), config());
+    const Result<> replayed = core_.catalog.replay(std::exchange(journal_, {}), config());
     if (!replayed) {
       return answer(fail(replayed.error()));
     }
-    begin(*replayed, answer);
+    begin(answer);
   }
 
-  void begin(std::uint64_t journal_size, const Answer<SessionStatus>& answer) {
+  void begin(const Answer<SessionStatus>& answer) {
     if (const std::string& shm_path = config().settings.shm_path; !shm_path.empty()) {
       Result<UniqueFd> lock = tenant().as_owner([&] { return drain::lock_rings(shm_path); })();
       if (!lock) {
@@ -105,7 +114,8 @@ class Session : public ActorState<SessionActor> {
       core_.warn("with rings in files, only its owner's programs are recorded");
     }
     core_.store = std::make_shared<drain::SessionStore>(
-        store_directories(core_.environment.home, core_.record), journal_size, tenant().owner);
+        store_directories(core_.environment.home, core_.record), tenant().owner,
+        core_.catalog.compact());
     // Streams are opened by later jobs of the drain thread, so they find the output there.
     Gather<Nothing> steps;
     output_.open(steps.next());
@@ -133,40 +143,46 @@ class Session : public ActorState<SessionActor> {
     });
   }
 
-  void enqueue(Task task, const Answer<Reply>& answer) {
-    queue_.emplace_back(std::move(task), answer);
-    if (!busy_) {
-      run_next();
+  bool has_ended() const { return has_failed_ || is_destroyed_; }
+
+  Failure gone() const {
+    return fail(ErrorCode::session_not_found, "session " + name() + " has been destroyed");
+  }
+
+  /// The actor stays until it has given this answer, which its asker would wait for in vain.
+  template <class T>
+  Answer<T> owed(const Answer<T>& answer) {
+    ++answers_owed_;
+    return [this, answer](Result<T> result) {
+      answer(std::move(result));
+      --answers_owed_;
+      quit_if_done();
+    };
+  }
+
+  void quit_if_done() {
+    if (has_ended() && answers_owed_ == 0) {
+      quit();
     }
   }
 
-  void run_next() {
-    busy_ = !queue_.empty();
-    if (!busy_) {
-      return;
-    }
-    const Task task = std::move(queue_.front().first);
-    const Answer<Reply> answer = std::move(queue_.front().second);
-    queue_.pop_front();
-    task([this, answer](Result<Reply> reply) {
-      answer(std::move(reply));
-      commands_.has_destroyed() ? end() : run_next();
+  void enqueue(Kind kind, Task task, const Answer<Reply>& answer) {
+    core_.turns.enqueue(kind, [this, kind, task = std::move(task),
+                               reply = owed(answer)](const SessionTurns::Next& next) {
+      const Answer<Reply> done = [this, kind, reply, next](Result<Reply> result) {
+        is_destroyed_ |= kind == Kind::alone && commands_.is_destroying();
+        reply(std::move(result));
+        next();
+      };
+      has_ended() ? done(gone()) : task(done);
     });
-  }
-
-  void end() {
-    for (const auto& [task, answer] : std::exchange(queue_, {})) {
-      answer(fail(ErrorCode::session_not_found, "session " + name() + " has been destroyed"));
-    }
-    quit();
   }
 
   void rotate_on_schedule() {
     enqueue(
+        Kind::alone,
         [this](const Answer<Reply>& done) {
-          programs_.settle([this, done] {
-            output_.rotate_if_due([done](const Result<Nothing>&) { done(Done{}); });
-          });
+          commands_.rotate_on_schedule([done] { done(Done{}); });
         },
         [](const Result<Reply>&) {});
   }
@@ -178,9 +194,9 @@ class Session : public ActorState<SessionActor> {
   /// Until it is replayed.
   std::string journal_;
   UniqueFd rings_lock_;
-  std::deque<std::pair<Task, Answer<Reply>>> queue_;
-  /// From the start, until the session is open.
-  bool busy_ = true;
+  bool has_failed_ = false;
+  bool is_destroyed_ = false;
+  std::size_t answers_owed_ = 0;
 };
 
 }  // namespace

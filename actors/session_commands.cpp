@@ -105,12 +105,10 @@ void SessionCommands::run(const request::AddSnapshotOutput& add,
   if (!valid) {
     return answer(valid);
   }
-  // Not on the keeper: a relay may be slow to answer, and starting programs wait for that thread.
-  core_.on_drain<void>(
-      [trial, valid](drain::Drain&) { return prepare_snapshot_output(trial, *valid); },
-      [this, add, answer](const Result<>& writable) {
-        writable ? edit(add, answer) : answer(fail(writable.error()));
-      });
+  core_.on_courier<void>([trial, valid] { return prepare_snapshot_output(trial, *valid); },
+                         [this, add, answer](const Result<>& writable) {
+                           writable ? edit(add, answer) : answer(fail(writable.error()));
+                         });
 }
 
 void SessionCommands::run(const request::RegisterConsumer& consumer, const Answer<Done>& answer) {
@@ -132,7 +130,7 @@ void SessionCommands::run(const request::DestroySession& /*destroy*/,
                           const Answer<SessionStatus>& answer) {
   core_.record.config.active = false;
   programs_.forget_plans();
-  destroyed_ = true;
+  is_destroying_ = true;
   std::vector<std::string> traces = core_.catalog.finished_paths();
   for (const auto& trace : core_.catalog.traces()) {
     traces.push_back(trace->path());
@@ -170,35 +168,67 @@ void SessionCommands::run(const request::Flush& /*flush*/, const Answer<Done>& a
   });
 }
 
-void SessionCommands::run(const request::Rotate& /*rotate*/, const Answer<Rotated>& answer) {
-  rotate(&SessionOutput::rotate, answer);
-}
-
-void SessionCommands::rotate(void (SessionOutput::*how)(const Answer<Rotated>&),
-                             const Answer<Rotated>& answer) {
+void SessionCommands::rotate(drain::Rotation::If condition, const Answer<Rotated>& answer) {
   if (const Result<> can = check_can_rotate(config()); !can) {
     return answer(fail(can.error()));
   }
   if (core_.record.chunk_began == 0) {
     return answer(fail(ErrorCode::already_stopped, "session " + name() + " has never started"));
   }
-  programs_.settle([this, how, answer] { (output_.*how)(answer); });
+  programs_.settle([this, condition, answer] {
+    output_.rotate(condition, [answer](const Result<std::optional<Rotated>>& rotated) {
+      answer(rotated.and_then([](const std::optional<Rotated>& chunk) -> Result<Rotated> {
+        if (!chunk) {
+          return fail(ErrorCode::not_found, "nothing has been recorded since the last rotation");
+        }
+        return *chunk;
+      }));
+    });
+  });
+}
+
+void SessionCommands::rotate_on_schedule(const std::function<void()>& next) {
+  programs_.settle([this, next] {
+    output_.rotate(
+        drain::Rotation::If::due, [this, next](const Result<std::optional<Rotated>>& rotated) {
+          if (!rotated) {
+            core_.warn("a rotation failed, and the chunk goes on: " + rotated.error().message);
+          }
+          next();
+        });
+  });
 }
 
 void SessionCommands::run(const request::Clear& /*clear*/, const Answer<Done>& answer) {
-  const std::vector<std::string> finished = core_.catalog.finished_paths();
-  core_.catalog.record(drain::fact::Cleared{});
-  programs_.settle([this, finished, answer] {
-    // Ahead of the streams, so that it still counts what they write once they are cleared.
-    core_.threads.drainer->post(
-        [routine = core_.threads.drain] { routine->outlet()->chunk_bytes = 0; });
-    core_.ask_channels(ClearRings{})
-        .sum({}, on_success<Nothing>(answer, [this, finished, answer](Nothing) {
-               core_.after_journal([this, finished, answer] {
-                 output_.clear(finished, programs_.give_up_missing(), answer);
-               });
-             }));
+  output_.list_process_traces([this, answer](const std::vector<std::string>& listed) {
+    programs_.settle([this, listed, answer] {
+      programs_.between_closings([this, listed, answer] { clear(listed, answer); });
+    });
   });
+}
+
+void SessionCommands::clear(std::vector<std::string> listed, const Answer<Done>& answer) {
+  Done done;
+  if (const std::uint64_t forgotten = core_.catalog.forgotten_paths();
+      forgotten != 0 && config().settings.streams() && !config().settings.streams_to_files()) {
+    done.warnings.push_back("the traces of the " + std::to_string(forgotten) +
+                            " processes that ended first are not cleared, since the session has "
+                            "forgotten their names");
+  }
+  std::erase_if(listed, [this](const std::string& path) { return core_.catalog.has_path(path); });
+  std::ranges::copy(core_.catalog.finished_paths(), std::back_inserter(listed));
+  core_.catalog.record(drain::fact::Cleared{});
+  // Ahead of the streams, so that it still counts what they write once they are cleared.
+  core_.threads.drainer->post(
+      [routine = core_.threads.drain] { routine->outlet()->chunk_bytes = 0; });
+  core_.ask_channels(ClearRings{})
+      .sum({}, on_success<Nothing>(answer, [this, listed, done, answer](Nothing) {
+             core_.after_journal([this, listed, done, answer] {
+               output_.clear(
+                   listed, programs_.give_up_missing(),
+                   on_success<Nothing>(answer, [done, answer](Nothing) { answer(done); }));
+             });
+           }));
 }
 
 void SessionCommands::run(const request::RegenerateMetadata& /*regenerate*/,
@@ -247,8 +277,10 @@ void SessionCommands::report(Settle how, const Answer<SessionStatus>& answer) {
 }
 
 void SessionCommands::carry_out(const Command& command, const Answer<Reply>& answer) {
-  if (command.by_trigger && std::holds_alternative<request::Rotate>(command.request)) {
-    return rotate(&SessionOutput::rotate_unless_empty, widened<Rotated>(answer));
+  if (std::holds_alternative<request::Rotate>(command.request)) {
+    // Triggers could otherwise set each other off for ever.
+    using If = drain::Rotation::If;
+    return rotate(command.by_trigger ? If::not_empty : If::always, widened<Rotated>(answer));
   }
   std::visit([&]<class R>(const R& known) { run(known, widened<typename R::Reply>(answer)); },
              command.request);

@@ -25,7 +25,9 @@ class SessionCommands {
 
   void report(Settle how, const Answer<SessionStatus>& answer);
 
-  bool has_destroyed() const { return destroyed_; }
+  void rotate_on_schedule(const std::function<void()>& next);
+
+  bool is_destroying() const { return is_destroying_; }
 
  private:
   const SessionConfig& config() const { return core_.record.config; }
@@ -36,7 +38,9 @@ class SessionCommands {
   template <class R>
   void edit(const R& request, const Answer<typename R::Reply>& answer);
   void check_and_commit(const drain::SessionRecord& changed, const Answer<Done>& answer);
-  void rotate(void (SessionOutput::*how)(const Answer<Rotated>&), const Answer<Rotated>& answer);
+  void rotate(drain::Rotation::If condition, const Answer<Rotated>& answer);
+  /// `listed` may name finished traces that the catalog has forgotten.
+  void clear(std::vector<std::string> listed, const Answer<Done>& answer);
   void remove_files(const Answer<SessionStatus>& answer);
 
   template <class R>
@@ -49,7 +53,6 @@ class SessionCommands {
   void run(const request::DestroySession& destroy, const Answer<SessionStatus>& answer);
   void run(const request::GetStatus& get, const Answer<SessionStatus>& answer);
   void run(const request::Flush& flush, const Answer<Done>& answer);
-  void run(const request::Rotate& rotate, const Answer<Rotated>& answer);
   void run(const request::Clear& clear, const Answer<Done>& answer);
   void run(const request::RegenerateMetadata& regenerate, const Answer<Done>& answer);
   void run(const request::RegenerateStateDump& regenerate, const Answer<Done>& answer);
@@ -59,7 +62,7 @@ class SessionCommands {
   SessionPrograms& programs_;
   SessionOutput& output_;
   std::function<void()> on_rotation_due_;
-  bool destroyed_ = false;
+  bool is_destroying_ = false;
 };
 
 }  // namespace ringtail::actors

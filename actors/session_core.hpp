@@ -6,6 +6,7 @@
 
 #include "actors/channel_actor.hpp"
 #include "actors/session_actor.hpp"
+#include "actors/session_turns.hpp"
 #include "shm/drain/catalog.hpp"
 
 namespace ringtail::actors {
@@ -50,6 +51,20 @@ struct SessionCore {
         std::move(answer));
   }
 
+  /// For a command's job that may wait long. It runs with the owner's rights on a thread that
+  /// nothing else needs, and the session answers requests for its status meanwhile.
+  template <class T>
+  void on_courier(std::function<Result<T>()> job, Answer<T> answer) {
+    if (!courier) {
+      courier = drain::Worker::start("courier").value_or(nullptr);
+    }
+    actor.run_on<T>(courier ? *courier : *threads.drainer, threads.tenant.as_owner(std::move(job)),
+                    [this, answer = std::move(answer)](Result<T> result) {
+                      turns.take_back([answer, result = std::move(result)] { answer(result); });
+                    });
+    turns.lend();
+  }
+
   template <Message M>
   Gather<typename M::Reply> ask_channels(const M& message) {
     Gather<typename M::Reply> replies;
@@ -62,6 +77,11 @@ struct SessionCore {
   /// Goes on once all that the catalog knows is in the journal, so that no program is told an id
   /// that a later daemon would not know.
   void after_journal(std::function<void()> next) {
+    if (catalog.wants_compacting()) {
+      return with_store([journal = catalog.compact()](
+                            drain::SessionStore& files) { return files.replace_journal(journal); },
+                        std::move(next));
+    }
     std::string facts = catalog.take_journal();
     if (facts.empty() && store_jobs == 0) {
       return next();
@@ -84,6 +104,9 @@ struct SessionCore {
   std::vector<std::string> warnings;
   /// The daemon chose the output directory, and removes it if it stays empty.
   bool output_is_ours = false;
+  SessionTurns turns;
+  /// Started at its first use.
+  std::shared_ptr<drain::Worker> courier;
 };
 
 }  // namespace ringtail::actors

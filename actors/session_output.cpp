@@ -1,7 +1,9 @@
 #include "actors/session_output.hpp"
 
 #include "actors/model/session_files.hpp"
+#include "protocol/base/file.hpp"
 #include "protocol/control/session_edits.hpp"
+#include "shm/drain/archives.hpp"
 #include "shm/drain/open_output.hpp"
 #include "shm/drain/output_directory.hpp"
 #include "shm/drain/remote/destinations.hpp"
@@ -9,22 +11,30 @@
 namespace ringtail::actors {
 namespace {
 
-Result<drain::Outlet> open_outlet(const Home& home, const drain::SessionRecord& record,
-                                  remote::Reach reach) {
+Result<drain::Outlet> open_outlet(const Environment& environment,
+                                  const drain::SessionRecord& record, remote::Reach reach) {
   const SessionSettings& settings = record.config.settings;
-  return settings.streams() && !settings.streams_to_files()
-             ? remote::open_destination(record, store_directories(home, record).front(), reach)
-             : drain::open_output(record);
+  if (!settings.streams() || settings.streams_to_files()) {
+    return drain::open_output(record);
+  }
+  return remote::open_destination(
+      record, store_directories(environment.home, record).front(), reach,
+      [announce = environment.on_rotation, id = record.id](const std::string& url) {
+        const Rotated arrived{drain::chunk_id(url.substr(url.rfind('/') + 1)).value_or(0), url};
+        announce(id, &arrived);
+      });
 }
 
 }  // namespace
 
 void SessionOutput::open(const Answer<Nothing>& answer) {
   core_.on_drain<SharedFd>(
-      [record = core_.record, home = core_.environment.home,
-       urgent = core_.environment.urgent_output](drain::Drain& routine) -> Result<SharedFd> {
-        RINGTAIL_LET(outlet, urgent ? drain::Outlet{urgent()}
-                                    : open_outlet(home, record, remote::Reach::unless_restored));
+      [record = core_.record,
+       environment = core_.environment](drain::Drain& routine) -> Result<SharedFd> {
+        const auto& urgent = environment.urgent_output;
+        RINGTAIL_LET(outlet,
+                     urgent ? drain::Outlet{urgent()}
+                            : open_outlet(environment, record, remote::Reach::unless_restored));
         *routine.outlet() = std::move(outlet);
         const SessionSettings& settings = record.config.settings;
         return settings.streams_to_files() ? share(drain::mark_as_written(settings.output))
@@ -48,23 +58,28 @@ void SessionOutput::hand_over(const std::string& socket, const Answer<Done>& ans
   }
   drain::SessionRecord changed = core_.record;
   changed.config.settings = *settings;
-  core_.on_drain<Nothing>(
-      [changed, home = core_.environment.home, traces = core_.catalog.traces(),
+  using OutputPtr = std::shared_ptr<drain::Output>;
+  core_.on_drain<OutputPtr>(
+      [changed, environment = core_.environment, traces = core_.catalog.traces(),
        directory =
-           core_.output_is_ours ? before.output : ""](drain::Drain& routine) -> Result<Nothing> {
-        RINGTAIL_LET(outlet, open_outlet(home, changed, remote::Reach::now));
-        const auto earlier = routine.replace_output(std::move(outlet.output));
+           core_.output_is_ours ? before.output : ""](drain::Drain& routine) -> Result<OutputPtr> {
+        RINGTAIL_LET(outlet, open_outlet(environment, changed, remote::Reach::now));
+        OutputPtr earlier = routine.replace_output(std::move(outlet.output));
         for (const auto& trace : traces) {
-          earlier->remove_trace(trace->path());
+          earlier->remove_empty_trace(trace->path());
         }
-        earlier->settle(drain::Output::Settle::finish);
         ::rmdir(directory.c_str());
-        return Nothing{};
+        return earlier;
       },
-      on_success<Nothing>(answer, [this, settings, answer](Nothing) {
+      on_success<OutputPtr>(answer, [this, settings, answer](const OutputPtr& earlier) {
         mark_.reset();
         core_.record.config.settings = *settings;
-        core_.save([answer] { answer(Done{}); });
+        core_.on_courier<void>(
+            [earlier] {
+              drain::finish_and_wait(*earlier);
+              return Result<>();
+            },
+            [this, answer](const Result<>&) { core_.save([answer] { answer(Done{}); }); });
       }));
 }
 
@@ -75,76 +90,40 @@ void SessionOutput::schedule(std::function<void()> on_due) {
   });
 }
 
-void SessionOutput::rotate(const Answer<Rotated>& answer) {
+void SessionOutput::rotate(drain::Rotation::If condition,
+                           const Answer<std::optional<Rotated>>& answer) {
+  using Chunk = std::optional<Rotated>;
   const std::time_t now = std::time(nullptr);
-  core_.environment.on_rotation(core_.record.id, nullptr);
-  core_.on_drain<Rotated>(
-      [began = core_.record.chunk_began, now](drain::Drain& routine) {
+  core_.on_drain<Chunk>(
+      [condition, announce = core_.environment.on_rotation, id = core_.record.id,
+       began = core_.record.chunk_began, now](drain::Drain& routine) -> Result<Chunk> {
+        if (!routine.rotation().holds(condition)) {
+          return std::nullopt;
+        }
+        announce(id, nullptr);
         return routine.rotation().rotate(began, now);
       },
-      on_success<Rotated>(answer, [this, now, answer](const Rotated& rotated) {
-        core_.record.chunk = rotated.chunk + 1;
+      on_success<Chunk>(answer, [this, now, answer](const Chunk& rotated) {
+        if (!rotated) {
+          return answer(rotated);
+        }
+        // A sender announces its own, when they have arrived.
+        if (core_.record.config.settings.streams_to_files()) {
+          core_.environment.on_rotation(core_.record.id, &*rotated);
+        }
+        core_.record.chunk = rotated->chunk + 1;
         core_.record.chunk_began = now;
-        unannounced_.push_back(rotated);
-        announce_chunks(
-            [this, answer, rotated] { core_.save([answer, rotated] { answer(rotated); }); });
-      }));
-}
-
-void SessionOutput::announce_chunks(const std::function<void()>& next) {
-  if (unannounced_.empty()) {
-    return next();
-  }
-  core_.on_drain<std::uint64_t>(
-      [](drain::Drain& routine) {
-        const drain::Outlet& outlet = *routine.outlet();
-        return outlet.output ? outlet.chunk - outlet.output->chunks_on_their_way() : 0;
-      },
-      [this, next](const Result<std::uint64_t>& whole) {
-        for (; !unannounced_.empty() && unannounced_.front().chunk < whole.value_or(0);
-             unannounced_.pop_front()) {
-          core_.environment.on_rotation(core_.record.id, &unannounced_.front());
-        }
-        if (!unannounced_.empty() && core_.record.config.active && !std::exchange(waits_, true)) {
-          core_.actor.after(std::chrono::milliseconds(50), [this] {
-            waits_ = false;
-            announce_chunks([] {});
-          });
-        }
-        next();
-      });
-}
-
-void SessionOutput::rotate_unless_empty(const Answer<Rotated>& answer) {
-  core_.on_drain<bool>([](drain::Drain& routine) { return routine.rotation().flush(); },
-                       on_success<bool>(answer, [this, answer](bool holds_packets) {
-                         holds_packets
-                             ? rotate(answer)
-                             : answer(fail(ErrorCode::not_found,
-                                           "nothing has been recorded since the last rotation"));
-                       }));
-}
-
-void SessionOutput::rotate_if_due(const Answer<Nothing>& answer) {
-  core_.on_drain<bool>(
-      [](drain::Drain& routine) { return routine.rotation().is_due(); },
-      on_success<bool>(answer, [this, answer](bool due) {
-        if (!due) {
-          return answer(Nothing{});
-        }
-        rotate([this, answer](const Result<Rotated>& rotated) {
-          if (!rotated) {
-            core_.warn("a rotation failed, and the chunk goes on: " + rotated.error().message);
-          }
-          answer(Nothing{});
+        core_.catalog.archive_finished();
+        core_.save([this, answer, rotated] {
+          core_.after_journal([answer, rotated] { answer(rotated); });
         });
       }));
 }
 
 void SessionOutput::write_snapshot(Captures copies, const std::vector<SnapshotOutput>& targets,
                                    const Answer<SnapshotTaken>& answer) {
-  core_.on_drain<SnapshotTaken>(
-      [copies = std::move(copies), targets, record = core_.record](drain::Drain&) {
+  core_.on_courier<SnapshotTaken>(
+      [copies = std::move(copies), targets, record = core_.record] {
         return write_snapshots(copies.parts, targets, record);
       },
       on_success<SnapshotTaken>(answer, [this, answer](SnapshotTaken taken) {
@@ -161,11 +140,29 @@ void SessionOutput::follow(std::uint64_t follower, const Answer<Followed>& answe
       answer);
 }
 
+void SessionOutput::list_process_traces(
+    const std::function<void(const std::vector<std::string>&)>& next) {
+  using Paths = std::vector<std::string>;
+  const SessionSettings& settings = core_.record.config.settings;
+  if (!settings.streams_to_files()) {
+    return next({});
+  }
+  core_.on_drain<Paths>(
+      [output = settings.output](drain::Drain&) -> Result<Paths> {
+        RINGTAIL_LET(paths, list_directory(output + "/ust/pid"));
+        for (std::string& path : paths) {
+          path.insert(0, "ust/pid/");
+        }
+        return std::move(paths);
+      },
+      [next](const Result<Paths>& paths) { next(paths.value_or(Paths{})); });
+}
+
 void SessionOutput::clear(const std::vector<std::string>& finished,
                           const std::vector<drain::StreamSpec>& orphans,
-                          const Answer<Done>& answer) {
-  core_.on_drain<Done>(
-      [finished, orphans](drain::Drain& routine) -> Result<Done> {
+                          const Answer<Nothing>& answer) {
+  core_.on_drain<Nothing>(
+      [finished, orphans](drain::Drain& routine) -> Result<Nothing> {
         drain::Outlet& outlet = *routine.outlet();
         for (const std::string& path : outlet.output ? finished : std::vector<std::string>{}) {
           outlet.output->remove_trace(path);
@@ -173,7 +170,7 @@ void SessionOutput::clear(const std::vector<std::string>& finished,
         for (const drain::StreamSpec& spec : orphans) {
           RINGTAIL_TRY(outlet.output ? drain::remove_streams(spec, *outlet.output) : Result<>());
         }
-        return Done{};
+        return Nothing{};
       },
       answer);
 }
@@ -183,6 +180,30 @@ void SessionOutput::settle(drain::Output::Settle how, SessionStatus status,
   if (!core_.record.config.settings.streams()) {
     return answer(std::move(status));
   }
+  if (how == drain::Output::Settle::nothing) {
+    return count_shortfall(how, std::move(status), answer);
+  }
+  using Wait = std::function<void()>;
+  core_.on_drain<Wait>(
+      [how](drain::Drain& routine) {
+        const std::unique_ptr<drain::Output>& output = routine.outlet()->output;
+        return output ? output->begin_settling(how) : Wait();
+      },
+      on_success<Wait>(answer, [this, how, status = std::move(status), answer](const Wait& wait) {
+        if (!wait) {
+          return count_shortfall(how, status, answer);
+        }
+        core_.on_courier<void>(
+            [wait] {
+              wait();
+              return Result<>();
+            },
+            [this, how, status, answer](const Result<>&) { count_shortfall(how, status, answer); });
+      }));
+}
+
+void SessionOutput::count_shortfall(drain::Output::Settle how, SessionStatus status,
+                                    const Answer<SessionStatus>& answer) {
   core_.on_drain<SessionStatus>(
       [how, status = std::move(status)](drain::Drain& routine) mutable {
         std::unique_ptr<drain::Output>& output = routine.outlet()->output;
@@ -201,9 +222,7 @@ void SessionOutput::settle(drain::Output::Settle how, SessionStatus status,
         }
         return std::move(status);
       },
-      [this, answer](const Result<SessionStatus>& settled) {
-        announce_chunks([answer, settled] { answer(settled); });
-      });
+      answer);
 }
 
 void SessionOutput::finish(const std::vector<std::string>& traces,
@@ -216,22 +235,20 @@ void SessionOutput::finish(const std::vector<std::string>& traces,
   if (core_.record.chunk == 0 && core_.record.config.rotation == RotationSchedule{}) {
     return end();
   }
-  core_.on_drain<bool>(
-      [](drain::Drain& routine) { return routine.rotation().flush(); },
-      [this, traces, end](const Result<bool>& holds_packets) {
-        if (holds_packets && !*holds_packets) {
-          // To a relay or a consumer this would mean that earlier chunks were cleared too.
-          const bool is_local = core_.record.config.settings.streams_to_files();
-          return clear(is_local ? traces : std::vector<std::string>{}, {},
-                       [end](const Result<Done>&) { end(); });
-        }
-        rotate([this, end](const Result<Rotated>& rotated) {
-          if (!rotated) {
-            core_.warn("the last chunk is not in the archives: " + rotated.error().message);
-          }
-          end();
-        });
-      });
+  rotate(drain::Rotation::If::not_empty,
+         [this, traces, end](const Result<std::optional<Rotated>>& rotated) {
+           if (!rotated) {
+             core_.warn("the last chunk is not in the archives: " + rotated.error().message);
+           } else if (!*rotated) {
+             core_.threads.drainer->post([routine = core_.threads.drain, traces] {
+               const std::unique_ptr<drain::Output>& output = routine->outlet()->output;
+               for (const std::string& path : output ? traces : std::vector<std::string>{}) {
+                 output->remove_empty_trace(path);
+               }
+             });
+           }
+           end();
+         });
 }
 
 void SessionOutput::await_followers(int turns, const std::function<void()>& next) {

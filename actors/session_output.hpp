@@ -1,6 +1,6 @@
 #pragma once
 
-#include <deque>
+#include <optional>
 
 #include "actors/session_core.hpp"
 
@@ -20,24 +20,23 @@ class SessionOutput {
   /// Puts the record's schedule in force. `on_due` runs on the actor.
   void schedule(std::function<void()> on_due);
 
-  void rotate(const Answer<Rotated>& answer);
-
-  /// For triggers, which could otherwise set each other off for ever.
-  void rotate_unless_empty(const Answer<Rotated>& answer);
-
-  /// Rotates unless another rotation has come first.
-  void rotate_if_due(const Answer<Nothing>& answer);
+  /// Answers with nothing if `condition` does not hold.
+  void rotate(drain::Rotation::If condition, const Answer<std::optional<Rotated>>& answer);
 
   void write_snapshot(Captures copies, const std::vector<SnapshotOutput>& targets,
                       const Answer<SnapshotTaken>& answer);
 
   void follow(std::uint64_t follower, const Answer<Followed>& answer);
 
+  /// The paths of the processes' traces in the session's own directory.
+  void list_process_traces(const std::function<void(const std::vector<std::string>&)>& next);
+
   /// Deletes what no stream writes any more: whole traces, and the files of buffers that are gone.
   void clear(const std::vector<std::string>& finished,
-             const std::vector<drain::StreamSpec>& orphans, const Answer<Done>& answer);
+             const std::vector<drain::StreamSpec>& orphans, const Answer<Nothing>& answer);
 
-  /// Moves what the output has given up from recorded to lost.
+  /// Waits for a receiver as `how` says, and moves what the output has given up from recorded to
+  /// lost.
   void settle(drain::Output::Settle how, SessionStatus status, const Answer<SessionStatus>& answer);
 
   /// Once the streams are closed: archives the last chunk of a session that rotates, and lets the
@@ -45,14 +44,12 @@ class SessionOutput {
   void finish(const std::vector<std::string>& traces, const std::function<void()>& next);
 
  private:
-  /// Tells triggers of the chunks that are now whole, which at a relay takes a while.
-  void announce_chunks(const std::function<void()>& next);
+  void count_shortfall(drain::Output::Settle how, SessionStatus status,
+                       const Answer<SessionStatus>& answer);
   void await_followers(int turns, const std::function<void()>& next);
 
   SessionCore& core_;
   SharedFd mark_;
-  std::deque<Rotated> unannounced_;
-  bool waits_ = false;
 };
 
 }  // namespace ringtail::actors

@@ -183,12 +183,23 @@ void SessionPrograms::close_stream(app::BufferId buffer, const Answer<Nothing>& 
   if (added == core_.catalog.buffers().end()) {
     return answer(Nothing{});
   }
+  ++streams_closing_;
   core_.actor.ask(core_.channels[added->second.channel], CloseStream{buffer},
                   [this, buffer, answer](const Result<drain::StreamReport>& report) {
                     core_.catalog.record(
                         drain::fact::BufferRetired{buffer, report ? report->counts : Counts{}});
                     core_.after_journal([answer] { answer(Nothing{}); });
+                    if (--streams_closing_ == 0 && after_closings_) {
+                      std::exchange(after_closings_, nullptr)();
+                    }
                   });
+}
+
+void SessionPrograms::between_closings(const std::function<void()>& next) {
+  if (streams_closing_ == 0) {
+    return next();
+  }
+  after_closings_ = next;
 }
 
 void SessionPrograms::watch_departed() {
@@ -197,6 +208,9 @@ void SessionPrograms::watch_departed() {
   }
   core_.actor.after(std::chrono::milliseconds(50), [this] {
     watching_departed_ = false;
+    if (after_closings_) {
+      return watch_departed();
+    }
     std::erase_if(departed_, [this](const drain::Owner& owner) {
       const bool ended = process_has_ended(owner.pid);
       if (ended && !closing_) {
@@ -231,7 +245,7 @@ void SessionPrograms::retire(const drain::Owner& owner) {
 }
 
 void SessionPrograms::restore() {
-  met_.has_forgotten = !core_.catalog.traces().empty() || !core_.catalog.finished_paths().empty();
+  met_.has_forgotten = core_.catalog.has_ever_had_a_trace();
   for (const auto& [buffer, added] : core_.catalog.buffers()) {
     if (core_.record.config.settings.shm_path.empty()) {
       missing_.insert(buffer);

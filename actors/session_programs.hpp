@@ -36,6 +36,9 @@ class SessionPrograms {
   /// Goes on once every event so far is in the session's rings.
   void settle(const std::function<void()>& next) { kernel_.settle(next); }
 
+  /// Goes on at a moment when no stream is being closed.
+  void between_closings(const std::function<void()>& next);
+
   /// Takes over the buffers that the catalog names, as far as they can be had.
   void restore();
 
@@ -83,6 +86,8 @@ class SessionPrograms {
   /// Processes with buffers of their own that have disconnected, but may still be writing.
   std::set<drain::Owner> departed_;
   bool watching_departed_ = false;
+  std::size_t streams_closing_ = 0;
+  std::function<void()> after_closings_;
   /// Those that have ended, oldest first, and whose rings are kept for a snapshot.
   std::deque<drain::Owner> ended_;
   SessionKernel kernel_{core_, missing_, met_,

@@ -48,8 +48,7 @@ class Stream : public ActorState<StreamActor> {
   void handle(const CloseStream& /*close*/, const Answer<drain::StreamReport>& answer) {
     handle(SetRecording{false}, [](const Result<Nothing>&) {});
     on_drain<drain::StreamReport>(answer, [routine = threads_.drain](const DrainPtr& stream) {
-      routine->remove(stream);
-      return stream->finish();
+      return routine->finish(stream);
     });
   }
 

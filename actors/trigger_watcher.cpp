@@ -64,11 +64,13 @@ void TriggerWatcher::open(const Answer<Done>& answer) {
     return finish(fail(leader.error()));
   }
   // In its turn, so that what is held from now on is just what this answer lacks.
-  host_.actor.ask(leader->actor, Command{peer_of(trigger_.owner), request::GetStatus{}},
-                  on_success<Reply>(finish, [self = shared_from_this(), finish,
-                                             creator = leader->creator_pid](const Reply& reply) {
-                    self->create(&std::get<SessionStatus>(reply).config, creator, finish);
-                  }));
+  host_.actor.ask(
+      leader->actor,
+      Command{.peer = peer_of(trigger_.owner), .request = request::GetStatus{}, .by_trigger = true},
+      on_success<Reply>(finish, [self = shared_from_this(), finish,
+                                 creator = leader->creator_pid](const Reply& reply) {
+        self->create(&std::get<SessionStatus>(reply).config, creator, finish);
+      }));
 }
 
 void TriggerWatcher::create(const SessionConfig* leader, std::int32_t creator_pid,

@@ -27,7 +27,7 @@ class EventWatch : public drain::Output {
   Result<> sync_metadata(const drain::Trace& /*trace*/) override { return {}; }
 
   std::unique_ptr<drain::PacketSink> open(const drain::SinkSpec& spec) override {
-    return std::make_unique<Sink>(*this, spec.trace);
+    return std::make_unique<Sink>(*this, spec);
   }
 
   Result<std::string> archive(const std::string& /*name*/,
@@ -50,13 +50,12 @@ class EventWatch : public drain::Output {
  private:
   class Sink : public drain::PacketSink {
    public:
-    Sink(EventWatch& watch, std::shared_ptr<const drain::Trace> trace)
-        : watch_(watch), trace_(std::move(trace)) {}
+    Sink(EventWatch& watch, const drain::SinkSpec& spec)
+        : watch_(watch), trace_(spec.trace), lost_(spec.stated_loss) {}
 
     Result<> append(PacketHeader header, std::string_view bytes, std::uint64_t records) override {
-      // After a restart the stream goes on, and the earlier daemon has counted its loss so far.
       const std::uint64_t lost = header.events_discarded;
-      watch_.happened_ += records + lost - std::min(lost, lost_.value_or(lost));
+      watch_.happened_ += records + lost - std::min(lost, lost_);
       lost_ = lost;
       if (records != 0 && !watch_.notifying_.empty()) {
         watch_.keep(*trace_, header, bytes);
@@ -64,16 +63,12 @@ class EventWatch : public drain::Output {
       return {};
     }
 
-    void caught_up(const PacketHeader& header) override {
-      lost_ = std::uint64_t{header.events_discarded};
-    }
-
     Result<> remove() override { return {}; }
 
    private:
     EventWatch& watch_;
     std::shared_ptr<const drain::Trace> trace_;
-    std::optional<std::uint64_t> lost_;
+    std::uint64_t lost_;
   };
 
   struct Watched {

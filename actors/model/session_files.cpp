@@ -62,7 +62,7 @@ std::vector<drain::StoredSession> load_stored_sessions(const Home& home,
                                     " is from before the last boot, and is not restored"
                               : stored.error().message);
     if (stored || stored.error().code == ErrorCode::not_found) {
-      drain::SessionStore({directory}, 0).remove();
+      drain::SessionStore({directory}).remove();
     }
   }
   return sessions;

@@ -48,7 +48,7 @@ std::vector<StoredTrigger> load_stored_triggers(const Home& home,
     if (owner != triggers.end()) {
       owner->watcher = std::move(session);
     } else {
-      drain::SessionStore(store_directories(watchers, session.record), 0).remove();
+      drain::SessionStore(store_directories(watchers, session.record)).remove();
     }
   }
   return triggers;

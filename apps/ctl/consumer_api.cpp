@@ -33,7 +33,8 @@ std::optional<ringtail_ctl_delivery> c_delivery(const Consumer::Received& receiv
     of_stream(RINGTAIL_CTL_STREAM_END, closing->stream);
   } else if (const auto* removal = std::get_if<stream::RemoveStream>(&message)) {
     of_stream(RINGTAIL_CTL_CLEARED, removal->stream);
-  } else if (const auto* whole = std::get_if<stream::RemoveTrace>(&message)) {
+  } else if (const auto* whole = std::get_if<stream::RemoveTrace>(&message);
+             whole != nullptr && !whole->is_empty) {
     delivery.kind = RINGTAIL_CTL_CLEARED;
     delivery.trace = whole->trace.c_str();
   } else if (const auto* metadata = std::get_if<stream::Metadata>(&message)) {

@@ -94,7 +94,9 @@ struct RemoveStream {
 
 struct RemoveTrace {
   std::string trace;
-  RINGTAIL_WIRE(trace)
+  /// Not a `clear`: the session is ending, and its last chunk has only metadata of the trace.
+  bool is_empty = false;
+  RINGTAIL_WIRE(trace, is_empty)
 };
 
 /// All that has been sent since the last of these is the chunk `name`.

@@ -122,7 +122,6 @@ Result<> BufferDrain::drain(std::uint32_t index, Ring& ring, ring::Take take) {
   }
   if (everything) {
     ring.packets.state_loss(discards.total(), outlet_->output->sync_metadata(*spec_.trace));
-    ring.packets.caught_up();
   }
   return {};
 }
@@ -143,7 +142,7 @@ std::uint64_t BufferDrain::service(std::uint64_t now) {
 }
 
 void BufferDrain::flush() {
-  if (outlet_->output) {
+  if (outlet_->output && !finished_) {
     for_each_ring([&](std::uint32_t index, Ring& ring) {
       return drain(index, ring, ring::Take::everything);
     });
@@ -191,6 +190,7 @@ StreamReport BufferDrain::report() {
 
 StreamReport BufferDrain::finish() {
   flush();
+  finished_ = true;
   if (!spec_.ring_file.empty()) {
     ::unlink(spec_.ring_file.c_str());
   }

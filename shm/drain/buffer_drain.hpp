@@ -75,6 +75,7 @@ class BufferDrain {
   std::vector<Ring> rings_;
   std::uint64_t next_read_ = 0;
   std::uint64_t next_switch_ = 0;
+  bool finished_ = false;
 };
 
 using Streams = std::set<std::shared_ptr<BufferDrain>>;

@@ -10,19 +10,33 @@ namespace ringtail::drain {
 namespace {
 
 std::string event_key(const std::string& schema, const std::vector<Context>& contexts) {
-  std::string key = schema;
-  for (const Context& context : contexts) {
-    key.append(context.name).push_back(' ');
+  return contexts.empty() ? schema : schema + wire::encode(contexts);
+}
+
+bool stays_below(const std::string& path) {
+  return !path.starts_with('/') && ("/" + path + "/").find("/../") == std::string::npos;
+}
+
+std::string journal_entry(const Fact& fact) { return wire::encode(wire::encode(fact)); }
+
+/// In the order of their ids.
+std::vector<fact::EventAdded> events_of(const Owner& owner, std::uint32_t channel,
+                                        const Catalog::StreamClass& stream) {
+  std::vector<fact::EventAdded> events(stream.events.size());
+  for (const auto& [key, event] : stream.events) {
+    const std::string_view contexts = std::string_view(key).substr(event.schema_size);
+    events[event.id] = {owner, channel, key.substr(0, event.schema_size),
+                        contexts.empty() ? std::vector<Context>{}
+                                         : wire::decode<std::vector<Context>>(contexts).value()};
   }
-  return key;
+  return events;
 }
 
 }  // namespace
 
-Result<std::size_t> Catalog::replay(std::string_view journal, const SessionConfig& config) {
+Result<> Catalog::replay(std::string_view journal, const SessionConfig& config) {
   wire::Decoder decoder(journal);
-  std::size_t whole = 0;
-  for (std::string entry; decoder.get(entry); whole = journal.size() - decoder.remaining()) {
+  for (std::string entry; decoder.get(entry);) {
     RINGTAIL_LET(fact, wire::decode<Fact>(entry));
     const auto* buffer = std::get_if<fact::BufferAdded>(&fact);
     if ((buffer != nullptr && buffer->channel >= config.channels.size()) ||
@@ -30,13 +44,54 @@ Result<std::size_t> Catalog::replay(std::string_view journal, const SessionConfi
       return fail(ErrorCode::malformed, "the journal contradicts itself");
     }
   }
-  return whole;
+  return {};
 }
 
 void Catalog::record(const Fact& fact) {
   if (std::visit([this](const auto& known) { return apply(known); }, fact)) {
-    journal_ += wire::encode(wire::encode(fact));
+    const std::string entry = journal_entry(fact);
+    journal_ += entry;
+    growth_ += entry.size();
   }
+}
+
+void Catalog::archive_finished() {
+  if (!finished_paths_.empty()) {
+    record(fact::Archived{});
+  }
+}
+
+bool Catalog::wants_compacting() const {
+  constexpr std::size_t kSmallestGrowth = 64 << 10;
+  return has_obsolete_facts_ && growth_ > std::max(compacted_size_, kSmallestGrowth);
+}
+
+std::string Catalog::compact() {
+  fact::Summary summary{.finished_paths = finished_paths(), .forgotten_paths = forgotten_paths_};
+  for (const auto& [channel, counts] : retired_counts_) {
+    summary.retired_counts.resize(channel + 1);
+    summary.retired_counts.back() = counts;
+  }
+  std::string journal = has_had_a_trace_ ? journal_entry(summary) : "";
+  for (const auto& [owner, entry] : traces_) {
+    journal +=
+        journal_entry(fact::TraceAdded{owner, entry.trace->path(), entry.trace->description()});
+    for (const auto& [channel, stream] : entry.channels) {
+      journal +=
+          journal_entry(fact::StreamClassAdded{owner, channel, stream.header, stream.generations});
+      for (fact::EventAdded& event : events_of(owner, channel, stream)) {
+        journal += journal_entry(std::move(event));
+      }
+      for (const app::BufferId buffer : stream.buffers) {
+        journal += journal_entry(buffers_.at(buffer));
+      }
+    }
+  }
+  journal_.clear();
+  compacted_size_ = journal.size();
+  growth_ = 0;
+  has_obsolete_facts_ = false;
+  return journal;
 }
 
 const Catalog::StreamClass* Catalog::stream_class(const Owner& owner, std::uint32_t channel) const {
@@ -54,9 +109,9 @@ Catalog::StreamClass* Catalog::find_class(const Owner& owner, std::uint32_t chan
 
 std::uint32_t Catalog::event_id(const Owner& owner, std::uint32_t channel,
                                 const std::string& schema, const std::vector<Context>& contexts) {
-  const auto& ids = traces_.at(owner).channels.at(channel).event_ids;
+  const auto& ids = traces_.at(owner).channels.at(channel).events;
   if (const auto known = ids.find(event_key(schema, contexts)); known != ids.end()) {
-    return known->second;
+    return known->second.id;
   }
   const auto id = static_cast<std::uint32_t>(ids.size());
   record(fact::EventAdded{owner, channel, schema, contexts});
@@ -104,19 +159,22 @@ void Catalog::set_clock(const ClockDescription& clock) {
 }
 
 bool Catalog::apply(const fact::TraceAdded& added) {
-  if (added.path.starts_with('/') || ("/" + added.path + "/").find("/../") != std::string::npos ||
-      has_trace(added.owner)) {
+  if (!stays_below(added.path) || has_trace(added.owner)) {
     return false;
   }
   traces_[added.owner].trace = std::make_shared<Trace>(added.path, added.description, clock_);
   paths_.insert(added.path);
+  has_had_a_trace_ = true;
   return true;
 }
 
 bool Catalog::apply(const fact::StreamClassAdded& added) {
   const auto trace = traces_.find(added.owner);
   if (trace == traces_.end() ||
-      !trace->second.channels.try_emplace(added.channel, StreamClass{added.header}).second) {
+      !trace->second.channels
+           .try_emplace(added.channel,
+                        StreamClass{.header = added.header, .generations = added.generations})
+           .second) {
     return false;
   }
   trace->second.trace->declare(stream_declaration(added.channel, added.header));
@@ -129,10 +187,11 @@ bool Catalog::apply(const fact::EventAdded& added) {
   if (stream == nullptr || !schema) {
     return false;
   }
-  const auto id = static_cast<std::uint32_t>(stream->event_ids.size());
+  const auto id = static_cast<std::uint32_t>(stream->events.size());
   traces_.at(added.owner)
       .trace->declare(event_declaration(added.channel, id, *schema, added.contexts));
-  return stream->event_ids.try_emplace(event_key(added.schema, added.contexts), id).second;
+  const Event event{id, static_cast<std::uint32_t>(added.schema.size())};
+  return stream->events.try_emplace(event_key(added.schema, added.contexts), event).second;
 }
 
 bool Catalog::apply(const fact::BufferAdded& added) {
@@ -141,7 +200,7 @@ bool Catalog::apply(const fact::BufferAdded& added) {
     return false;
   }
   stream->buffers.push_back(added.id);
-  stream->generations = added.generation + 1;
+  stream->generations = std::max(stream->generations, added.generation + 1);
   return true;
 }
 
@@ -161,12 +220,40 @@ bool Catalog::apply(const fact::BufferRetired& retired) {
     finished_paths_.push_back(entry.trace->path());
     traces_.erase(buffer.owner);
   }
+  if (finished_paths_.size() > kMostFinishedPaths) {
+    paths_.erase(finished_paths_.front());
+    finished_paths_.pop_front();
+    ++forgotten_paths_;
+  }
+  has_obsolete_facts_ = true;
   return true;
 }
 
 bool Catalog::apply(const fact::Cleared& /*cleared*/) {
   retired_counts_.clear();
-  finished_paths_.clear();
+  return apply(fact::Archived{});
+}
+
+bool Catalog::apply(const fact::Archived& /*archived*/) {
+  for (const std::string& path : std::exchange(finished_paths_, {})) {
+    paths_.erase(path);
+  }
+  forgotten_paths_ = 0;
+  has_obsolete_facts_ = true;
+  return true;
+}
+
+bool Catalog::apply(const fact::Summary& summary) {
+  if (std::exchange(has_had_a_trace_, true) ||
+      !std::ranges::all_of(summary.finished_paths, stays_below)) {
+    return false;
+  }
+  for (std::uint32_t channel = 0; channel < summary.retired_counts.size(); ++channel) {
+    retired_counts_[channel] = summary.retired_counts[channel];
+  }
+  finished_paths_.assign(summary.finished_paths.begin(), summary.finished_paths.end());
+  paths_.insert(finished_paths_.begin(), finished_paths_.end());
+  forgotten_paths_ = summary.forgotten_paths;
   return true;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <map>
 #include <memory>
 #include <set>
@@ -37,7 +38,9 @@ struct StreamClassAdded {
   Owner owner;
   std::uint32_t channel = 0;
   RecordHeader header = RecordHeader::compact;
-  RINGTAIL_WIRE(owner, channel, header)
+  /// Above 0 only in a compacted journal, which lacks the retired buffers.
+  std::uint32_t generations = 0;
+  RINGTAIL_WIRE(owner, channel, header, generations)
 };
 
 /// Takes the stream class's next id.
@@ -71,33 +74,65 @@ struct Cleared {
   RINGTAIL_WIRE()
 };
 
+/// The finished traces have gone to the archives with their chunk.
+struct Archived {
+  RINGTAIL_WIRE()
+};
+
+/// Begins a compacted journal: what remains of the traces and buffers that it leaves out.
+struct Summary {
+  /// By channel.
+  std::vector<Counts> retired_counts;
+  std::vector<std::string> finished_paths;
+  std::uint64_t forgotten_paths = 0;
+  RINGTAIL_WIRE(retired_counts, finished_paths, forgotten_paths)
+};
+
 }  // namespace fact
 
-using Fact = std::variant<fact::TraceAdded, fact::StreamClassAdded, fact::EventAdded,
-                          fact::BufferAdded, fact::BufferRetired, fact::Cleared>;
+using Fact =
+    std::variant<fact::TraceAdded, fact::StreamClassAdded, fact::EventAdded, fact::BufferAdded,
+                 fact::BufferRetired, fact::Cleared, fact::Archived, fact::Summary>;
 
 /// A session's traces, event ids and buffers: all that is needed, besides its configuration, to
 /// make sense of its rings. Every change is a Fact, so a journal of them rebuilds it.
 class Catalog {
  public:
+  static constexpr std::size_t kMostFinishedPaths = 16384;
+
+  struct Event {
+    std::uint32_t id = 0;
+    /// Its key is the schema, followed by the contexts if it has any.
+    std::uint32_t schema_size = 0;
+  };
   struct StreamClass {
     RecordHeader header = RecordHeader::compact;
-    std::unordered_map<std::string, std::uint32_t> event_ids;
+    std::unordered_map<std::string, Event> events;
     std::uint32_t generations = 0;
     std::vector<app::BufferId> buffers;
   };
 
   explicit Catalog(ClockDescription clock) : clock_(std::move(clock)) {}
 
-  /// Applies the whole facts at the start of `journal`, and returns how many bytes those take.
-  Result<std::size_t> replay(std::string_view journal, const SessionConfig& config);
+  /// Applies the facts of `journal`, whose last may have been cut short.
+  Result<> replay(std::string_view journal, const SessionConfig& config);
 
   /// Applies a new fact.
   void record(const Fact& fact);
 
+  /// After a rotation.
+  void archive_finished();
+
   /// The new facts since the last call, to append to the journal.
   std::string take_journal() { return std::exchange(journal_, {}); }
 
+  /// Whether so much of the journal may be of retired buffers that `compact` is worth its time.
+  bool wants_compacting() const;
+
+  /// A short journal to put in the place of the old one and of its new facts.
+  std::string compact();
+
+  bool has_ever_had_a_trace() const { return has_had_a_trace_; }
   bool has_trace(const Owner& owner) const { return traces_.contains(owner); }
   bool has_path(const std::string& path) const { return paths_.contains(path); }
   const StreamClass* stream_class(const Owner& owner, std::uint32_t channel) const;
@@ -112,8 +147,12 @@ class Catalog {
 
   /// The traces that have a buffer.
   std::vector<std::shared_ptr<Trace>> traces() const;
-  /// The paths of those that no longer have one.
-  const std::vector<std::string>& finished_paths() const { return finished_paths_; }
+  /// The paths of the latest in the present chunk that no longer have one, and how many earlier
+  /// ones it leaves out.
+  std::vector<std::string> finished_paths() const {
+    return {finished_paths_.begin(), finished_paths_.end()};
+  }
+  std::uint64_t forgotten_paths() const { return forgotten_paths_; }
 
   void set_clock(const ClockDescription& clock);
 
@@ -130,14 +169,22 @@ class Catalog {
   bool apply(const fact::BufferAdded& added);
   bool apply(const fact::BufferRetired& retired);
   bool apply(const fact::Cleared& cleared);
+  bool apply(const fact::Archived& archived);
+  bool apply(const fact::Summary& summary);
 
   ClockDescription clock_;
   std::map<Owner, TraceEntry> traces_;
   std::set<std::string> paths_;
-  std::vector<std::string> finished_paths_;
+  std::deque<std::string> finished_paths_;
+  std::uint64_t forgotten_paths_ = 0;
+  bool has_had_a_trace_ = false;
   std::map<app::BufferId, fact::BufferAdded> buffers_;
   std::map<std::uint32_t, Counts> retired_counts_;
   std::string journal_;
+  /// The journal's size when it was last compacted, and what has been added since.
+  std::size_t compacted_size_ = 0;
+  std::size_t growth_ = 0;
+  bool has_obsolete_facts_ = false;
 };
 
 }  // namespace ringtail::drain

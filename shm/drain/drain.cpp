@@ -18,9 +18,17 @@ void Drain::add(const std::shared_ptr<BufferDrain>& stream) {
   followers_.add(*stream);
 }
 
-void Drain::remove(const std::shared_ptr<BufferDrain>& stream) {
+StreamReport Drain::finish(const std::shared_ptr<BufferDrain>& stream) {
   streams_.erase(stream);
   followers_.retire(*stream);
+  StreamReport last = stream->finish();
+  const std::shared_ptr<Trace>& trace = stream->spec().trace;
+  if (outlet_->output && std::ranges::none_of(streams_, [&](const auto& other) {
+        return other->spec().trace == trace;
+      })) {
+    outlet_->output->forget_trace(trace->path());
+  }
+  return last;
 }
 
 void Drain::set_active(bool active) {

@@ -23,7 +23,8 @@ class Drain {
   Followers& followers() { return followers_; }
 
   void add(const std::shared_ptr<BufferDrain>& stream);
-  void remove(const std::shared_ptr<BufferDrain>& stream);
+  /// Writes what is left of the stream, and lets go of it.
+  StreamReport finish(const std::shared_ptr<BufferDrain>& stream);
 
   /// While it is not active, the thread never wakes by itself.
   void set_active(bool active);

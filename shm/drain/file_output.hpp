@@ -20,6 +20,7 @@ class FileOutput : public Output {
   std::unique_ptr<PacketSink> open(const SinkSpec& spec) override;
   Result<std::string> archive(const std::string& name, const RotationSchedule& schedule) override;
   void remove_trace(const std::string& path) override;
+  void forget_trace(const std::string& path) override { described_.erase(path); }
   Shortfall settle(Settle how) override;
 
  private:

@@ -1,6 +1,6 @@
 #pragma once
 
-// Where a session's packets go. Only the session's drain thread uses these.
+// Where a session's packets go. One thread at a time uses an output and its sinks.
 
 #include <cstdint>
 #include <functional>
@@ -28,9 +28,6 @@ class PacketSink {
   /// in `bytes`. Those of a packet that it refuses are counted as lost.
   virtual Result<> append(PacketHeader header, std::string_view bytes, std::uint64_t records) = 0;
 
-  /// The ring has just been emptied, and `header` is what its next packet would begin with.
-  virtual void caught_up(const PacketHeader& /*header*/) {}
-
   /// Whether a packet that ends at `time` cannot follow. If so, `restate_loss` stands in for an
   /// empty one, and raises the loss that the last packet states.
   virtual bool has_no_room_before(std::uint64_t /*time*/) const { return false; }
@@ -55,6 +52,8 @@ struct SinkSpec {
   std::string name;
   std::uint32_t stream_class = 0;
   ChannelSettings settings;
+  /// The loss that the stream's packets have stated so far, through an earlier daemon.
+  std::uint64_t stated_loss = 0;
 };
 
 /// What an output that sends packets on has to add to the session's counts.
@@ -83,11 +82,14 @@ class Output {
   virtual Result<std::string> archive(const std::string& name,
                                       const RotationSchedule& schedule) = 0;
 
-  /// How many of the latest archived chunks have not yet arrived whole.
-  virtual std::size_t chunks_on_their_way() { return 0; }
-
   /// For `clear`: deletes a trace that has no stream left.
   virtual void remove_trace(const std::string& path) = 0;
+
+  /// Deletes the metadata of a trace that has no packet in the session's last chunk.
+  virtual void remove_empty_trace(const std::string& path) { remove_trace(path); }
+
+  /// The trace's last buffer has gone, so what is remembered of it can go too.
+  virtual void forget_trace(const std::string& /*path*/) {}
 
   /// Whether the session is recording. While it is not, the output must not wake by itself.
   virtual void set_active(bool /*active*/) {}
@@ -100,9 +102,20 @@ class Output {
 
   enum class Settle : std::uint8_t { nothing, flush, finish };
 
-  /// With `flush`, first waits a bounded time for what it has taken to arrive. `finish` is the
-  /// last call, and also gives up whatever has not.
+  /// Comes before `settle`. Gives what waits, on any thread and for a bounded time, until all that
+  /// the output has taken so far has arrived; null if there is nothing to wait for.
+  virtual std::function<void()> begin_settling(Settle /*how*/) { return nullptr; }
+
+  /// Never waits for a receiver. `finish` is the last call, and gives up what has not arrived.
   virtual Shortfall settle(Settle /*how*/) { return {}; }
 };
+
+/// Both steps of an output's end, for a thread that may wait.
+inline Shortfall finish_and_wait(Output& output) {
+  if (const std::function<void()> wait = output.begin_settling(Output::Settle::finish)) {
+    wait();
+  }
+  return output.settle(Output::Settle::finish);
+}
 
 }  // namespace ringtail::drain

@@ -54,6 +54,7 @@ PacketStream::PacketStream(const StreamSpec& spec, std::uint32_t ring, Outlet& o
 
 PacketSink& PacketStream::sink() {
   if (!sink_) {
+    sink_spec_.stated_loss = progress_.stated - progress_.stated_before;
     sink_ = outlet_->output->open(sink_spec_);
     if (progress_.packets == 0 && progress_.recorded != 0) {
       sink_->recount(progress_.recorded);
@@ -61,17 +62,6 @@ PacketSink& PacketStream::sink() {
   }
   return *sink_;
 }
-
-PacketHeader PacketStream::next_header() const {
-  PacketHeader header = header_;
-  header.trace = sink_spec_.trace->uuid();
-  header.begin_time = header.end_time = std::max(progress_.cursor.time, created_ns_);
-  header.sequence = progress_.packets;
-  header.events_discarded = progress_.stated - progress_.stated_before;
-  return header;
-}
-
-void PacketStream::caught_up() { sink().caught_up(next_header()); }
 
 void PacketStream::begin_chunk() {
   sink_.reset();
@@ -145,7 +135,10 @@ void PacketStream::step(Progress next, std::string_view bytes, std::uint64_t rec
 Result<> PacketStream::write(Progress& next, std::string_view bytes, std::uint64_t records) {
   // A packet runs from the record before it to its own last one. Any later end could be after a
   // record that a writer has timed but not yet committed.
-  PacketHeader header = next_header();
+  PacketHeader header = header_;
+  header.trace = sink_spec_.trace->uuid();
+  header.sequence = progress_.packets;
+  header.begin_time = std::max(progress_.cursor.time, created_ns_);
   header.end_time = std::max(next.cursor.time, created_ns_);
   header.events_discarded = next.stated - next.stated_before;
   if (bytes.empty() && sink().has_no_room_before(header.end_time)) {

@@ -69,9 +69,6 @@ class PacketStream {
   /// Writes an empty packet if there is loss that no packet states yet.
   void state_loss(std::uint64_t discarded, const Result<>& writable);
 
-  /// Tells the sink that the ring is empty.
-  void caught_up();
-
   void close() { sink_.reset(); }
 
   /// Ends the stream, and goes on as a new one in the outlet's present chunk.
@@ -87,7 +84,6 @@ class PacketStream {
   /// Writes the packet that leads from the present progress to `next`.
   void step(Progress next, std::string_view bytes, std::uint64_t records, const Result<>& writable);
   Result<> write(Progress& next, std::string_view bytes, std::uint64_t records);
-  PacketHeader next_header() const;
   PacketSink& sink();
   void propose(const Progress& next);
   void settle(const Progress& next);

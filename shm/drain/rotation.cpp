@@ -20,6 +20,10 @@ bool Rotation::flush() {
   return outlet_.chunk_bytes != 0;
 }
 
+bool Rotation::holds(If condition) {
+  return outlet_.output && (condition == If::always || (condition == If::due ? due_ : flush()));
+}
+
 Result<Rotated> Rotation::rotate(std::time_t begin, std::time_t end) {
   constexpr std::uint64_t kRetryNs = 1'000'000'000;
   due_ = false;

@@ -21,14 +21,16 @@ class Rotation {
   /// Flushes the rings; false if the chunk is then still empty.
   bool flush();
 
+  enum class If : std::uint8_t { always, not_empty, due };
+
+  /// A rotation is `due` from `on_due` until any rotation is made.
+  bool holds(If condition);
+
   /// Archives the chunk, which has lasted from `begin` to `end`.
   Result<Rotated> rotate(std::time_t begin, std::time_t end);
 
   /// Returns when to come back, if at all.
   std::optional<std::uint64_t> service(std::uint64_t now);
-
-  /// Whether a rotation that was due has still to be made.
-  bool is_due() const { return due_; }
 
   bool has_failed() const { return not_before_ != 0; }
 

@@ -57,6 +57,12 @@ Result<> SessionStore::append(std::string_view facts) {
   return write_pending();
 }
 
+Result<> SessionStore::replace_journal(std::string journal) {
+  journal_size_ = 0;
+  pending_facts_ = std::move(journal);
+  return write_pending();
+}
+
 Result<ActingAs> SessionStore::rights_for(const std::string& directory) const {
   return ActingAs::user(&directory == &directories_.front() ? Credentials::current() : owner_);
 }
@@ -69,27 +75,29 @@ Result<> SessionStore::write_pending() {
       RINGTAIL_TRY(make_directories(directory, 0700));
       RINGTAIL_TRY(replace_file(directory + kRecordFile, pending_record_, 0600));
     }
-    if (!pending_facts_.empty()) {
-      RINGTAIL_LET(fd, open_file(directory + kJournalFile, O_WRONLY | O_CREAT | O_NOFOLLOW, 0600));
-      // A killed daemon may have left part of a fact there.
-      if (::ftruncate(fd.get(), static_cast<off_t>(journal_size_)) != 0 ||
-          !write_at(fd.get(), pending_facts_, journal_size_)) {
+    if (!pending_facts_.empty() && journal_size_ == 0) {
+      RINGTAIL_TRY(replace_file(directory + kJournalFile, pending_facts_, 0600));
+    } else if (!pending_facts_.empty()) {
+      RINGTAIL_LET(fd, open_file(directory + kJournalFile, O_WRONLY | O_NOFOLLOW));
+      if (!write_at(fd.get(), pending_facts_, journal_size_)) {
         return fail_errno("cannot write " + quote(directory + kJournalFile));
       }
     }
   }
   journal_size_ += pending_facts_.size();
   pending_record_.clear();
-  pending_facts_ = {};
+  std::string().swap(pending_facts_);
   return {};
 }
 
 void SessionStore::remove() const {
   for (const std::string& directory : directories_) {
     if (const Result<ActingAs> rights = rights_for(directory)) {
-      ::unlink((directory + kRecordFile).c_str());
-      ::unlink((directory + kJournalFile).c_str());
-      ::unlink((directory + kLedgerFile).c_str());
+      // The last two are the drafts of `replace_file`, which a killed daemon may have left.
+      for (const char* file :
+           {kRecordFile, kJournalFile, kLedgerFile, "/.session.new", "/.journal.new"}) {
+        ::unlink((directory + file).c_str());
+      }
       ::rmdir(directory.c_str());
     }
   }

@@ -52,17 +52,20 @@ Result<UniqueFd> lock_rings(const std::string& shm_path);
 /// one and for `ringtail recover`. It blocks, so only one worker thread uses it.
 class SessionStore {
  public:
-  /// The same files go in each of `directories`, whose journals are `journal_size` bytes long.
-  /// The first is the daemon's own; the others are written with the rights of `owner`.
-  SessionStore(std::vector<std::string> directories, std::uint64_t journal_size,
-               Credentials owner = Credentials::current())
+  /// The same files go in each of `directories`. The first is the daemon's own; the others are
+  /// written with the rights of `owner`. Their journals, which a killed daemon can leave unequal or
+  /// cut short, are replaced with `journal` at the first write.
+  explicit SessionStore(std::vector<std::string> directories,
+                        Credentials owner = Credentials::current(), std::string journal = {})
       : directories_(std::move(directories)),
-        journal_size_(journal_size),
-        owner_(std::move(owner)) {}
+        owner_(std::move(owner)),
+        pending_facts_(std::move(journal)) {}
 
-  /// What cannot be written now is kept, and tried again at the next call of either.
+  /// What cannot be written now is kept, and tried again at the next call of any of these.
   Result<> save(const SessionRecord& record);
   Result<> append(std::string_view facts);
+  /// In one step, so that a crash leaves the old journal or the new one.
+  Result<> replace_journal(std::string journal);
 
   /// Also removes each directory, if that leaves it empty.
   void remove() const;
@@ -72,7 +75,8 @@ class SessionStore {
   Result<> write_pending();
 
   std::vector<std::string> directories_;
-  std::uint64_t journal_size_;
+  /// What `pending_facts_` follow.
+  std::uint64_t journal_size_ = 0;
   Credentials owner_;
   std::string pending_record_;
   std::string pending_facts_;

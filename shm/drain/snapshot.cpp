@@ -79,10 +79,11 @@ Result<Counts> write_kept(const CaptureList& captures, const std::set<const Capt
   const Edition edition{.snapshot = random_id()};
   Counts counts;
   for (const auto& capture : captures) {
-    capture->spec.trace->set_edition(edition);
-    RINGTAIL_TRY(outlet.output->sync_metadata(*capture->spec.trace));
+    StreamSpec spec = capture->spec;
+    spec.trace = spec.trace->copy_as(edition);
+    RINGTAIL_TRY(outlet.output->sync_metadata(*spec.trace));
     for (const RingCapture& ring : capture->rings) {
-      RINGTAIL_LET(written, write_ring(capture->spec, ring, kept, outlet));
+      RINGTAIL_LET(written, write_ring(spec, ring, kept, outlet));
       counts += written;
     }
   }

@@ -44,6 +44,14 @@ void Trace::set_edition(const Edition& edition) {
   version_ += std::exchange(edition_, edition) != edition ? 1 : 0;
 }
 
+std::shared_ptr<Trace> Trace::copy_as(const Edition& edition) const {
+  const std::scoped_lock lock(mutex_);
+  auto copy = std::make_shared<Trace>(path_, description_, clock_);
+  copy->declarations_ = declarations_;
+  copy->edition_ = edition;
+  return copy;
+}
+
 Uuid Trace::uuid() const { return edition_.uuid_from(description_.uuid); }
 
 std::string Trace::metadata() const {

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <memory>
 #include <mutex>
 #include <string>
 
@@ -22,14 +23,18 @@ class Trace {
   Trace(std::string path, TraceDescription description, ClockDescription clock);
 
   const std::string& path() const { return path_; }
+  const TraceDescription& description() const { return description_; }
   /// Only for the drain thread.
   Uuid uuid() const;
 
   void declare(const std::string& text);
   void set_clock(const ClockDescription& clock);
 
-  /// Gives what is written next the UUID of that chunk or snapshot. Only for the drain thread.
+  /// Gives what is written next the UUID of that chunk. Only for the drain thread.
   void set_edition(const Edition& edition);
+
+  /// The trace as it is now, for a thread that writes a snapshot.
+  std::shared_ptr<Trace> copy_as(const Edition& edition) const;
 
   /// Only for the drain thread.
   std::string metadata() const;

@@ -63,11 +63,12 @@ Result<std::unique_ptr<RemoteOutput>> open_for_snapshot(const drain::SessionReco
 }  // namespace
 
 Result<drain::Outlet> open_destination(const drain::SessionRecord& record,
-                                       const std::string& state_directory, Reach reach) {
+                                       const std::string& state_directory, Reach reach,
+                                       std::function<void(const std::string&)> on_chunk) {
   const SessionSettings& settings = record.config.settings;
   RINGTAIL_LET(file, open_ledger(state_directory));
   RINGTAIL_LET(sender, Sender::start(settings.destination, hello_of(record, settings.destination),
-                                     Ledger(file.fd)));
+                                     Ledger(file.fd), std::move(on_chunk)));
   if (reach == Reach::now || file.is_new) {
     RINGTAIL_TRY(sender->reach());
   }
@@ -87,7 +88,7 @@ Result<> try_destination(const SessionConfig& config, const Destination& destina
   RINGTAIL_LET(output, open_for_snapshot({.config = config}, destination, "trial"));
   // A relay keeps no directory for a session that ends empty.
   if (names_a_relay(destination.url)) {
-    output->settle(drain::Output::Settle::finish);
+    drain::finish_and_wait(*output);
   }
   return {};
 }
@@ -99,7 +100,7 @@ Result<SentSnapshot> send_snapshot(const drain::SessionRecord& record,
   const Sender& sender = output->sender();
   drain::Outlet outlet{std::move(output)};
   const Result<Counts> counts = drain::write_snapshot(captures, outlet, target.max_size);
-  const drain::Shortfall shortfall = outlet.output->settle(drain::Output::Settle::finish);
+  const drain::Shortfall shortfall = drain::finish_and_wait(*outlet.output);
   RINGTAIL_TRY(counts);
   if (!shortfall.undelivered.empty()) {
     return fail(ErrorCode::system, "the snapshot is not whole: " + shortfall.warnings.front());

@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "protocol/base/unique_fd.hpp"
@@ -25,7 +26,9 @@ struct Standing {
   /// path, or 0, and its sequence number.
   std::uint64_t last_stream = 0;
   std::uint64_t last_sequence = 0;
-  RINGTAIL_WIRE(confirmed, undelivered, chunk, last_stream, last_sequence)
+  /// Where the relay last said that the traces go.
+  std::string directory;
+  RINGTAIL_WIRE(confirmed, undelivered, chunk, last_stream, last_sequence, directory)
 };
 
 class Ledger {

@@ -42,6 +42,24 @@ void Link::stop() {
 
 bool Link::is_to_consumer() const { return destination.url.starts_with(kConsumerScheme); }
 
+std::string Link::location() const {
+  const Result<RelayUrl> url = parse_relay_url(destination.url);
+  const std::string& directory = state.outbox.standing().directory;
+  return url && !directory.empty() ? url->origin() + "/" + directory : destination.url;
+}
+
+std::string Link::location_of(const std::string& chunk) const {
+  return location() + "/archives/" + chunk;
+}
+
+void Link::announce(const std::vector<std::string>& chunks) const {
+  for (const std::string& chunk : chunks) {
+    if (state.on_chunk) {
+      state.on_chunk(location_of(chunk));
+    }
+  }
+}
+
 void Link::run() {
   std::uint64_t pause = 0;
   while (wait_for_turn(monotonic_ns() + pause)) {
@@ -138,7 +156,9 @@ Result<> Link::carry(Connection& connection, stream::FrameDecoder& answers) {
       continue;
     }
     const std::scoped_lock lock(mutex);
-    state.last_progress_ns = monotonic_ns();
+    if (parcel->serial <= state.awaited) {
+      state.last_progress_ns = monotonic_ns();
+    }
     if (state.stopping) {
       return fail(ErrorCode::already_stopped, "stopping");
     }
@@ -176,8 +196,7 @@ Result<> Link::take_answer(const stream::Message& untrusted) {
     welcomed_ = true;
     update([&] {
       state.relay_forgot |= !is_to_consumer() && welcome->applied < acknowledged_;
-      state.outbox.resume_after(welcome->applied);
-      state.directory = welcome->directory;
+      announce(state.outbox.resume(*welcome));
       state.connected = true;
       state.last_progress_ns = monotonic_ns();
       if (state.outbox.empty()) {
@@ -192,7 +211,7 @@ Result<> Link::take_answer(const stream::Message& untrusted) {
   }
   update([&] {
     const std::size_t before = state.outbox.bytes();
-    state.outbox.confirm(receipt->applied);
+    announce(state.outbox.confirm(receipt->applied));
     if (state.outbox.bytes() != before) {
       delivered_ = true;
       acknowledged_ = receipt->applied;

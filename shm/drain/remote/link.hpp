@@ -2,6 +2,7 @@
 
 #include <condition_variable>
 #include <cstdint>
+#include <functional>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -30,7 +31,10 @@ class Link {
     /// later if there is anything to send.
     std::uint64_t demanded = 0;
     std::uint64_t last_progress_ns = 0;
-    std::string directory;
+    /// A flush waits for the messages up to this one; sending later ones is no progress to it.
+    std::uint64_t awaited = UINT64_MAX;
+    /// Given the URL of each chunk that has arrived whole, before `changed` tells of that.
+    std::function<void(const std::string&)> on_chunk;
     /// Why the last connection ended, until another has delivered something.
     std::optional<Error> failure;
     /// The relay no longer has what it had confirmed.
@@ -50,6 +54,10 @@ class Link {
 
   bool is_to_consumer() const;
 
+  /// The URL of the traces, as far as the receiver has told, and of a chunk. Hold `mutex`.
+  std::string location() const;
+  std::string location_of(const std::string& chunk) const;
+
   const Destination destination;
   std::mutex mutex;
   /// Signalled whenever the thread has changed `state`.
@@ -64,6 +72,7 @@ class Link {
   Result<> carry(Connection& connection, stream::FrameDecoder& answers);
   Result<> take_answers(Connection& connection, stream::FrameDecoder& answers);
   Result<> take_answer(const stream::Message& untrusted);
+  void announce(const std::vector<std::string>& chunks) const;
 
   template <class Change>
   void update(const Change& change) {

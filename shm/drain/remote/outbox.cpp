@@ -62,7 +62,8 @@ void Outbox::enqueue(std::shared_ptr<Parcel> parcel) {
     standing_.last_sequence = packet->sequence;
   } else if (const auto* removal = std::get_if<stream::RemoveStream>(&message)) {
     forgive(removal->stream.trace, removal->stream.file);
-  } else if (const auto* whole = std::get_if<stream::RemoveTrace>(&message)) {
+  } else if (const auto* whole = std::get_if<stream::RemoveTrace>(&message);
+             whole != nullptr && !whole->is_empty) {
     forgive(whole->trace, "");
   } else if (const auto* archive = std::get_if<stream::Archive>(&message)) {
     standing_.chunk = drain::chunk_id(archive->name).value_or(standing_.chunk) + 1;
@@ -101,7 +102,8 @@ std::shared_ptr<Parcel> Outbox::next_for(std::uint64_t connection) {
   return parcel;
 }
 
-void Outbox::confirm(std::uint64_t serial) {
+std::vector<std::string> Outbox::confirm(std::uint64_t serial) {
+  std::vector<std::string> chunks;
   standing_.confirmed = std::max(standing_.confirmed, std::min(serial, last_serial_));
   for (; !empty(); parcels_.pop_front()) {
     const Parcel& first = *parcels_.front();
@@ -112,6 +114,8 @@ void Outbox::confirm(std::uint64_t serial) {
       // A dead packet: everything before it has arrived, and it has not.
       count_as_lost(first);
       standing_.confirmed = first.serial;
+    } else if (const auto* archive = std::get_if<stream::Archive>(&first.message)) {
+      chunks.push_back(archive->name);
     }
     bytes_ -= footprint(first);
   }
@@ -119,11 +123,13 @@ void Outbox::confirm(std::uint64_t serial) {
   if (empty()) {
     ledger_.empty();
   }
+  return chunks;
 }
 
-void Outbox::resume_after(std::uint64_t serial) {
+std::vector<std::string> Outbox::resume(const stream::Welcome& welcome) {
   carried_ = 0;
-  confirm(serial);
+  standing_.directory = welcome.directory;
+  return confirm(welcome.applied);
 }
 
 void Outbox::count_as_lost(const Parcel& parcel) {

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "shm/drain/remote/ledger.hpp"
 
@@ -37,15 +38,20 @@ class Outbox {
   std::shared_ptr<Parcel> next_for(std::uint64_t connection);
 
   /// Drops what has arrived, and counts the dead packets that directly follow it as lost.
-  void confirm(std::uint64_t serial);
+  /// Returns the names of the chunks that this completes.
+  std::vector<std::string> confirm(std::uint64_t serial);
 
   /// The same at the start of a connection, which then carries all that is left.
-  void resume_after(std::uint64_t serial);
+  std::vector<std::string> resume(const stream::Welcome& welcome);
 
   /// Counts all that is left as lost. Returns the records among it that were ever sent.
   std::uint64_t give_up();
 
   bool empty() const { return parcels_.empty(); }
+  std::uint64_t last_serial() const { return last_serial_; }
+  bool holds_any_up_to(std::uint64_t serial) const {
+    return !empty() && parcels_.front()->serial <= serial;
+  }
   std::size_t bytes() const { return bytes_; }
   std::uint64_t waiting_records() const;
   const Standing& standing() const { return standing_; }

@@ -10,16 +10,11 @@ class RemoteOutput::Sink : public drain::PacketSink {
       : shared_(std::move(shared)),
         name_{spec.trace->path(), spec.name,
               shared_->makes_files ? spec.settings.tracefile_size : 0,
-              spec.settings.tracefile_count} {
-    ++shared_->traces[name_.trace].sinks;
-  }
+              spec.settings.tracefile_count} {}
 
   ~Sink() override {
     if (last_) {
       std::ignore = shared_->sender->send(SIZE_MAX, stream::CloseStream{name_});
-    }
-    if (--shared_->traces[name_.trace].sinks == 0) {
-      shared_->traces.erase(name_.trace);
     }
   }
 
@@ -91,27 +86,19 @@ std::unique_ptr<drain::PacketSink> RemoteOutput::open(const drain::SinkSpec& spe
 
 Result<std::string> RemoteOutput::archive(const std::string& name,
                                           const RotationSchedule& schedule) {
-  RINGTAIL_LET(parcel,
-               shared_->sender->send(shared_->small_limit(), stream::Archive{name, schedule}));
-  archives_.push_back(parcel->serial);
-  for (auto& [path, described] : shared_->traces) {
-    described.version = 0;
-  }
-  return shared_->sender->location() + "/archives/" + name;
-}
-
-std::size_t RemoteOutput::chunks_on_their_way() {
-  std::erase_if(archives_, [confirmed = shared_->sender->confirmed()](std::uint64_t serial) {
-    return serial <= confirmed;
-  });
-  return archives_.size();
+  RINGTAIL_TRY(shared_->sender->send(shared_->small_limit(), stream::Archive{name, schedule}));
+  shared_->traces.clear();
+  return shared_->sender->location_of(name);
 }
 
 void RemoteOutput::remove_trace(const std::string& path) {
   std::ignore = shared_->sender->send(SIZE_MAX, stream::RemoveTrace{path});
-  if (const auto found = shared_->traces.find(path); found != shared_->traces.end()) {
-    found->second.version = 0;
-  }
+  forget_trace(path);
+}
+
+void RemoteOutput::remove_empty_trace(const std::string& path) {
+  std::ignore =
+      shared_->sender->send(SIZE_MAX, stream::RemoveTrace{.trace = path, .is_empty = true});
 }
 
 void RemoteOutput::set_active(bool active) {
@@ -141,19 +128,21 @@ std::uint64_t RemoteOutput::service(std::uint64_t now, const std::function<void(
   return next_pulse_;
 }
 
-drain::Shortfall RemoteOutput::settle(Settle how) {
+std::function<void()> RemoteOutput::begin_settling(Settle how) {
   Sender& sender = *shared_->sender;
   if (how == Settle::finish) {
     std::ignore = sender.send(SIZE_MAX, stream::End{});
-    sender.flush();
-    sender.finish();
-  } else if (how == Settle::flush) {
-    if (live_period_ns_ != 0 && !active_) {
-      std::ignore = sender.send(SIZE_MAX, stream::Watermark{monotonic_ns()});
-    }
-    sender.flush();
+  } else if (how == Settle::flush && live_period_ns_ != 0 && !active_) {
+    std::ignore = sender.send(SIZE_MAX, stream::Watermark{monotonic_ns()});
   }
-  return sender.shortfall();
+  return how == Settle::nothing ? nullptr : sender.flush();
+}
+
+drain::Shortfall RemoteOutput::settle(Settle how) {
+  if (how == Settle::finish) {
+    shared_->sender->finish();
+  }
+  return shared_->sender->shortfall();
 }
 
 }  // namespace ringtail::remote

@@ -27,10 +27,12 @@ class RemoteOutput : public drain::Output {
   Result<> sync_metadata(const drain::Trace& trace) override;
   std::unique_ptr<drain::PacketSink> open(const drain::SinkSpec& spec) override;
   Result<std::string> archive(const std::string& name, const RotationSchedule& schedule) override;
-  std::size_t chunks_on_their_way() override;
   void remove_trace(const std::string& path) override;
+  void remove_empty_trace(const std::string& path) override;
+  void forget_trace(const std::string& path) override { shared_->traces.erase(path); }
   void set_active(bool active) override;
   std::uint64_t service(std::uint64_t now, const std::function<void()>& flush_rings) override;
+  std::function<void()> begin_settling(Settle how) override;
   drain::Shortfall settle(Settle how) override;
 
  private:
@@ -39,7 +41,6 @@ class RemoteOutput : public drain::Output {
   struct Described {
     std::uint64_t version = 0;
     std::shared_ptr<Parcel> metadata;
-    std::size_t sinks = 0;
   };
   /// With the sinks, which may outlive the output.
   struct Shared {
@@ -54,8 +55,6 @@ class RemoteOutput : public drain::Output {
 
   std::shared_ptr<Shared> shared_;
   std::uint64_t live_period_ns_;
-  /// The serials of the archives that may not have been confirmed.
-  std::vector<std::uint64_t> archives_;
   bool active_ = false;
   std::uint64_t next_pulse_ = 0;
   /// If not 0, the watermark that the next flush will justify.

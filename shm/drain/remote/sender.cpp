@@ -39,12 +39,37 @@ std::uint64_t demand_connection(Link& link) {
   return link.state.demanded;
 }
 
+void await_arrival(Link& link) {
+  const FlushBounds bounds = link.is_to_consumer() ? kConsumerBounds : kRelayBounds;
+  std::unique_lock lock(link.mutex);
+  Link::State& state = link.state;
+  const std::uint64_t began = monotonic_ns();
+  const std::uint64_t attempt = demand_connection(link);
+  // A receiver that has only just woken up gets a moment to show it.
+  const auto moment = std::chrono::nanoseconds(began) + std::chrono::milliseconds(500);
+  while (state.outbox.holds_any_up_to(state.awaited) && state.ended < attempt) {
+    const std::chrono::nanoseconds moved(state.connected ? state.last_progress_ns
+                                                         : std::max(began, state.last_progress_ns));
+    const auto end = std::min<std::chrono::nanoseconds>(
+        std::max(moved + bounds.idle, moment), std::chrono::nanoseconds(began) + bounds.whole);
+    const std::chrono::nanoseconds now(monotonic_ns());
+    if (now >= end) {
+      break;
+    }
+    link.changed.wait_for(lock, end - now);
+  }
+  state.demanded = 0;
+  state.awaited = UINT64_MAX;
+}
+
 }  // namespace
 
 Result<std::unique_ptr<Sender>> Sender::start(Destination destination, stream::Hello hello,
-                                              Ledger ledger) {
+                                              Ledger ledger,
+                                              std::function<void(const std::string&)> on_chunk) {
   auto link = std::make_shared<Link>(std::move(destination), std::move(hello), std::move(ledger));
   RINGTAIL_TRY(link->check());
+  link->state.on_chunk = std::move(on_chunk);
   std::unique_ptr<Sender> sender(new Sender(link));
   try {
     const SignalsBlocked quiet;
@@ -68,6 +93,8 @@ void Sender::end_thread() {
   std::unique_lock lock(link_->mutex);
   link_->changed.wait(
       lock, [&] { return link_->state.resolving || link_->state.ended == link_->state.begun; });
+  // A thread that is left to itself must hold nothing of the session.
+  link_->state.on_chunk = nullptr;
   const bool resolving = link_->state.resolving;
   lock.unlock();
   resolving ? thread_.detach() : thread_.join();
@@ -114,29 +141,13 @@ Result<std::shared_ptr<Parcel>> Sender::send(std::size_t limit, stream::Message 
   return parcel;
 }
 
-void Sender::flush() {
-  const FlushBounds bounds = link_->is_to_consumer() ? kConsumerBounds : kRelayBounds;
-  std::unique_lock lock(link_->mutex);
-  Link::State& state = link_->state;
-  if (state.outbox.empty()) {
-    return;
+std::function<void()> Sender::flush() {
+  const std::scoped_lock lock(link_->mutex);
+  if (link_->state.outbox.empty()) {
+    return nullptr;
   }
-  const std::uint64_t began = monotonic_ns();
-  const std::uint64_t attempt = demand_connection(*link_);
-  // A receiver that has only just woken up gets a moment to show it.
-  const auto moment = std::chrono::nanoseconds(began) + std::chrono::milliseconds(500);
-  while (!state.outbox.empty() && state.ended < attempt) {
-    const std::chrono::nanoseconds moved(state.connected ? state.last_progress_ns
-                                                         : std::max(began, state.last_progress_ns));
-    const auto end = std::min<std::chrono::nanoseconds>(
-        std::max(moved + bounds.idle, moment), std::chrono::nanoseconds(began) + bounds.whole);
-    const std::chrono::nanoseconds now(monotonic_ns());
-    if (now >= end) {
-      break;
-    }
-    link_->changed.wait_for(lock, end - now);
-  }
-  state.demanded = 0;
+  link_->state.awaited = link_->state.outbox.last_serial();
+  return [link = link_] { await_arrival(*link); };
 }
 
 void Sender::finish() {
@@ -187,16 +198,14 @@ drain::Shortfall Sender::shortfall() const {
   return shortfall;
 }
 
-std::uint64_t Sender::confirmed() const {
-  const std::scoped_lock lock(link_->mutex);
-  return link_->state.outbox.standing().confirmed;
-}
-
 std::string Sender::location() const {
   const std::scoped_lock lock(link_->mutex);
-  const Result<RelayUrl> url = parse_relay_url(link_->destination.url);
-  return url && !link_->state.directory.empty() ? url->origin() + "/" + link_->state.directory
-                                                : link_->destination.url;
+  return link_->location();
+}
+
+std::string Sender::location_of(const std::string& chunk) const {
+  const std::scoped_lock lock(link_->mutex);
+  return link_->location_of(chunk);
 }
 
 std::uint64_t Sender::chunk() const {

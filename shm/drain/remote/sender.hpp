@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -18,8 +19,10 @@ class Link;
 /// has the rights of the one that starts it, which is the only one to call it.
 class Sender {
  public:
-  static Result<std::unique_ptr<Sender>> start(Destination destination, stream::Hello hello,
-                                               Ledger ledger);
+  /// `on_chunk` is given the URL of each chunk that has arrived whole, on the sender's thread.
+  static Result<std::unique_ptr<Sender>> start(
+      Destination destination, stream::Hello hello, Ledger ledger,
+      std::function<void(const std::string&)> on_chunk = nullptr);
   ~Sender();
 
   /// Waits a few seconds for a first connection.
@@ -33,19 +36,18 @@ class Sender {
                                        std::string_view head = {}, std::string_view tail = {},
                                        std::shared_ptr<Parcel> metadata = nullptr);
 
-  /// Waits, for a bounded time, until all has arrived.
-  void flush();
+  /// Gives what waits, on any thread and for a bounded time, until all that has been sent so far
+  /// has arrived; null if it has. One at a time.
+  std::function<void()> flush();
 
   /// Ends the thread, and gives up what has not arrived.
   void finish();
 
   drain::Shortfall shortfall() const;
 
-  /// The serial up to which every message has arrived, until `finish`.
-  std::uint64_t confirmed() const;
-
   /// The URL of the traces, as far as the receiver has told.
   std::string location() const;
+  std::string location_of(const std::string& chunk) const;
 
   std::uint64_t chunk() const;
   std::optional<std::uint64_t> inherited_sequence(const stream::StreamName& name) const;

@@ -1,4 +1,4 @@
-/* core_program flood WRITER THREADS EVENTS | gaps MICROSECONDS... | lines | types */
+/* core_program flood WRITER THREADS EVENTS | gaps MICROSECONDS... | lines | types | exec PROGRAM */
 #define _GNU_SOURCE
 #include <pthread.h>
 #include <ringtail/context.h>
@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 static uint32_t events_per_thread;
 
@@ -113,6 +114,9 @@ int main(int argc, char** argv) {
     lines();
   } else if (argc == 2 && strcmp(argv[1], "types") == 0) {
     types();
+  } else if (argc == 3 && strcmp(argv[1], "exec") == 0) {
+    RINGTAIL_EVENT(core, exec);
+    return execvp(argv[2], argv + 2);
   } else {
     return 2;
   }

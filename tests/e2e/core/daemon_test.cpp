@@ -130,6 +130,57 @@ TEST(Daemon, ClearsWhatAKilledOneWrote) {
   EXPECT_EQ(event_count(trace), 3U);
 }
 
+class ManyProcesses : public TracingTest {
+ protected:
+  void SetUp() override {
+    start_daemon();
+    ok({"create", "s", "-o", path("s"), "--shm-path", path("shm")});
+    ok({"enable-channel", "c", "--buffers-pid", "--subbuf-size=4k", "--thread-rings=1"});
+    ok({"enable-event", "-c", "c", "*"});
+    ok({"start"});
+  }
+
+  std::string rings() const { return path("shm/" + list_directory(path("shm"))->at(0)); }
+
+  /// Returns once the session has stored that they have ended.
+  void pass(int programs) const {
+    for (int count = 0; count < programs; ++count) {
+      ASSERT_EQ(run_program({"core_program", "types"}).status, 0);
+    }
+    ASSERT_TRUE(
+        eventually([&] { return list_directory(rings()).value() == Lines{"journal", "session"}; }));
+    ok({"stop"});
+    ok({"start"});
+  }
+};
+
+TEST_F(ManyProcesses, LeaveAShortJournalThatALaterDaemonGoesOnFrom) {
+  pass(1);
+  const std::uintmax_t of_one = fs::file_size(rings() + "/journal");
+  for (int round = 0; round < 6; ++round) {
+    pass(10);
+  }
+  EXPECT_LT(fs::file_size(rings() + "/journal"), of_one * 40);
+  kill_daemon();
+  start_daemon();
+  EXPECT_EQ(counts().recorded, 61U * 36);
+  ok({"clear"});
+  pass(1);
+  EXPECT_EQ(event_count(path("s")), 36U);
+}
+
+TEST_F(ManyProcesses, AreRecoveredAfterADaemonWasKilledBetweenItsTwoJournals) {
+  pass(1);
+  kill_daemon();
+  fs::resize_file(rings() + "/journal", fs::file_size(rings() + "/journal") / 2);
+  start_daemon();
+  LineProgram program(*this);
+  program.say("last");
+  kill_daemon();
+  ok({"recover", path("shm")});
+  EXPECT_EQ(event_count(path("s")), 37U);
+}
+
 TEST(Daemon, GivesNoTwoSessionsOneDirectory) {
   Tracing tracing;
   tracing.start_daemon();

@@ -1,8 +1,8 @@
 ringtail_test(remote
-  SOURCES consumer_test.cpp guards_test.cpp live_test.cpp streaming_test.cpp
+  SOURCES consumer_test.cpp guards_test.cpp live_test.cpp streaming_test.cpp waiting_test.cpp
   USES ringtail_stream ringtail_metadata_writer Ringtail::control ringtail_lttng_ctl
   NEEDS ringtail_cli ringtaild ringtail_relayd ringtail_lttng scripted scripted_plugin
-        consumer_example
+        consumer_example core_program
   LABEL e2e)
 target_include_directories(remote_test PRIVATE "${PROJECT_SOURCE_DIR}/apps/compat/include")
 target_compile_definitions(remote_test PRIVATE

@@ -105,5 +105,21 @@ TEST_F(Consumers, ASlowOneGetsExactlyWhatCountsAsRecorded) {
   EXPECT_FALSE(std::filesystem::exists(socket()));
 }
 
+TEST_F(Consumers, AnEmptyLastChunkIsNoClear) {
+  ringtail_ctl_consumer* consumer = nullptr;
+  ASSERT_EQ(ringtail_ctl_consumer_listen(socket().c_str(), &consumer), 0);
+  start_streaming({"--consumer", socket()});
+  play({"count 3"});
+  ok({"rotate"});
+  Process destroy = start_ringtail({"destroy"});
+  ringtail_ctl_delivery delivery{.size = sizeof delivery};
+  while (ringtail_ctl_consumer_next(consumer, 60'000, &delivery) == 1 &&
+         delivery.kind != RINGTAIL_CTL_SESSION_END && delivery.kind != RINGTAIL_CTL_CLEARED) {
+  }
+  EXPECT_EQ(delivery.kind, RINGTAIL_CTL_SESSION_END);
+  ringtail_ctl_consumer_close(consumer);
+  EXPECT_EQ(destroy.wait().status, 0);
+}
+
 }  // namespace
 }  // namespace ringtail::test

@@ -23,6 +23,11 @@ class ReservedPort {
   }
 
   sockaddr* address() { return reinterpret_cast<sockaddr*>(&address_); }
+  /// For a test that answers there itself.
+  int listen() const {
+    EXPECT_EQ(::listen(socket_.get(), 1), 0);
+    return socket_.get();
+  }
   std::string url(const std::string& scheme = "net") const {
     return scheme + "://127.0.0.1:" + std::to_string(ntohs(address_.sin_port));
   }

@@ -116,6 +116,14 @@ TEST_F(Streaming, DestroyCountsWhatADeadRelayNeverGot) {
   EXPECT_EQ(bare_events(stored()), numbered(0, 4));
 }
 
+TEST_F(Streaming, WhatIsLostAtTheDaemonsEndIsLogged) {
+  start_relay();
+  start_streaming({"--set-url", control_.url()});
+  kill_relay();
+  play({"count 7"});
+  EXPECT_THAT(stop_daemon().err, HasSubstr("session 's' ends: 7 events were lost on their way"));
+}
+
 TEST_F(Streaming, AChunkIsNeitherAnnouncedNorForgottenUntilItHasArrived) {
   start_relay();
   start_streaming({"--set-url", control_.url()});
@@ -202,18 +210,23 @@ TEST_F(Streaming, SendsSnapshotsToAUrl) {
   expect_one_line(ringtail({"snapshot", "add-output", control_.url()}), 1, "Connection refused");
 }
 
-TEST_F(Streaming, AStoppedSessionLeavesItsSenderAsleep) {
+TEST_F(Streaming, AStoppedSessionLeavesTheDaemonAsleep) {
   start_relay();
-  start_streaming({"--live=1000", "--set-url", control_.url()});
+  start_streaming({"--live=1000", "--set-url", control_.url()}, {"--buffers-pid"});
+  ok({"enable-event", "-c", "c", "core:*"});
   kill_relay();
-  play({"count 1"});
+  // It has left the daemon, yet its rings must stay until it ends.
+  Process departed = start_program({"core_program", "exec", "cat"});
+  departed.write_line("running");
+  ASSERT_EQ(departed.read_line(), "running");
+  ok({"rotate"});
   ok({"stop"});
   const auto wake_ups = [&] {
     const std::string tasks = "/proc/" + std::to_string(daemon().pid()) + "/task/";
     std::string figures;
     for (const std::string& task : list_directory(tasks).value_or(Lines{})) {
       const std::string facts = read_file(tasks + task + "/status").value_or("");
-      figures += facts.starts_with("Name:\tsender") ? facts.substr(facts.find("voluntary")) : "";
+      figures += facts.substr(std::min(facts.find("voluntary"), facts.size()));
     }
     return figures;
   };

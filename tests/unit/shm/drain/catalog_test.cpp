@@ -12,6 +12,17 @@ class Catalogs : public testing::Test {
     catalog.record(fact::StreamClassAdded{owner, 0});
     catalog.record(fact::BufferAdded{.id = 99, .owner = owner});
   }
+
+  /// A process that comes and goes, with one event recorded.
+  void pass(std::int32_t pid) {
+    const Owner process{Ownership::process, 7, pid};
+    catalog.record(fact::TraceAdded{process, "ust/pid/" + std::to_string(pid)});
+    catalog.record(fact::StreamClassAdded{process, 0});
+    catalog.record(fact::BufferAdded{.id = 1, .owner = process});
+    catalog.event_id(process, 0, first, {});
+    catalog.record(fact::BufferRetired{1, {.recorded = 1}});
+  }
+
   const Owner owner{.uid = 7};
   const SessionConfig config{.channels = {{.name = "channel0"}}};
   const std::string first = app::encode_schema({.name = "a:first"});
@@ -32,7 +43,7 @@ TEST_F(Catalogs, AreRebuiltFromTheWholeFactsOfACutJournal) {
   const std::string last = catalog.take_journal();
   for (std::size_t kept = 0; kept < last.size(); ++kept) {
     Catalog restored{{}};
-    ASSERT_EQ(restored.replay(whole + last.substr(0, kept), config).value(), whole.size());
+    ASSERT_TRUE(restored.replay(whole + last.substr(0, kept), config));
     EXPECT_EQ(restored.event_id(owner, 0, first, {}), 0U);
     EXPECT_EQ(restored.take_journal(), "");
     EXPECT_EQ(restored.spec_of(99, config).trace->path(), "ust/uid/7/64-bit");
@@ -43,6 +54,46 @@ TEST_F(Catalogs, RefuseAJournalThatDoesNotFit) {
   const std::string journal = catalog.take_journal();
   EXPECT_FALSE(Catalog{{}}.replay(journal, {}));
   EXPECT_FALSE(Catalog{{}}.replay(journal + journal, config));
+}
+
+TEST_F(Catalogs, AreRebuiltFromACompactedJournal) {
+  const std::vector contexts{parse_context("vtid").value()};
+  catalog.event_id(owner, 0, second, contexts);
+  catalog.event_id(owner, 0, first, {});
+  catalog.record(fact::BufferAdded{.id = 100, .owner = owner, .generation = 1});
+  catalog.record(fact::BufferRetired{100, {.recorded = 10}});
+  pass(1);
+  catalog.archive_finished();
+  pass(2);
+  std::string journal = catalog.compact();
+  pass(3);
+  journal += catalog.take_journal();
+
+  Catalog restored{{}};
+  ASSERT_TRUE(restored.replay(journal, config));
+  EXPECT_EQ(restored.spec_of(99, config).trace->metadata(),
+            catalog.spec_of(99, config).trace->metadata());
+  EXPECT_EQ(restored.event_id(owner, 0, second, contexts), 0U);
+  EXPECT_EQ(restored.event_id(owner, 0, first, {}), 1U);
+  EXPECT_EQ(restored.stream_class(owner, 0)->generations, 2U);
+  EXPECT_EQ(restored.buffers().size(), 1U);
+  EXPECT_EQ(restored.retired_counts(0).recorded, 13U);
+  EXPECT_EQ(restored.finished_paths(), (std::vector<std::string>{"ust/pid/2", "ust/pid/3"}));
+  EXPECT_TRUE(restored.has_path("ust/pid/2"));
+}
+
+TEST_F(Catalogs, RememberOnlyTheLatestFinishedTraces) {
+  for (std::size_t pid = 1; pid <= Catalog::kMostFinishedPaths + 5; ++pid) {
+    pass(static_cast<std::int32_t>(pid));
+  }
+  ASSERT_TRUE(catalog.wants_compacting());
+  Catalog restored{{}};
+  ASSERT_TRUE(restored.replay(catalog.compact(), config));
+  EXPECT_FALSE(catalog.wants_compacting());
+  EXPECT_FALSE(catalog.has_path("ust/pid/5"));
+  EXPECT_EQ(restored.finished_paths().front(), "ust/pid/6");
+  EXPECT_EQ(restored.forgotten_paths(), 5U);
+  EXPECT_EQ(restored.retired_counts(0).recorded, Catalog::kMostFinishedPaths + 5);
 }
 
 }  // namespace
