@@ -1,9 +1,10 @@
 add_subdirectory(read)
 
+# Apart from the commands, so that the relay does not link CAF.
+ringtail_library(flags SOURCES command.cpp command_line.cpp USES ringtail_rules CLI11::CLI11 fmt::fmt)
+
 ringtail_library(commands
   SOURCES
-    command.cpp
-    command_line.cpp
     command_tables.cpp
     commands.cpp
     compat_env.cpp
@@ -39,9 +40,9 @@ ringtail_library(commands
     ringtail_client
     ringtail_client_actor
     ringtail_drain
+    ringtail_flags
     ringtail_reading
     ringtail_rules
-    CLI11::CLI11
     fmt::fmt
     nlohmann_json::nlohmann_json)
 target_compile_definitions(ringtail_commands PUBLIC RINGTAIL_VERSION_TEXT="${PROJECT_VERSION}")
@@ -54,4 +55,6 @@ add_dependencies(ringtail_cli ringtail_calibrate)
 install(TARGETS ringtail_cli)
 
 # It parses flags and prints replies; the full optimiser would add half a minute to the build.
-target_compile_options(ringtail_commands PRIVATE $<$<CONFIG:Release>:-Og>)
+foreach(target ringtail_flags ringtail_commands)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Og>)
+endforeach()

@@ -38,6 +38,15 @@ Result<> Flags::at_most_one_of(const Words& names) const {
   return {};
 }
 
+std::string option_form(const Option& option) {
+  std::string form = fmt::format("{}", fmt::join(split_list(option.names), ", "));
+  if (!option.value.empty()) {
+    form += option.occurs == Occurs::with_optional_value ? "[=" + option.value + "]"
+                                                         : " " + option.value;
+  }
+  return form;
+}
+
 Words split_list(const std::string& text) {
   Words items(1);
   for (std::size_t i = 0; i < text.size(); ++i) {

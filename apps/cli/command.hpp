@@ -90,6 +90,9 @@ struct Flags {
   }
 };
 
+/// Such as "-o, --output DIR".
+std::string option_form(const Option& option);
+
 /// Splits at commas; "\," is a comma within an item.
 Words split_list(const std::string& text);
 

@@ -7,7 +7,6 @@
 #include <CLI/Formatter.hpp>
 #include <algorithm>
 
-#include "apps/cli/command_tables.hpp"
 #include "protocol/rules/nearest.hpp"
 
 namespace ringtail::cli {

@@ -62,13 +62,4 @@ Command top_level_of(const FrontEnd& front_end) {
           .examples = front_end.examples};
 }
 
-std::string option_form(const Option& option) {
-  std::string form = fmt::format("{}", fmt::join(split_list(option.names), ", "));
-  if (!option.value.empty()) {
-    form += option.occurs == Occurs::with_optional_value ? "[=" + option.value + "]"
-                                                         : " " + option.value;
-  }
-  return form;
-}
-
 }  // namespace ringtail::cli

@@ -17,7 +17,4 @@ std::vector<Command> commands_of(const FrontEnd& front_end);
 /// The program itself, as a command whose operands are another command's line.
 Command top_level_of(const FrontEnd& front_end);
 
-/// Such as "-o, --output DIR".
-std::string option_form(const Option& option);
-
 }  // namespace ringtail::cli

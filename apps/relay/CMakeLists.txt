@@ -4,7 +4,7 @@ ringtail_library(relay
 
 add_executable(ringtail_relayd ../daemon/daemonize.cpp listeners.cpp main.cpp options.cpp server.cpp)
 set_target_properties(ringtail_relayd PROPERTIES OUTPUT_NAME ringtail-relayd)
-target_link_libraries(ringtail_relayd PRIVATE ringtail_relay ringtail_remote)
+target_link_libraries(ringtail_relayd PRIVATE ringtail_flags ringtail_relay ringtail_remote)
 target_compile_definitions(ringtail_relayd PRIVATE RINGTAIL_VERSION="${PROJECT_VERSION}")
 ringtail_optimise_strings(ringtail_relayd)
 install(TARGETS ringtail_relayd COMPONENT relay)

@@ -47,6 +47,8 @@ TEST_F(RelayGuards, NamesTheFlagsThatItRefuses) {
   expect_one_line(run(relay_command({"--group=tracing"})), 1, "--group is not supported");
   expect_one_line(run(relay_command({"--colour"})), 2, "unknown flag '--colour'");
   expect_one_line(run(relay_command({"-C", "5342"})), 2, "tcp://ADDRESS:PORT");
+  expect_one_line(run(relay_command({"--output="})), 2, "--output needs a value");
+  expect_one_line(run(relay_command({"-ps"})), 2, "exclude each other");
   expect_one_line(run(relay_command({"--tls-key", "key"})), 2, "TLS needs all");
   expect_one_line(run(relay_command(tls("absent", "absent"))), 1, "absent.pem");
   start_relay();
