@@ -140,11 +140,11 @@ TEST_F(Examples, OfWhatReadersPrintHaveItsForm) {
                   split_lines(without_numbers(code_block("docs/reading.md", "warning: lost")))));
   EXPECT_THAT(as_shown(follow("ringtail view --json trace"), "box"),
               StartsWith(without_numbers(code_block("docs/reading.md", "timestamp_ns"))));
-  EXPECT_THAT(
-      without_numbers(follow("rm -r trace; ringtail record -o trace -e shop:order ./app\n"
-                             "mv trace/ust/uid/*/*/* trace; truncate -s -1 trace/channel0_*\n"
-                             "! ringtail view trace 2>&1")),
-      HasSubstr(without_numbers(code_block("docs/reading.md", "is damaged"))));
+  EXPECT_THAT(without_numbers(follow(
+                  "rm -r trace; ringtail record -o trace -e shop:order --switch-timer 0 ./app\n"
+                  "mv trace/ust/uid/*/*/* trace; truncate -s -1 trace/channel0_*\n"
+                  "! ringtail view trace 2>&1")),
+              HasSubstr(without_numbers(code_block("docs/reading.md", "is damaged"))));
 
   write("parser.c", "void parse(void) {}\n");
   write("main.c", "void parse(void);\nint main(void) { parse(); }\n");

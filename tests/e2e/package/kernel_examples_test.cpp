@@ -13,10 +13,12 @@ TEST_F(Kernel, TheManualsExamplesWork) {
               testing::HasSubstr("clock_nanosleep"));
   EXPECT_THAT(ok({"view"}), testing::HasSubstr("sched_process_exit"));
 
-  Process shell({"sh", "-c", "read -r go; cat \"$0\"", path("app")});
+  Process shell({"sh", "-c", "echo; read -r go; cat \"$0\"", path("app")});
+  shell.read_line();
   run_script(*this, substituted(code_block("docs/kernel.md", "ringtail track"), "4242",
                                 std::to_string(shell.pid())));
   shell.wait();
+  ok({"stop", "slow"});
   const Lines events = split_lines(ok({"view", "slow"}));
   const auto has = [](const char* name, const char* text) {
     return testing::Contains(testing::AllOf(testing::HasSubstr(name), testing::HasSubstr(text)));
