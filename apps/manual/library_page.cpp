@@ -21,12 +21,16 @@ std::string take_comment(LineIterator& line, LineIterator end) {
   }
 }
 
-/// How a public macro is called; nothing for any other directive. Skips its further lines.
+/// How a public macro is called, or a constant's definition; nothing for any other directive.
+/// Skips its further lines.
 std::string take_directive(LineIterator& line, LineIterator end) {
   constexpr std::string_view kDefine = "#define ";
   const std::size_t name_end = line->find_first_of("( ", kDefine.size());
-  const bool is_public = line->starts_with(kDefine) && name_end != std::string::npos &&
-                         (*line)[name_end] == '(' && (*line)[name_end - 1] != '_';
+  const bool is_public =
+      line->starts_with(kDefine) && name_end != std::string::npos && (*line)[name_end - 1] != '_';
+  if (is_public && (*line)[name_end] == ' ') {
+    return *line;
+  }
   std::string call =
       is_public ? line->substr(kDefine.size(), line->find(')') + 1 - kDefine.size()) : "";
   while (line->ends_with('\\') && line + 1 != end) {

@@ -51,6 +51,7 @@ TEST(ManualPages, TheLibrariesPagesHaveTheirWholeInterface) {
   EXPECT_THAT(tracer, HasSubstr("int ringtail_is_enabled(const char* name);"));
   EXPECT_THAT(tracer, testing::Not(HasSubstr("__VA_ARGS__")));
   const std::string control = page_text("3", "ringtail-ctl");
+  EXPECT_THAT(control, HasSubstr("#define RINGTAIL_CTL_NEVER (-1)"));
   const Lines functions = split_lines(
       run({"nm", "-Dj", "--defined-only", RINGTAIL_BUILD_DIR "/lib/libringtail-ctl.so"}).out);
   EXPECT_FALSE(functions.empty());
