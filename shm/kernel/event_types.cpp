@@ -44,16 +44,18 @@ void add_field(EventType& type, const RawField& raw) {
   }
   if (!raw.is_dynamic && !raw.is_array && is_integer_size(raw.size)) {
     FieldSchema field = integer_field(name, raw.size, raw.is_signed);
-    if (raw.type.find('*') != std::string::npos ||
-        is_among(name, {"ip", "parent_ip", "call_site", "address"})) {
+    const bool is_pointer = raw.type.find('*') != std::string::npos;
+    if (is_pointer || is_among(name, {"ip", "parent_ip", "call_site", "address"})) {
       field.display = Display::hex;
     }
     const bool is_priority =
         type.schema.name.starts_with("sched_") && name.ends_with("prio") && raw.size == 4;
-    return type.add(
-        std::move(field),
-        is_priority ? FieldSource{FieldSource::Kind::priority, raw.offset, 4}
-                    : FieldSource{.offset = raw.offset, .size = raw.size, .kernel_name = raw.name});
+    // The kernel's filters take a pointer to characters for its text, and refuse a number.
+    return type.add(std::move(field), is_priority
+                                          ? FieldSource{FieldSource::Kind::priority, raw.offset, 4}
+                                          : FieldSource{.offset = raw.offset,
+                                                        .size = raw.size,
+                                                        .kernel_name = is_pointer ? "" : raw.name});
   }
   // Whatever is not made of integers, such as a structure, is recorded as its bytes.
   const bool has_integers = raw.is_array && !raw.is_text && is_integer_size(raw.element_size) &&

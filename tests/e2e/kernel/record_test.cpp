@@ -1,4 +1,5 @@
 #include <nlohmann/json.hpp>
+#include <optional>
 #include <sstream>
 
 #include "protocol/base/file.hpp"
@@ -99,17 +100,18 @@ TEST_F(Kernel, TheSchedulersEventsTellWhenEachThreadRan) {
   EXPECT_EQ(field_of(forks[0], "child_pid"), pid);
   EXPECT_EQ(field_of(forks[1], "child_pid"), field_of(forks[1], "child_tid"));
   EXPECT_EQ(events_called(events, "sched_wakeup_new").size(), 2U);
-  bool runs = false;
+  // It can be preempted inside its exec, before the switch that stands for that.
+  std::optional<bool> runs;
   long last_state = 0;
   int sleeps = 0;
   for (const std::string& line : events_called(events, "sched_switch")) {
     if (field_of(line, "prev_tid") == pid) {
-      ASSERT_TRUE(std::exchange(runs, false)) << line;
+      ASSERT_TRUE(std::exchange(runs, false).value_or(true)) << line;
       EXPECT_EQ(field_of(line, "prev_prio"), 20 + ::nice(0));
       last_state = field_of(line, "prev_state");
       sleeps += last_state == 1 ? 1 : 0;
     } else if (field_of(line, "next_tid") == pid) {
-      ASSERT_FALSE(std::exchange(runs, true)) << line;
+      ASSERT_FALSE(std::exchange(runs, true).value_or(false)) << line;
     }
   }
   EXPECT_EQ(last_state, 0x10) << "it has ended";

@@ -39,6 +39,21 @@ TEST(KernelTranslator, DropsTheTwinOfAnEventButNotItsRepetition) {
   EXPECT_EQ(under.head().records, 4U);
 }
 
+TEST(KernelTranslator, AThreadGetsOneSwitchAtItsFirstExecAndOneAtItsExit) {
+  TestTranslator under;
+  const kernel::Stamp stamp{5, 5, 1};
+  const std::string exec = packed(perf_event_header{PERF_RECORD_COMM, PERF_RECORD_MISC_COMM_EXEC},
+                                  5, 5, std::to_array("program"), stamp);
+  const std::string end =
+      packed(perf_event_header{PERF_RECORD_EXIT}, 5, 4, 5, 4, stamp.time, stamp);
+  std::vector<std::uint64_t> switches;
+  for (const std::string& record : {end, exec, exec, end, end}) {
+    under.translate(record);
+    switches.push_back(under.head().records);
+  }
+  EXPECT_THAT(switches, testing::ElementsAre(0, 1, 1, 2, 2));
+}
+
 TEST(KernelTranslator, TimeNeverGoesBackAndNothingVanishes) {
   TestTranslator under;
   under.translate(TestTranslator::sample(1, 1'000'000'000'000));
@@ -119,6 +134,9 @@ TEST(KernelFilter, IsNeverStricterThanTheRulesFilter) {
            {"$ctx.pid == 1", ""}}) {
     EXPECT_EQ(kernel::kernel_filter(parse_filter(filter).value(), *type), weaker) << filter;
   }
+  const kernel::EventTypePtr pointing =
+      kernel::tracepoint_type("p", {.fields = {{.name = "s", .type = "const char *", .size = 8}}});
+  EXPECT_EQ(kernel::kernel_filter(parse_filter("s == 0").value(), *pointing), "");
 }
 
 }  // namespace
