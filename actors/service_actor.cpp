@@ -65,14 +65,18 @@ class Service : public ActorState<ServiceActor> {
   }
 
   void handle(Shutdown /*shutdown*/, const Answer<Nothing>& answer) {
-    stopping_ = true;
-    programs_door_.close();
-    clients_door_.close();
-    vacate_home(endpoints_);
+    close_doors();
     triggers_.shut_down([this, answer] { end_everything(answer); });
   }
 
  private:
+  void close_doors() {
+    stopping_ = true;
+    programs_door_.close();
+    clients_door_.close();
+    vacate_home(endpoints_);
+  }
+
   void end_everything(const Answer<Nothing>& answer) {
     Gather<Reply> destroyed;
     for (const SessionDirectory::Entry& session : sessions_.all()) {
@@ -136,9 +140,13 @@ class Service : public ActorState<ServiceActor> {
   void watch_idleness() {
     if (options_.idle_time && is_idle()) {
       after(*options_.idle_time, [this, since = ++idle_spells_] {
-        if (since == idle_spells_ && is_idle()) {
-          options_.on_idle();
+        if (since != idle_spells_ || !is_idle()) {
+          return;
         }
+        if (options_.ends_when_idle) {
+          close_doors();
+        }
+        options_.on_idle();
       });
     }
   }

@@ -42,6 +42,9 @@ struct ServiceOptions {
   std::function<void()> on_change = [] {};
   /// Whether the process's SIGBUS handler repairs truncated rings. If not, none may be in a file.
   bool survives_bus_errors = true;
+  /// Whether `on_idle` brings a Shutdown. No client is then taken in between, only to lose its
+  /// session.
+  bool ends_when_idle = false;
 };
 
 /// Restores the sessions that a killed daemon left in the home, and starts serving.

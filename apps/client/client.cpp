@@ -29,6 +29,14 @@ bool needs_daemon(const Request& request) {
   return !std::holds_alternative<request::Ping>(request) && left_behind && !left_behind->empty();
 }
 
+/// Of the requests that make sense to a daemon with no session.
+bool may_be_repeated(const Request& request) {
+  return std::holds_alternative<request::CreateSession>(request) ||
+         std::holds_alternative<request::AddTrigger>(request) ||
+         std::holds_alternative<request::ListSessions>(request) ||
+         std::holds_alternative<request::ListPrograms>(request);
+}
+
 Reply reply_without_daemon(const Request& request) {
   return std::visit(
       []<class R>(const R& asked) -> Reply {
@@ -83,6 +91,19 @@ Result<bool> Client::daemon_answers() {
 }
 
 Result<Reply> Client::call(const Request& request) {
+  const auto send = [&] {
+    auto reply = connection_->call(with_trace_directory(request));
+    if (!reply) {
+      connection_.reset();
+    }
+    return reply;
+  };
+  // A daemon that is just ending for idleness drops whoever has connected meanwhile.
+  if (!connection_ && options_.start_on_demand && may_be_repeated(request) && connect()) {
+    if (auto reply = send(); reply || reply.error().code != ErrorCode::no_daemon) {
+      return reply;
+    }
+  }
   if (const Result<> connected = connect(); !connected) {
     if (connected.error().code != ErrorCode::no_daemon || !options_.start_on_demand) {
       return fail(connected.error());
@@ -96,11 +117,7 @@ Result<Reply> Client::call(const Request& request) {
       std::this_thread::sleep_for(kProgramsArrive);
     }
   }
-  auto reply = connection_->call(with_trace_directory(request));
-  if (!reply) {
-    connection_.reset();
-  }
-  return reply;
+  return send();
 }
 
 Result<std::string> absolute_output(const std::string& path) {

@@ -73,6 +73,7 @@ Result<actors::ServiceOptions> service_options(const Options& options) {
     service.idle_time = std::chrono::ceil<std::chrono::milliseconds>(
         std::chrono::duration<double>(*options.idle_seconds));
     service.on_idle = [] { ::kill(::getpid(), SIGTERM); };
+    service.ends_when_idle = true;
   }
   RINGTAIL_LET(users, user_policy(options, *service.log));
   service.users = users;

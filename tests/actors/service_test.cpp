@@ -1,5 +1,7 @@
 #include <gtest/gtest.h>
 
+#include <atomic>
+
 #include "actors/control_actor.hpp"
 #include "actors/service_actor.hpp"
 #include "tests/support/process.hpp"
@@ -63,6 +65,22 @@ TEST_F(ServiceActors, AnotherUserIsRefused) {
   uid = ::geteuid() + 1;
   EXPECT_EQ(ask_and_wait(self, control, request::CreateSession{}).error().code,
             ErrorCode::permission_denied);
+}
+
+TEST_F(ServiceActors, OneThatIsEndingForIdlenessTakesNoSession) {
+  const Home other = Home::below(directory / "other");
+  std::atomic<bool> is_idle = false;
+  const ServiceActor ending = start_service(system,
+                                            {.home = other,
+                                             .log = std::make_shared<spdlog::logger>("silent"),
+                                             .idle_time = std::chrono::milliseconds(1),
+                                             .on_idle = [&] { is_idle = true; },
+                                             .ends_when_idle = true},
+                                            claim_home(other).value())
+                                  .value();
+  EXPECT_TRUE(test::eventually([&] { return is_idle.load(); }));
+  EXPECT_FALSE(ask_and_wait(self, ending, Command{{.uid = uid}, request::CreateSession{}}));
+  EXPECT_TRUE(ask_and_wait(self, ending, Shutdown{}));
 }
 
 TEST_F(ServiceActors, ShutdownLeavesNoActorBehind) {

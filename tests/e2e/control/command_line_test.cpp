@@ -1,9 +1,13 @@
+#include <poll.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 
 #include <csignal>
 #include <fstream>
 
 #include "apps/client/quantities.hpp"
+#include "protocol/base/file.hpp"
+#include "protocol/base/unix_address.hpp"
 #include "tests/e2e/control/control_test.hpp"
 
 namespace ringtail::test {
@@ -101,6 +105,24 @@ TEST(OnDemand, RacingCommandsShareOneDaemon) {
     EXPECT_EQ(finished.status, 0) << finished.err;
   }
   EXPECT_EQ(tracing.json({"list"}).at("sessions").size(), 4U);
+}
+
+TEST(OnDemand, ACommandOutlivesADaemonThatIsJustEnding) {
+  const Tracing tracing;
+  const std::string path = tracing.home().control_socket();
+  ASSERT_TRUE(make_directories(tracing.home().run_directory));
+  const Result<UnixAddress> address = UnixAddress::of_path(path);
+  UniqueFd ending(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  ASSERT_TRUE(::bind(ending.get(), address->get(), address->size()) == 0 &&
+              ::listen(ending.get(), 1) == 0);
+  Process command = tracing.start_ringtail({"create", "s"});
+  pollfd connected{ending.get(), POLLIN, 0};
+  ASSERT_EQ(::poll(&connected, 1, 60'000), 1);
+  ::unlink(path.c_str());
+  ending.reset();
+  const Finished finished = command.wait();
+  EXPECT_EQ(finished.status, 0) << finished.err;
+  EXPECT_EQ(tracing.status().at("name"), "s");
 }
 
 using Daemon = ScriptedTest;
