@@ -1,3 +1,4 @@
+#include <chrono>
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
@@ -66,8 +67,12 @@ TEST_F(Uprobes, AKilledDaemonLeavesNoneAttachedAndTheNextGoesOn) {
   const pid_t killed = daemon().pid();
   kill_daemon();
   step(program, "calls 100");
+  const auto began = std::chrono::steady_clock::now();
   start_daemon();
-  // It has attached by the time that it answers anybody.
+  // It has attached by the time that it answers anybody, unless it has given up waiting for that.
+  if (std::chrono::steady_clock::now() - began >= std::chrono::seconds(3)) {
+    status("s");
+  }
   step(program, "calls 4");
   EXPECT_THAT(status("s").at("warnings").dump(), testing::HasSubstr("while no daemon ran"));
   // The kernel lets only a probe that nothing is attached to be removed.
