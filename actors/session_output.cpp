@@ -144,7 +144,7 @@ void SessionOutput::list_process_traces(
     const std::function<void(const std::vector<std::string>&)>& next) {
   using Paths = std::vector<std::string>;
   const SessionSettings& settings = core_.record.config.settings;
-  if (!settings.streams_to_files()) {
+  if (!settings.streams_to_files() || core_.catalog.forgotten_paths() == 0) {
     return next({});
   }
   core_.on_drain<Paths>(
@@ -227,7 +227,7 @@ void SessionOutput::count_shortfall(drain::Output::Settle how, SessionStatus sta
 
 void SessionOutput::finish(const std::vector<std::string>& traces,
                            const std::function<void()>& next) {
-  constexpr int kFollowerTurns = 30;
+  constexpr int kFollowerTurns = 100;
   const auto end = [this, next] {
     mark_.reset();
     await_followers(kFollowerTurns, next);

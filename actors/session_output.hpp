@@ -28,7 +28,8 @@ class SessionOutput {
 
   void follow(std::uint64_t follower, const Answer<Followed>& answer);
 
-  /// The paths of the processes' traces in the session's own directory.
+  /// The paths of the processes' traces in the session's own directory, if the catalog has
+  /// forgotten some.
   void list_process_traces(const std::function<void(const std::vector<std::string>&)>& next);
 
   /// Deletes what no stream writes any more: whole traces, and the files of buffers that are gone.

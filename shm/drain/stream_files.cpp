@@ -33,12 +33,20 @@ std::string StreamFiles::count_path(std::uint64_t number) const {
 
 std::vector<std::uint64_t> StreamFiles::existing_files() const {
   std::vector<std::uint64_t> numbers;
-  const std::uint64_t most = options_.file_size == 0 ? 1 : UINT64_MAX;
-  while (numbers.size() < most &&
-         ::faccessat(AT_FDCWD, (options_.directory + "/" + file_name(numbers.size())).c_str(), F_OK,
-                     AT_EACCESS) == 0) {
-    numbers.push_back(numbers.size());
+  if (options_.file_size == 0) {
+    const std::string path = options_.directory + "/" + options_.name;
+    numbers.resize(::faccessat(AT_FDCWD, path.c_str(), F_OK, AT_EACCESS) == 0 ? 1 : 0);
+    return numbers;
   }
+  // The numbers can have gaps, since users take finished files away.
+  for (const std::string& name :
+       list_directory(options_.directory).value_or(std::vector<std::string>{})) {
+    const std::uint64_t number = std::strtoull(name.c_str() + (name.rfind('_') + 1), nullptr, 10);
+    if (name == file_name(number)) {
+      numbers.push_back(number);
+    }
+  }
+  std::ranges::sort(numbers);
   return numbers;
 }
 
@@ -67,10 +75,11 @@ Result<> StreamFiles::append(PacketHeader header, std::string_view bytes, std::u
   const std::string index = index_path(options_.directory, file_name(number_));
   int flags = O_WRONLY | O_NOFOLLOW;
   if (size_ == 0) {
-    // Truncated rather than removed and made again, so that file numbers never have a gap.
     flags |= O_CREAT | O_TRUNC;
     ::unlink(index.c_str());
-    retired_records_ += std::exchange(records_[number_], 0);
+    if (const auto reused = records_.extract(number_)) {
+      retired_records_ += reused.mapped();
+    }
     begin_time_ = header.begin_time;
   }
   RINGTAIL_LET(fd, open_file(path, flags));
@@ -91,7 +100,9 @@ Result<> StreamFiles::append(PacketHeader header, std::string_view bytes, std::u
   size_ += header.packet_bits / 8;
   ++packets_;
   previous_ = header;
-  records_[number_] += records;
+  if (options_.file_count != 0) {
+    records_[number_] += records;
+  }
   appended_ += records;
   return {};
 }
@@ -144,10 +155,11 @@ std::optional<std::uint64_t> StreamFiles::recount(std::uint64_t appended) {
   if (options_.file_count == 0) {
     return std::nullopt;
   }
-  const std::uint64_t files = existing_files().size();
+  std::vector<std::uint64_t> oldest_first = existing_files();
+  std::ranges::rotate(oldest_first, std::ranges::upper_bound(oldest_first, number_));
   std::uint64_t before = appended;
-  for (std::uint64_t age = 0; age < files; ++age) {
-    const std::uint64_t number = (number_ + files - age) % files;
+  for (; !oldest_first.empty(); oldest_first.pop_back()) {
+    const std::uint64_t number = oldest_first.back();
     struct stat facts{};
     if (::stat((options_.directory + "/" + file_name(number)).c_str(), &facts) != 0 ||
         facts.st_size == 0) {

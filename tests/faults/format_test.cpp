@@ -59,10 +59,17 @@ std::string format1_session(const std::string& output) {
          wire_sized(leb128(77) + wire_sized(config) + wire_sized(clock) + wire_numbers({9, 0, 1}));
 }
 
+std::string wire_fact(std::uint64_t kind, const std::string& members) {
+  return wire_sized(leb128(kind) + wire_sized(members));
+}
+
+/// Recorded, buffered, bytes, and the five kinds of loss.
+std::string wire_counts(std::uint64_t recorded) {
+  return wire_sized(wire_numbers({recorded, 0, 0}) + wire_sized(wire_numbers({0, 0, 0, 0, 0})));
+}
+
 std::string format1_journal() {
-  const auto fact = [](std::uint64_t kind, const std::string& members) {
-    return wire_sized(leb128(kind) + wire_sized(members));
-  };
+  const auto fact = wire_fact;
   // Per user, uid, pid, instance.
   const std::string owner = wire_sized(wire_numbers({0, 1000, 0, 0}));
   const std::string description =
@@ -78,16 +85,15 @@ std::string format1_journal() {
     return fact(3, leb128(id) + owner + wire_numbers({0, generation}) + geometry + leb128(50));
   };
   const auto retired = [&](std::uint64_t id, std::uint64_t recorded) {
-    return fact(4, leb128(id) + wire_sized(wire_numbers({recorded, 0, 0}) +
-                                           wire_sized(wire_numbers({0, 0, 0, 0, 0}))));
+    return fact(4, leb128(id) + wire_counts(recorded));
   };
   // A trace, a stream class with compact headers, an event, and buffers, of which one is retired
-  // before a clear and one after. The last fact is torn.
+  // before a clear and one after. A rotation follows, and the last fact is torn.
   return fact(0, owner + wire_sized("ust/uid/1000/64-bit") + wire_sized(description)) +
          fact(1, owner + wire_numbers({0, 0})) +
          fact(2, owner + leb128(0) + wire_sized(wire_sized(schema)) + leb128(0)) +
          buffer(0xabc, 0) + buffer(1, 1) + retired(1, 500) + fact(5, "") + buffer(2, 2) +
-         retired(2, 10) + buffer(3, 3).substr(0, 5);
+         retired(2, 10) + fact(6, "") + buffer(3, 3).substr(0, 5);
 }
 
 std::string format1_rings() {
@@ -149,6 +155,24 @@ TEST(StoredFormat, VersionOneIsStillRecovered) {
   EXPECT_EQ(discarded_events(own), 8U);
   EXPECT_THAT(list_directory(own + "/ust/uid/1000/64-bit").value(),
               testing::ElementsAre("chan_0_0", "chan_t0_0", "index", "metadata"));
+}
+
+using CompactedJournal = FaultTest;
+
+TEST_F(CompactedJournal, KeepsCountsAndLetsClearFindTheTracesThatItHasForgotten) {
+  const std::string trace = begin("old", {"--buffers-pid"});
+  launch().write(0, 10);
+  ok({"stop"});
+  kill_daemon();
+  const std::string state = home().state_directory() + "/";
+  // One channel's counts, no path of a finished trace, and one that is forgotten.
+  ASSERT_TRUE(replace_file(state + list_directory(state)->at(0) + "/journal",
+                           wire_fact(7, leb128(1) + wire_counts(10) + wire_numbers({0, 1}))));
+  start_daemon();
+  EXPECT_EQ(counts().recorded, 10U);
+  EXPECT_FALSE(stream_files(trace).empty());
+  ok({"clear"});
+  EXPECT_TRUE(list_directory(trace)->empty());
 }
 
 }  // namespace

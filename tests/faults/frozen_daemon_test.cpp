@@ -63,7 +63,8 @@ TEST_F(FrozenDaemon, TracesAndNamesAProgramThatWentOnWithoutIt) {
 TEST_F(FrozenDaemon, NamesAProgramThatCameAndWentMeanwhile) {
   begin("missed");
   freeze();
-  FaultProgram program = launch({}, {"RINGTAIL_REGISTER_TIMEOUT"});
+  // Time enough for its thread to have sent its event types, however busy the machine is.
+  FaultProgram program = launch({}, {"RINGTAIL_REGISTER_TIMEOUT=1500"});
   program.write(0, 10);
   program.finish();
   daemon().signal(SIGCONT);

@@ -190,6 +190,24 @@ TEST_F(Restart, GoesOnRoundARingOfTraceFiles) {
   EXPECT_TRUE(Audit(trace).has(0, stopped.lost.overwritten, written(0)));
 }
 
+TEST_F(Restart, OverwritesNoTraceFileAfterTheFirstWasTakenAway) {
+  const std::string trace = begin("moved", {"--buffer-allocation", "per-thread", "--subbuf-size",
+                                            "4k", "--num-subbuf", "64", "--tracefile-size", "16k"});
+  FaultProgram program = launch();
+  program.write(0, 200, 200);
+  ok({"stop"});
+  ok({"start"});
+  kill_daemon();
+  const std::string first = stream_files(trace).at(0);
+  ASSERT_EQ(::rename(first.c_str(), path("away").c_str()), 0);
+  start_daemon();
+  await_programs(1);
+  program.write(0, 200, 200);
+  ok({"stop"});
+  ASSERT_EQ(::rename(path("away").c_str(), first.c_str()), 0);
+  EXPECT_TRUE(Audit(trace).has(0, 0, 400));
+}
+
 TEST_F(Restart, TakesBackTheRingsOfAPausedProgramWhenItRunsAgain) {
   const std::string trace = begin("late");
   FaultProgram paused = launch();

@@ -1,8 +1,10 @@
 #include "shm/drain/remote/ledger.hpp"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <array>
+#include <tuple>
 
 #include "protocol/base/file.hpp"
 #include "protocol/base/wire.hpp"
@@ -19,12 +21,15 @@ Ledger::Contents Ledger::load() {
     contents.standing = {};
   }
   stream::FrameDecoder decoder;
-  std::uint64_t offset = kNotesOffset;
+  begin_ = end_ = kNotesOffset + contents.standing.dropped;
+  std::uint64_t offset = begin_;
   while (true) {
     Result<std::optional<stream::Frame>> frame = decoder.next();
     if (frame && *frame) {
-      end_ += stream::encode_frame((*frame)->serial, (*frame)->message).size();
+      const std::uint64_t at = std::exchange(
+          end_, end_ + stream::encode_frame((*frame)->serial, (*frame)->message).size());
       if ((*frame)->serial > contents.standing.confirmed) {
+        open_notes_.emplace_back((*frame)->serial, at);
         contents.frames.push_back(std::move(**frame));
       }
       continue;
@@ -57,15 +62,31 @@ bool Ledger::write(std::string_view bytes, std::uint64_t offset) {
 
 void Ledger::note(std::uint64_t serial, const stream::Message& message) {
   const std::string frame = stream::encode_frame(serial, message);
-  end_ += write(frame, end_) ? frame.size() : 0;
+  if (write(frame, end_)) {
+    open_notes_.emplace_back(serial, std::exchange(end_, end_ + frame.size()));
+  }
 }
 
-void Ledger::update(const Standing& standing) { write(wire::encode(standing), 0); }
-
-void Ledger::empty() {
+void Ledger::update(Standing standing) {
   constexpr std::uint64_t kWorthDropping = 64 << 10;
-  if (end_ > kWorthDropping && ::ftruncate(file_->get(), kNotesOffset) == 0) {
+  while (!open_notes_.empty() && open_notes_.front().first <= standing.confirmed) {
+    open_notes_.pop_front();
+  }
+  const std::uint64_t needed = open_notes_.empty() ? end_ : open_notes_.front().second;
+  const bool drops = needed - begin_ > kWorthDropping;
+  const std::uint64_t begin = !drops ? begin_ : (open_notes_.empty() ? kNotesOffset : needed);
+  standing.dropped = begin - kNotesOffset;
+  if (!write(wire::encode(standing), 0) || !drops) {
+    return;
+  }
+  begin_ = begin;
+  if (open_notes_.empty()) {
+    std::ignore = ::ftruncate(file_->get(), kNotesOffset);
     end_ = kNotesOffset;
+  } else {
+    // On a busy link there is no moment when all is confirmed.
+    std::ignore = ::fallocate(file_->get(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+                              kNotesOffset, static_cast<off_t>(standing.dropped));
   }
 }
 

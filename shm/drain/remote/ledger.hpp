@@ -5,8 +5,10 @@
 // rotation that had not arrived.
 
 #include <cstdint>
+#include <deque>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "protocol/base/unique_fd.hpp"
@@ -28,7 +30,9 @@ struct Standing {
   std::uint64_t last_sequence = 0;
   /// Where the relay last said that the traces go.
   std::string directory;
-  RINGTAIL_WIRE(confirmed, undelivered, chunk, last_stream, last_sequence, directory)
+  /// The bytes of confirmed notes that have been dropped from the start. The Ledger sets it.
+  std::uint64_t dropped = 0;
+  RINGTAIL_WIRE(confirmed, undelivered, chunk, last_stream, last_sequence, directory, dropped)
 };
 
 class Ledger {
@@ -44,10 +48,9 @@ class Ledger {
   Contents load();
 
   void note(std::uint64_t serial, const stream::Message& message);
-  void update(const Standing& standing);
 
-  /// Drops the notes, once `update` has said that all are confirmed.
-  void empty();
+  /// Also gives back the space of the notes that `standing` confirms.
+  void update(Standing standing);
 
   const std::optional<Error>& failure() const { return failure_; }
 
@@ -58,7 +61,10 @@ class Ledger {
   bool write(std::string_view bytes, std::uint64_t offset);
 
   SharedFd file_;
+  std::uint64_t begin_ = kNotesOffset;
   std::uint64_t end_ = kNotesOffset;
+  /// The serial number and the offset of each note that is not confirmed.
+  std::deque<std::pair<std::uint64_t, std::uint64_t>> open_notes_;
   std::optional<Error> failure_;
 };
 

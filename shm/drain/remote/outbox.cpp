@@ -120,9 +120,6 @@ std::vector<std::string> Outbox::confirm(std::uint64_t serial) {
     bytes_ -= footprint(first);
   }
   ledger_.update(standing_);
-  if (empty()) {
-    ledger_.empty();
-  }
   return chunks;
 }
 

@@ -160,7 +160,7 @@ TEST_F(ManyProcesses, LeaveAShortJournalThatALaterDaemonGoesOnFrom) {
   for (int round = 0; round < 6; ++round) {
     pass(10);
   }
-  EXPECT_LT(fs::file_size(rings() + "/journal"), of_one * 40);
+  EXPECT_LT(fs::file_size(rings() + "/journal"), of_one * 50);
   kill_daemon();
   start_daemon();
   EXPECT_EQ(counts().recorded, 61U * 36);

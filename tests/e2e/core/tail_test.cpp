@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <csignal>
 #include <nlohmann/json.hpp>
 
@@ -26,11 +27,16 @@ TEST_F(Tailing, PrintsWhatBabeltraceFindsInTheTraceAndEndsWithTheSession) {
     ASSERT_EQ(run_program({"core_program", "flood", writer, "1", "2000"}).status, 0);
     ok({"rotate"});
   }
+  // `destroy` waits only a moment for a follower, so this one must not be busy then.
+  Lines lines(6000);
+  std::ranges::generate(lines, [&] { return tail.read_line().value_or(""); });
   LineProgram(*this).say("last");
   ok({"destroy"});
+  lines.push_back(tail.read_line().value_or(""));
   const Finished finished = tail.wait();
   EXPECT_EQ(finished.status, 0);
-  EXPECT_EQ(split_lines(finished.out), event_lines(trace));
+  EXPECT_EQ(finished.out, "");
+  EXPECT_EQ(lines, event_lines(trace));
 }
 
 TEST_F(Tailing, NeedsNeitherATimerNorAnOutputAndStartsAtThePresent) {
