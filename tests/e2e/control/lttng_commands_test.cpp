@@ -57,10 +57,10 @@ TEST(LttngCommands, EveryErrorHasLttngsNameAndNumber) {
     printf '#include <stdio.h>\nint main(void) {\n' >> errors.c
     for name in $names; do echo "printf(\"$name %d\\\\n\", $name);"; done >> errors.c
     echo '}' >> errors.c
-    $0 errors.c -o theirs; $0 -I"$2" errors.c -o ours
+    $0 errors.c -o theirs; $0 -I"$2/include" errors.c -o ours
     ./theirs > expected; ./ours | diff expected -; wc -l < expected)sh";
   const Finished compared =
-      run({"sh", "-c", script, RINGTAIL_C_COMPILER, home.path(), RINGTAIL_COMPAT "/include"});
+      run({"sh", "-c", script, RINGTAIL_C_COMPILER, home.path(), RINGTAIL_COMPAT});
   ASSERT_EQ(compared.status, 0) << compared.out << compared.err;
   EXPECT_GT(std::stoi(compared.out), 150);
 }
