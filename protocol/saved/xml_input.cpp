@@ -49,10 +49,28 @@ bool is_harmless(pugi::xml_attribute attribute) {
          (name == "encoding" && std::string_view(attribute.value()) == "percent");
 }
 
+/// Whether the node is text, with its references left as typed, and one of them is to character 0.
+bool refers_to_zero(pugi::xml_node node) {
+  std::string_view text = node.type() == pugi::node_pcdata ? node.value() : "";
+  for (std::size_t at = 0; (at = text.find("&#")) != std::string_view::npos;) {
+    text.remove_prefix(at + (text.substr(at).starts_with("&#x") ? 3 : 2));
+    const std::size_t zeros = text.find_first_not_of('0');
+    if (zeros != 0 && zeros != std::string_view::npos && text[zeros] == ';') {
+      return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 Document::Document(std::string_view untrusted, std::string origin)
     : bytes_(untrusted), origin_(std::move(origin)) {
+  // pugixml would end the value there, and say nothing.
+  tree_.load_buffer(untrusted.data(), untrusted.size(), pugi::parse_minimal);
+  if (const pugi::xml_node cut = tree_.find_node(refers_to_zero)) {
+    note(Rank::syntax, cut.offset_debug(), malformed(tag(cut.parent()) + " holds character 0"));
+  }
   const pugi::xml_parse_result parsed = tree_.load_buffer(
       untrusted.data(), untrusted.size(), pugi::parse_default | pugi::parse_doctype);
   encoding_ = parsed.encoding;

@@ -103,6 +103,8 @@ TEST(SavedReader, AFaultIsNamedWithItsLine) {
            {"a:*</name>", "a:*</name><loglevel>3</loglevel>", "f:7: a <loglevel> needs a"},
            {"&lt; 3", "&lt;", "f:6: "},
            {"&lt;", "<", "f:8: this is not well-formed XML"},
+           {"&lt; 3", "&lt; 3&#0;0", "f:8: <filter> holds character 0"},
+           {"café", "caf&#xe9;&#x00;", "f:2: <name> holds character 0"},
            {"VPID", "VPDI", "f:11: unknown context 'vpdi'; did you mean 'vpid'?"},
            {"UST", "USER", "f:3: <type> is 'USER', not UST, JUL,"},
            {"true", "yes", "f:13: <started> is 'yes', not true, false, 1 or 0"},
