@@ -30,6 +30,18 @@ std::vector<std::string> channel_names(const SessionConfig& config, Domain domai
   return names;
 }
 
+/// Whether a numbered file of one of `sized`'s streams, such as "c_0_1", could be one of `other`'s.
+bool may_share_a_file(const ChannelConfig& sized, const ChannelConfig& other) {
+  if (sized.settings.tracefile_size == 0 || other.settings.tracefile_size != 0 ||
+      (sized.domain == Domain::kernel) != (other.domain == Domain::kernel) ||
+      !other.name.starts_with(sized.name + "_")) {
+    return false;
+  }
+  const std::string ring = other.name.substr(sized.name.size() + 1);
+  return ring.find_first_not_of("0123456789tg") == std::string::npos &&
+         ring.find_first_of("0123456789") != std::string::npos;
+}
+
 Result<ChannelConfig*> add_channel(SessionConfig& config, Domain domain, const std::string& name,
                                    const ChannelSettings& settings) {
   RINGTAIL_TRY(check_count(config.channels.size() + 1, kMaxChannels, "a session", "channels"));
@@ -39,12 +51,20 @@ Result<ChannelConfig*> add_channel(SessionConfig& config, Domain domain, const s
       })) {
     return fail(ErrorCode::channel_exists, "another domain has a channel " + quote(name));
   }
+  ChannelConfig added{name, domain, settings};
+  for (const ChannelConfig& other : config.channels) {
+    if (may_share_a_file(added, other) || may_share_a_file(other, added)) {
+      return fail(ErrorCode::invalid_argument,
+                  "with a trace file size, channels " + quote(other.name) + " and " + quote(name) +
+                      " would write files of the same name; choose another name");
+    }
+  }
   if (domain == Domain::kernel) {
     RINGTAIL_TRY(check_kernel_settings(settings));
     // Only then are the programs' events in their exact order among the kernel's.
     config.settings.clock = ClockChoice::monotonic;
   }
-  return &config.channels.emplace_back(ChannelConfig{name, domain, settings});
+  return &config.channels.emplace_back(std::move(added));
 }
 
 Result<> check_channel_names(const std::vector<std::string>& names) {

@@ -36,6 +36,21 @@ TEST(ChannelSettings, SizesRoundUpWithOneWarningEach) {
   EXPECT_EQ(completed({.subbuffer_count = 1})->subbuffer_count, 2U);
 }
 
+TEST(ChannelSettings, NumberedFilesMayNotTakeAnotherChannelsNames) {
+  ModelSession session;
+  const auto enable = [&](const std::string& name, std::uint64_t file_size) {
+    return session(
+               request::EnableChannels{.channels = {name},
+                                       .settings = ChannelSettings{.tracefile_size = file_size}})
+        .has_value();
+  };
+  ASSERT_TRUE(enable("a", 8 << 20) && enable("b_1", 0));
+  EXPECT_FALSE(enable("a_0", 0));
+  EXPECT_FALSE(enable("a_t2g1", 0));
+  EXPECT_FALSE(enable("b", 8 << 20));
+  EXPECT_TRUE(enable("b", 0) && enable("a_0", 8 << 20) && enable("a_errors", 0));
+}
+
 TEST(ChannelSettings, TheBoundsThemselvesAreAllowed) {
   EXPECT_TRUE(completed({.subbuffer_size = 512 << 20, .subbuffer_count = 32}));
   EXPECT_TRUE(completed({.subbuffer_count = 4096, .switch_timer_us = 0, .read_timer_us = 1000}));
