@@ -161,8 +161,11 @@ void SessionDirectory::restore(drain::StoredSession stored, const Answer<Nothing
   };
   // A stalled output must not keep the whole daemon waiting.
   const SessionConfig& config = stored.record.config;
-  config.active&& has_kernel_channel(config) ? actor_.after(std::chrono::seconds(3), go_on)
-                                             : go_on();
+  if (config.active && has_kernel_channel(config)) {
+    actor_.after(std::chrono::seconds(3), go_on);
+  } else {
+    go_on();
+  }
   add(std::move(stored), OpenSession::Kind::restored,
       [this, name, go_on](const Result<Reply>& opened) {
         environment_.log->warn(
