@@ -18,7 +18,7 @@ Finished run_lttng_script(const TempDirectory& home, const std::string& setup,
       command.end(),
       {"sh", "-c",
        setup + "\ncd \"$HOME\" && " RINGTAIL_C_COMPILER
-               " -Wall -Werror $flags lttng_control.c -o control"
+               " -Wall -Werror -Wno-deprecated-declarations $flags lttng_control.c -o control"
                " $(pkg-config --cflags --libs lttng-ctl lttng-ust) && sh lttng_script.sh"});
   return run(command, {"HOME=" + home.path(), "LTTNG_HOME=" + home.path(), "RINGTAIL_HOME",
                        "PATH=/usr/bin:/bin", "TMPDIR", "LTTNG_UST_REGISTER_TIMEOUT=30000",

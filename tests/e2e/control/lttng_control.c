@@ -161,6 +161,7 @@ static void regular_session(void) {
   SHOW(lttng_start_tracing("api"));
   SHOW(lttng_start_tracing("api"));
   SHOW(lttng_regenerate_metadata("api"));
+  SHOW(lttng_metadata_regenerate("api"));
   track();
   emit();
   list(handle);

@@ -203,6 +203,7 @@ TEST_F(Kernel, ListsItsEventsAndExplainsSlips) {
                              testing::HasSubstr("  irq_softirq_entry\n")));
   EXPECT_THAT(ok({"list", "-k", "--syscall", "--fields"}),
               testing::HasSubstr("  lseek\n    fd: uint32\n    offset: int64\n"));
+  EXPECT_EQ(ok({"list", "-k", "-S"}), ok({"list", "-k", "--syscall"}));
   const Process program = start_program({"kernel_program"});
   create_for(program);
   const auto says = [&](const Arguments& words, int status, const std::string& text) {
