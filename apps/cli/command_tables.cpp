@@ -18,7 +18,7 @@ Options common_options() {
 FrontEnd ringtail_front_end() {
   return {.program = "ringtail",
           .summary = "Record and read traces of programs",
-          .commands = all_commands(),
+          .commands = completed(all_commands()),
           .examples = {"record -- ./app", "view", "help record"},
           .version_line = "ringtail " RINGTAIL_VERSION_TEXT,
           .exit_status = [](const std::string& /*command*/, const Error& error) {
@@ -26,23 +26,23 @@ FrontEnd ringtail_front_end() {
           }};
 }
 
-std::vector<Command> commands_of(const FrontEnd& front_end) {
-  std::vector<Command> commands = front_end.commands;
+std::vector<Command> completed(std::vector<Command> commands) {
   commands.push_back({.name = "version", .summary = "Show the version", .examples = {"version"}});
   commands.push_back({.name = "help",
                       .summary = "Show the help of a command",
                       .operands = "[COMMAND]",
                       .most_operands = 1,
                       .examples = {"help enable-event"}});
+  const Options common = common_options();
   for (Command& command : commands) {
-    command.options = command.options + common_options();
+    command.options = std::move(command.options) + common;
   }
   return commands;
 }
 
 Command top_level_of(const FrontEnd& front_end) {
   std::string list = "Commands:";
-  for (const Command& command : commands_of(front_end)) {
+  for (const Command& command : front_end.commands) {
     list += fmt::format("\n  {:<17}{}", command.name, command.summary);
   }
   return {.summary = front_end.summary,

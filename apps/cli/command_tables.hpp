@@ -11,8 +11,8 @@ namespace ringtail::cli {
 
 FrontEnd ringtail_front_end();
 
-/// With `help` and `version`, and with the flags that every command has.
-std::vector<Command> commands_of(const FrontEnd& front_end);
+/// Adds `help` and `version`, and the flags that every command has.
+std::vector<Command> completed(std::vector<Command> commands);
 
 /// The program itself, as a command whose operands are another command's line.
 Command top_level_of(const FrontEnd& front_end);

@@ -34,7 +34,7 @@ Words actions_in(const std::string& details) {
 class Completer {
  public:
   explicit Completer(const FrontEnd& front_end)
-      : commands_(commands_of(front_end)), top_(top_level_of(front_end)) {}
+      : commands_(front_end.commands), top_(top_level_of(front_end)) {}
 
   std::string complete(const Words& words) {
     for (std::size_t index = 0; index < words.size(); ++index) {
@@ -208,7 +208,7 @@ class Completer {
     }
   }
 
-  std::vector<Command> commands_;
+  const std::vector<Command>& commands_;
   Command top_;
   const Command* command_ = &top_;
   Flags flags_;

@@ -18,7 +18,7 @@ namespace {
 class Dispatcher {
  public:
   Dispatcher(const FrontEnd& front_end, Console& console)
-      : front_end_(front_end), console_(console), commands_(commands_of(front_end)) {}
+      : front_end_(front_end), console_(console) {}
 
   Result<> dispatch(const Words& words) {
     const Command top = top_level_of(front_end_);
@@ -95,13 +95,13 @@ class Dispatcher {
 
   Words command_names() const {
     Words names;
-    std::ranges::transform(commands_, std::back_inserter(names), &Command::name);
+    std::ranges::transform(front_end_.commands, std::back_inserter(names), &Command::name);
     return names;
   }
 
   Result<const Command*> find_command(const std::string& name) const {
-    const auto found = std::ranges::find(commands_, name, &Command::name);
-    if (found != commands_.end()) {
+    const auto found = std::ranges::find(front_end_.commands, name, &Command::name);
+    if (found != front_end_.commands.end()) {
       return &*found;
     }
     const std::string near = nearest_hint(name, command_names());
@@ -137,7 +137,6 @@ class Dispatcher {
 
   const FrontEnd& front_end_;
   Console& console_;
-  std::vector<Command> commands_;
 };
 
 }  // namespace

@@ -12,7 +12,7 @@ namespace ringtail::cli {
 struct FrontEnd {
   std::string program;
   std::string summary;
-  /// `help` and `version` are added.
+  /// As `completed` returns them.
   std::vector<Command> commands;
   Words examples;
   /// What `version` prints.

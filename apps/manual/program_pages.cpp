@@ -45,7 +45,7 @@ Page overview(const cli::FrontEnd& front_end) {
   const cli::Command top = cli::top_level_of(front_end);
   Page page = begin_page(front_end.program, top);
   page.heading("COMMANDS");
-  for (const cli::Command& command : cli::commands_of(front_end)) {
+  for (const cli::Command& command : front_end.commands) {
     page.item(page_name(front_end.program, command) + "(1)", command.summary + ".");
   }
   add_flags_and_examples(page, front_end.program, top);
@@ -91,7 +91,7 @@ void add_flag_from_help(Page& page, const std::vector<std::string>& lines, std::
 
 std::vector<Page> command_pages(const cli::FrontEnd& front_end) {
   std::vector pages{overview(front_end)};
-  for (const cli::Command& command : cli::commands_of(front_end)) {
+  for (const cli::Command& command : front_end.commands) {
     Page& page = pages.emplace_back(begin_page(front_end.program, command));
     page.heading("DESCRIPTION");
     page.prose(command.summary + ".\n\n" + command.details);

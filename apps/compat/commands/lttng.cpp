@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "apps/cli/command_tables.hpp"
 #include "apps/cli/commands.hpp"
 #include "apps/cli/front_end.hpp"
 #include "apps/cli/invocation.hpp"
@@ -179,7 +180,7 @@ std::vector<Command> lttng_commands() {
   std::ranges::find(commands, "add-context", &Command::name)->run = [](Invocation& call) {
     return run_for_each_item(call, add_context_command(), ErrorCode::context_exists, "--type");
   };
-  return commands;
+  return completed(std::move(commands));
 }
 
 /// LTTng words the command and the flag differently, and scripts cut the number out of either.
