@@ -32,6 +32,7 @@ ringtail_library(reading
     report.cpp
     selection.cpp
     source.cpp
+    source_lines.cpp
     spans.cpp
     statistics.cpp
     stats.cpp

@@ -59,7 +59,7 @@ std::uint64_t ObjectFile::first_address() const {
   return start;
 }
 
-Symbol ObjectFile::symbol_at(std::uint64_t address, bool is_return_address) const {
+Symbol ObjectFile::symbol_at(std::uint64_t address, bool is_return_address) {
   const std::uint64_t back = is_return_address ? 1 : 0;
   GElf_Off offset = 0;
   GElf_Sym entry{};
@@ -73,11 +73,11 @@ Symbol ObjectFile::symbol_at(std::uint64_t address, bool is_return_address) cons
   if (offset + back != 0) {
     symbol.description += fmt::format("+{:#x}", offset + back);
   }
-  int line = 0;
-  Dwfl_Line* row = dwfl_module_getsrc(module_, address - back);
-  if (const char* file = dwfl_lineinfo(row, nullptr, &line, nullptr, nullptr, nullptr)) {
-    const std::string_view path = file;
-    symbol.description += fmt::format(" at {}:{}", path.substr(path.rfind('/') + 1), line);
+  if (!lines_) {
+    lines_.emplace(module_);
+  }
+  if (const std::string line = lines_->line_at(address - back); !line.empty()) {
+    symbol.description += " at " + line;
   }
   return symbol;
 }

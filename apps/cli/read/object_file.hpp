@@ -2,8 +2,10 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 
+#include "apps/cli/read/source_lines.hpp"
 #include "protocol/base/error.hpp"
 
 struct Dwfl;
@@ -28,11 +30,12 @@ class ObjectFile {
   std::uint64_t first_address() const;
 
   /// A return address is given the line of the call before it.
-  Symbol symbol_at(std::uint64_t address, bool is_return_address) const;
+  Symbol symbol_at(std::uint64_t address, bool is_return_address);
 
  private:
   std::shared_ptr<Dwfl> session_;
   Dwfl_Module* module_ = nullptr;
+  std::optional<SourceLines> lines_;
 };
 
 }  // namespace ringtail::reading

@@ -53,6 +53,10 @@ TEST_F(LttngTraceTest, ReadsFunctionsAllocationsAndSymbols) {
   EXPECT_EQ(heap["unfreed"][0]["bytes"], 777'777);
   EXPECT_THAT(heap["unfreed"][0]["origin"].get<std::string>(), HasSubstr("at lttng_workload.c:30"));
 
+  // Clang leaves this index out.
+  ASSERT_EQ(run({"objcopy", "--remove-section=.debug_aranges", peer.path("work")}).status, 0);
+  EXPECT_EQ(ok({"view", trace, "--symbols", "-e", "*:func_entry"}), entries);
+
   std::filesystem::copy_file("/bin/true", peer.path("work"),
                              std::filesystem::copy_options::overwrite_existing);
   const Finished rebuilt = read({"view", trace, "--symbols", "-e", "*:func_entry"});
