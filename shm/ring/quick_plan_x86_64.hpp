@@ -121,8 +121,9 @@ aborted:
 }
 
 [[gnu::always_inline]] inline bool QuickPlan::try_steps(const std::byte* staged) const {
-  // r9 counts up to 0 through the steps. For text, r8 is its start, rbx its limit and r10 the bytes
+  // r9 counts up to 0 through the steps. For text, r8 is its start, r12 its limit and r10 the bytes
   // done. It is measured as it is copied, 64 bytes at a time unless those leave the page.
+  // rbx will not do: Clang may keep the frame's base in it, and then ignores the clobber.
   asm goto(RINGTAIL_BEGIN_RECORD
            "movq " RINGTAIL_PLAN(offset_mask) ", %%r10\n"
            "andq %%rcx, %%r10\n"
@@ -150,8 +151,8 @@ aborted:
            "testq %%r8, %%r8\n"
            "jz %l[aborted]\n"
            "movzwl %c[end] + 4(%[plan], %%r9), %%eax\n"
-           "movsbq %c[end] + 6(%[plan], %%r9), %%rbx\n"
-           "orq (%[staged], %%rax), %%rbx\n"
+           "movsbq %c[end] + 6(%[plan], %%r9), %%r12\n"
+           "orq (%[staged], %%rax), %%r12\n"
            "movl $0, %%r10d\n"
            "jz 8f\n"
            "6: leal 64(%%r8, %%r10), %%eax\n"
@@ -166,15 +167,15 @@ aborted:
            "jnz 7f\n"
            "addl $16, %%r10d\n"
            ".endr\n"
-           "cmpq %%rbx, %%r10\n"
+           "cmpq %%r12, %%r10\n"
            "jae 8f\n"
            "cmpl %[longest_text], %%r10d\n"
            "jb 6b\n"
            "jmp %l[aborted]\n"
            "7: bsfl %%eax, %%eax\n"
            "addl %%eax, %%r10d\n"
-           "8: cmpq %%rbx, %%r10\n"
-           "cmovaq %%rbx, %%r10\n"
+           "8: cmpq %%r12, %%r10\n"
+           "cmovaq %%r12, %%r10\n"
            "movb $0, (%%rdx, %%r10)\n"
            "leaq 1(%%rdx, %%r10), %%rdx\n"
            "9: addq $8, %%r9\n"
@@ -187,7 +188,7 @@ aborted:
            : RINGTAIL_PLAN_OPERANDS, RINGTAIL_AT(first_step), RINGTAIL_AT(one_record),
              [end] "i"(offsetof(QuickPlan, steps) + sizeof steps), [longest_text] "i"(kLongestText),
              [staged] "r"(staged)
-           : "rax", "rbx", "rcx", "rdx", "r8", "r9", "r10", "r11", "xmm0", "xmm1", "memory", "cc"
+           : "rax", "r12", "rcx", "rdx", "r8", "r9", "r10", "r11", "xmm0", "xmm1", "memory", "cc"
            : aborted);
   return true;
 aborted:
