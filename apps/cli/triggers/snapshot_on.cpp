@@ -20,7 +20,7 @@ std::string snapshot_trigger_name(const std::string& session, std::size_t index)
 
 /// Snapshots of one session are numbered at the ends of their names.
 std::uint64_t number_of_snapshot(const std::string& path) {
-  return std::strtoull(path.c_str() + path.rfind('-') + 1, nullptr, 10);
+  return std::strtoull(path.c_str() + (path.rfind('-') + 1), nullptr, 10);
 }
 
 }  // namespace
