@@ -53,6 +53,7 @@ if(RINGTAIL_SANITIZE)
   add_compile_options(-fsanitize=${RINGTAIL_SANITIZE} -fno-sanitize=null,vptr
                       -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${RINGTAIL_SANITIZE})
+  add_compile_definitions(RINGTAIL_SANITIZED)
   if(RINGTAIL_SANITIZE STREQUAL "thread" AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     # Says only that fences are not modelled, which can cause a false report but hides none.
     add_compile_options(-Wno-tsan)

@@ -7,7 +7,6 @@ set(CMAKE_BUILD_WITH_INSTALL_RPATH OFF)
 
 # For tests that compile programs of their own.
 if(RINGTAIL_SANITIZE)
-  set(is_sanitized ON)
   set(sanitize_flag -fsanitize=${RINGTAIL_SANITIZE})
 endif()
 

@@ -9,7 +9,7 @@ namespace ringtail::tracer {
 bool take_private_descriptor_table() {
   constexpr long kCloseRange = 436;
   constexpr unsigned kUnshare = 2;
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#if defined(RINGTAIL_SANITIZED)
   constexpr unsigned kFirstClosed = STDERR_FILENO + 1;  // For the sanitizer's reports.
 #else
   constexpr unsigned kFirstClosed = 0;

@@ -18,6 +18,12 @@ using Environment = std::vector<std::string>;
 
 inline constexpr std::chrono::seconds kPatience{120};
 
+#if defined(RINGTAIL_SANITIZED)
+inline constexpr bool kSanitized = true;
+#else
+inline constexpr bool kSanitized = false;
+#endif
+
 struct Finished {
   /// The exit status, or 128 plus the signal that ended the process.
   int status = -1;

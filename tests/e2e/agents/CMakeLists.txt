@@ -12,8 +12,7 @@ ringtail_test(agents
         ringtail_ust stateful stateful_plugin stateful_with_dump
   UNSANITIZED)
 target_compile_definitions(agents_test PRIVATE
-  RINGTAIL_COMPAT_PATH="${PROJECT_BINARY_DIR}/${RINGTAIL_COMPAT_DIR}"
-  RINGTAIL_IS_SANITIZED=$<BOOL:${is_sanitized}>)
+  RINGTAIL_COMPAT_PATH="${PROJECT_BINARY_DIR}/${RINGTAIL_COMPAT_DIR}")
 
 if(TARGET ringtail_java_agents)
   set(sources "${CMAKE_CURRENT_SOURCE_DIR}/programs/JulProgram.java")

@@ -14,7 +14,6 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 
 inline const std::string kAgentPrograms = RINGTAIL_SOURCE_DIR "/tests/e2e/agents/programs/";
-inline constexpr bool kSanitized = RINGTAIL_IS_SANITIZED != 0;
 inline constexpr const char* kNotForSanitized =
     "a sanitized library cannot be loaded into a program that is not";
 

@@ -32,11 +32,9 @@ TEST(LttngCommands, AScriptAndAControlProgramBehaveAsUnderLttng) {
   const Finished expected =
       run_lttng_script(theirs, "flags=", ::geteuid() == 0 ? unprivileged : Arguments{});
   ASSERT_EQ(expected.status, 0) << expected.out << expected.err;
-  const std::string sanitizers = RINGTAIL_SANITIZERS;
   const Finished actual = run_lttng_script(
       ours,
-      "eval \"$('" + product_program("ringtail") +
-          "' compat-env)\"; flags=" + (sanitizers.empty() ? "" : "-fsanitize=" + sanitizers),
+      "eval \"$('" + product_program("ringtail") + "' compat-env)\"; flags=" RINGTAIL_SANITIZE_FLAG,
       {});
   EXPECT_EQ(actual.err, "");
   EXPECT_EQ(actual.out, expected.out);

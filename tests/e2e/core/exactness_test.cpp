@@ -5,11 +5,7 @@ namespace ringtail::test {
 namespace {
 
 constexpr std::uint32_t kWriters = 8;
-#if defined(__SANITIZE_ADDRESS__)
-constexpr std::uint32_t kEventsPerWriter = 50'000;
-#else
-constexpr std::uint32_t kEventsPerWriter = 1'250'000;
-#endif
+constexpr std::uint32_t kEventsPerWriter = kSanitized ? 50'000 : 1'250'000;
 constexpr std::uint64_t kFlood = std::uint64_t{kWriters} * kEventsPerWriter;
 
 class Flood : public TracingTest {

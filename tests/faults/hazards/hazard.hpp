@@ -13,12 +13,6 @@
 
 namespace ringtail::test {
 
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-inline constexpr bool kSanitized = true;
-#else
-inline constexpr bool kSanitized = false;
-#endif
-
 /// The status of a hazard_program that was not permitted one of its steps.
 inline constexpr int kNotPermitted = 77;
 
