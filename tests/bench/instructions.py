@@ -39,10 +39,10 @@ def by_stepping(session: Recording, count_steps: Path) -> float:
         for _ in range(repeats):
             workload.ask("steps", events)
             workload.events += 2
-            one, more = (int(workload.process.stderr.readline()) for _ in range(2))
-            counts.append((more - one) / events)
+            counts.append([int(workload.process.stderr.readline()) for _ in range(2)])
     # The clock's own loop goes round again if a tick comes while it is being stepped.
-    return min(counts)
+    one, more = (min(column) for column in zip(*counts))
+    return (more - one) / events
 
 
 def by_callgrind(session: Recording) -> float:

@@ -15,7 +15,7 @@ from pathlib import Path
 from registry import row
 from report import Table, figure
 from setting import Flavour, Setting
-from tracers import SOURCES, Tracer, expect_events
+from tracers import BUFFERS, SOURCES, Tracer, expect_events
 
 STARTS = Table("`start`, with", "Ringtail", "LTTng", "Ratio")
 IDLE = Table("Idle daemon", "Wake-ups", "Resident", "Of that, private", "Peak")
@@ -24,8 +24,6 @@ IDLE_SECONDS = 10
 STARTS_TIMED = 5
 
 LAUNCH = 'exec 3<&0; for _ in $(seq "$1"); do "$0" <&3 & done; wait'
-# Timed by a shell, since Python takes longer to start a process than a command takes to run.
-TIMED = 'before=$EPOCHREALTIME; "$@" >/dev/null || exit; echo "$before $EPOCHREALTIME"'
 
 
 def resident_program(setting: Setting, flavour: Flavour) -> Path:
@@ -58,14 +56,13 @@ def start_milliseconds(tracer: Tracer, program: Path, count: int) -> float:
     with registered(tracer, program, count) as record_one_each:
         for _ in range(STARTS_TIMED):
             tracer.control("create", "bench", "-o", trace)
-            tracer.control("enable-channel", "-u", "--subbuf-size=1M", "--num-subbuf=16", "bench")
+            tracer.control("enable-channel", "-u", *BUFFERS, "bench")
             tracer.control("enable-event", "-u", "-c", "bench", "bench:*")
-            before, after = tracer.run(["bash", "-c", TIMED, "bash", *tracer.cli, "start"]).split()
+            spans.append(tracer.milliseconds_of([*tracer.cli, "start"]))
             record_one_each()
             tracer.control("destroy", "bench")
             expect_events(trace, count)
             shutil.rmtree(trace)
-            spans.append((float(after) - float(before)) * 1000)
     return statistics.median(spans)
 
 

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import time
@@ -13,6 +14,7 @@ from pathlib import Path
 SOURCES = Path(__file__).resolve().parent
 NOBODY = 65534 if os.geteuid() == 0 else None
 TIME_LIMIT = 600
+BUFFERS = ("--subbuf-size=1M", "--num-subbuf=16")
 
 
 def run(command: Sequence[object], **environment: str) -> str:
@@ -74,6 +76,13 @@ class Tracer:
             raise RuntimeError(f"{command} failed: {errors}")
         return output
 
+    def milliseconds_of(self, *commands: Sequence[object]) -> float:
+        """Timed by a shell, since Python takes longer to start a process than a command runs."""
+        lines = "; ".join(shlex.join(map(str, command)) for command in commands)
+        script = f'before=$EPOCHREALTIME; {{ {lines}; }} >/dev/null; echo "$before $EPOCHREALTIME"'
+        before, after = self.run(["bash", "-ec", script]).split()
+        return (float(after) - float(before)) * 1000
+
     def control(self, *words: object) -> str:
         return self.run([*self.cli, *words])
 
@@ -103,8 +112,7 @@ class Tracer:
         shutil.rmtree(trace, ignore_errors=True)
         self.control("create", "bench", "-o", trace)
         try:
-            self.control("enable-channel", "-u", "--subbuf-size=1M", "--num-subbuf=16", *channel,
-                         "bench")
+            self.control("enable-channel", "-u", *BUFFERS, *channel, "bench")
             self.control("enable-event", "-u", "-c", "bench", *rule)
             for context in contexts:
                 self.control("add-context", "-u", "-c", "bench", "-t", context)
