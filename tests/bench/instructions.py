@@ -35,13 +35,13 @@ def by_stepping(session: Recording, count_steps: Path) -> float:
     with session.running([count_steps]) as workload:
         workload.ask("bulk", 100)
         assert workload.process.stderr
-        counts = []
+        counts: list[list[int]] = []
         for _ in range(repeats):
             workload.ask("steps", events)
             workload.events += 2
             counts.append([int(workload.process.stderr.readline()) for _ in range(2)])
     # The clock's own loop goes round again if a tick comes while it is being stepped.
-    one, more = (min(column) for column in zip(*counts))
+    one, more = (min(count[side] for count in counts) for side in range(2))
     return (more - one) / events
 
 
