@@ -1,4 +1,4 @@
-add_executable(ringtaild daemonize.cpp idle_memory.cpp init_system.cpp initial_sessions.cpp
+add_executable(ringtaild daemonize.cpp init_system.cpp initial_sessions.cpp memory.cpp
                          main.cpp main_thread.cpp options.cpp)
 target_link_libraries(ringtaild PRIVATE ringtail_actors ringtail_client ringtail_saved CLI11::CLI11
                                         PkgConfig::SYSTEMD)

@@ -7,10 +7,10 @@
 #include "actors/service_actor.hpp"
 #include "apps/client/users.hpp"
 #include "apps/daemon/daemonize.hpp"
-#include "apps/daemon/idle_memory.hpp"
 #include "apps/daemon/init_system.hpp"
 #include "apps/daemon/initial_sessions.hpp"
 #include "apps/daemon/main_thread.hpp"
+#include "apps/daemon/memory.hpp"
 #include "apps/daemon/options.hpp"
 #include "shm/drain/truncation_guard.hpp"
 
@@ -120,6 +120,7 @@ Result<> run(const Options& options) {
 }  // namespace ringtail::daemon
 
 int main(int argc, char** argv) {
+  ringtail::daemon::share_one_heap();
   const auto parsed = ringtail::daemon::parse_options(argc, argv);
   if (const int* status = std::get_if<int>(&parsed)) {
     return *status;

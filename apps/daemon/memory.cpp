@@ -1,4 +1,4 @@
-#include "apps/daemon/idle_memory.hpp"
+#include "apps/daemon/memory.hpp"
 
 #include <malloc.h>
 #include <sys/mman.h>
@@ -10,6 +10,8 @@
 #include "protocol/base/file.hpp"
 
 namespace ringtail::daemon {
+
+void share_one_heap() { ::mallopt(M_ARENA_MAX, 1); }
 
 void release_idle_memory() {
   std::istringstream mappings(read_file("/proc/self/smaps").value_or(""));
