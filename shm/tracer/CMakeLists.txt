@@ -10,8 +10,8 @@ ringtail_hot(ringtail_recording)
 target_compile_options(ringtail_recording PUBLIC -ftls-model=initial-exec)
 
 add_library(ringtail_tracer SHARED
-  callbacks_api.cpp guarded_fd.cpp hit_api.cpp link.cpp modules_api.cpp probe_api.cpp
-  probe_table.cpp registry.cpp runtime.cpp site_table.cpp)
+  callbacks_api.cpp daemon_socket.cpp guarded_fd.cpp hit_api.cpp link.cpp modules_api.cpp
+  probe_api.cpp probe_table.cpp registry.cpp runtime.cpp site_table.cpp)
 add_library(Ringtail::tracer ALIAS ringtail_tracer)
 # No search path: it needs none of our libraries, and each place to look delays a program's start.
 set_target_properties(ringtail_tracer PROPERTIES

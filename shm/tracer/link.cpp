@@ -9,6 +9,7 @@
 
 #include "protocol/base/file.hpp"
 #include "protocol/base/unix_address.hpp"
+#include "shm/tracer/daemon_socket.hpp"
 #include "shm/tracer/state_dump.hpp"
 
 namespace ringtail::tracer {
@@ -94,11 +95,7 @@ bool Link::take_wake_ups() {
 
 Result<> Link::connect() {
   socket_ = {};
-  RINGTAIL_LET(address, UnixAddress::of_path(daemon_.home.app_socket()));
-  UniqueFd fd(::socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
-  if (!fd || ::connect(fd.get(), address.get(), address.size()) != 0) {
-    return fail(ErrorCode::no_daemon, "no daemon");
-  }
+  RINGTAIL_LET(fd, connect_to_daemon(daemon_.home));
   socket_ = GuardedFd(std::move(fd));
   reader_ = FrameReader(app::kMaxFrameToProgram);
   writer_ = {};

@@ -8,6 +8,7 @@
 #include <cstring>
 
 #include "protocol/base/unix_address.hpp"
+#include "shm/tracer/daemon_socket.hpp"
 #include "shm/tracer/perf_counters.hpp"
 #include "shm/tracer/rcu.hpp"
 
@@ -74,7 +75,7 @@ Runtime::Runtime() : timeout_(registration_timeout()) {
   registry_.instance = random_id();
   for (Home& home : Home::of_program()) {
     // With no socket, the program need not wait for our thread to find that out.
-    const bool absent = ::access(home.app_socket().c_str(), F_OK) != 0 && errno == ENOENT;
+    const bool absent = !may_have_daemon(home);
     registry_.daemons.push_back(
         {std::move(home), absent ? DaemonState::Presence::absent : DaemonState::Presence::unknown});
   }

@@ -9,6 +9,7 @@
 #include "apps/cli/record/preloads.hpp"
 #include "apps/cli/record/summary.hpp"
 #include "apps/cli/record/traced_command.hpp"
+#include "apps/cli/record/user_channel.hpp"
 #include "apps/cli/setting_flags.hpp"
 #include "apps/cli/status_text.hpp"
 #include "apps/cli/triggers/snapshot_on.hpp"
@@ -96,20 +97,14 @@ Result<RecordPlan> read_plan(const Flags& flags) {
   return plan;
 }
 
-/// Unless the user has chosen, rings that ride out 160 ms of a stalled disk at 10 million events a
-/// second. Rings in files and a flight recorder's are always paid for in full, so they stay small.
-std::optional<ChannelSettings> user_channel_of(const RecordPlan& plan) {
-  constexpr std::uint32_t kSubbuffers = 64;
-  const bool is_plain = !plan.channel && plan.session.streams() && plan.session.shm_path.empty();
-  return is_plain ? ChannelSettings{.subbuffer_count = kSubbuffers} : plan.channel;
-}
-
 Result<> configure_and_start(Invocation& call, const RecordPlan& plan) {
   const std::string& session = plan.session.name;
   const Tracker own_descendants{TrackerKind::descendants, false, {std::to_string(::getpid())}};
   RINGTAIL_TRY(call.tell(request::Track{.session = session, .changes = {own_descendants}}));
-  RINGTAIL_TRY(call.tell(request::EnableChannels{
-      .session = session, .channels = {kDefaultChannel}, .settings = user_channel_of(plan)}));
+  RINGTAIL_TRY(
+      call.tell(request::EnableChannels{.session = session,
+                                        .channels = {kDefaultChannel},
+                                        .settings = user_channel_of(plan.session, plan.channel)}));
   const bool has_kernel = !plan.kernel_rules.empty();
   const Words contexts = has_kernel ? contexts_for(Domain::user, plan.contexts) : plan.contexts;
   if (!contexts.empty()) {

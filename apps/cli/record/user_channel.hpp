@@ -1,0 +1,19 @@
+#pragma once
+
+#include <optional>
+
+#include "protocol/control/config.hpp"
+
+namespace ringtail::cli {
+
+/// Unless the user has `chosen`, rings that ride out 160 ms of a stalled disk at 10 million events
+/// a second. Rings in files and a flight recorder's are always paid for in full, so they stay
+/// small.
+inline std::optional<ChannelSettings> user_channel_of(
+    const SessionSettings& session, const std::optional<ChannelSettings>& chosen) {
+  constexpr std::uint32_t kSubbuffers = 64;
+  const bool is_plain = !chosen && session.streams() && session.shm_path.empty();
+  return is_plain ? ChannelSettings{.subbuffer_count = kSubbuffers} : chosen;
+}
+
+}  // namespace ringtail::cli
