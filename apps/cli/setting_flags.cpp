@@ -48,7 +48,7 @@ Result<Domain> read_domain(const Flags& flags) {
 Options session_setting_options() {
   return {{"-o,--output", "DIR", "A new or empty directory (default: in ~/ringtail-traces)"},
           {"--snapshot", "", "Flight recorder: keep the latest events in memory only"},
-          {"--clock", "CLOCK", "auto (the TSC where it is safe) or monotonic"},
+          {"--clock", "CLOCK", "auto (the TSC where it is safe), monotonic or unordered"},
           {"--shm-path", "DIR", "Keep the rings in files here, for `ringtail recover`"}};
 }
 

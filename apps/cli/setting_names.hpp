@@ -16,7 +16,7 @@ inline Words names_of(Ownership) { return {"user", "process"}; }
 inline Words names_of(Allocation) { return {"per-cpu", "per-thread"}; }
 inline Words names_of(OutputMethod) { return {"mmap", "splice"}; }
 inline Words names_of(HeaderChoice) { return {"auto", "compact", "large"}; }
-inline Words names_of(ClockChoice) { return {"auto", "monotonic"}; }
+inline Words names_of(ClockChoice) { return {"auto", "monotonic", "unordered"}; }
 inline Words names_of(SessionMode) { return {"regular", "snapshot"}; }
 inline Words names_of(LevelMatch) { return {"any", "at-least", "exactly"}; }
 inline Words names_of(TrackerKind) { return {"vpid", "vuid", "vgid", "executable", "descendants"}; }

@@ -12,10 +12,15 @@ namespace {
 
 Result<SessionSettings> read_settings(const ringtail_ctl_session_settings* from) {
   RINGTAIL_LET(given, read_sized(from, "the session's settings"));
-  if (given.flags >= RINGTAIL_CTL_ENDS_WITH_PROCESS << 1) {
+  if (given.flags >= RINGTAIL_CTL_UNORDERED_CLOCK << 1) {
     return fail(ErrorCode::unsupported, "the session's settings have an unknown flag");
   }
   const auto has = [&](std::uint64_t flag) { return (given.flags & flag) != 0; };
+  if (has(RINGTAIL_CTL_MONOTONIC_CLOCK) && has(RINGTAIL_CTL_UNORDERED_CLOCK)) {
+    return fail(ErrorCode::invalid_argument, "the session's settings name two clocks");
+  }
+  const ClockChoice tsc =
+      has(RINGTAIL_CTL_UNORDERED_CLOCK) ? ClockChoice::unordered : ClockChoice::automatic;
   std::string output;
   Destination destination;
   RINGTAIL_TRY(read_destination(given.output, given.tls, output, destination));
@@ -25,7 +30,7 @@ Result<SessionSettings> read_settings(const ringtail_ctl_session_settings* from)
       .mode = has(RINGTAIL_CTL_SNAPSHOT) ? SessionMode::snapshot : SessionMode::regular,
       .output = output,
       .no_output = has(RINGTAIL_CTL_NO_OUTPUT),
-      .clock = has(RINGTAIL_CTL_MONOTONIC_CLOCK) ? ClockChoice::monotonic : ClockChoice::automatic,
+      .clock = has(RINGTAIL_CTL_MONOTONIC_CLOCK) ? ClockChoice::monotonic : tsc,
       .shm_path = shm_path,
       .ends_with_creator = has(RINGTAIL_CTL_ENDS_WITH_PROCESS),
       .destination = destination,
@@ -37,6 +42,7 @@ const ringtail_ctl_session* c_session(Arena& arena, const SessionConfig& session
   const int flags = (settings.mode == SessionMode::snapshot ? RINGTAIL_CTL_SNAPSHOT : 0) |
                     (settings.no_output ? RINGTAIL_CTL_NO_OUTPUT : 0) |
                     (settings.clock == ClockChoice::monotonic ? RINGTAIL_CTL_MONOTONIC_CLOCK : 0) |
+                    (settings.clock == ClockChoice::unordered ? RINGTAIL_CTL_UNORDERED_CLOCK : 0) |
                     (settings.ends_with_creator ? RINGTAIL_CTL_ENDS_WITH_PROCESS : 0);
   return arena.keep<ringtail_ctl_session>({.settings = arena.keep<ringtail_ctl_session_settings>(
                                                {.name = arena.copy(settings.name),

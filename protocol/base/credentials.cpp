@@ -9,6 +9,7 @@
 #include <string>
 
 #include "protocol/base/system.hpp"
+#include "protocol/base/umask.hpp"
 
 namespace ringtail {
 namespace {
@@ -34,7 +35,7 @@ bool set_thread_credentials(const Credentials& wanted) {
 }  // namespace
 
 Credentials Credentials::current() {
-  Credentials own{::geteuid(), ::getegid()};
+  Credentials own{.uid = ::geteuid(), .gid = ::getegid(), .umask = thread_umask()};
   own.groups.resize(static_cast<std::size_t>(std::max(::getgroups(0, nullptr), 0)));
   const int count = ::getgroups(static_cast<int>(own.groups.size()), own.groups.data());
   own.groups.resize(static_cast<std::size_t>(std::max(count, 0)));
@@ -47,6 +48,8 @@ bool Credentials::is_in_group(std::uint32_t group) const {
 
 Result<ActingAs> ActingAs::user(const Credentials& wanted) {
   ActingAs scope;
+  scope.before_ = Credentials::current();
+  set_thread_umask(wanted.umask);
   if (wanted.uid == ::geteuid()) {
     return scope;
   }
@@ -55,7 +58,7 @@ Result<ActingAs> ActingAs::user(const Credentials& wanted) {
     return fail(ErrorCode::permission_denied,
                 action + ": the process's secure bits would leave it root's capabilities");
   }
-  scope.before_ = Credentials::current();
+  scope.changes_ids_ = true;
   if (!set_thread_credentials(wanted)) {
     return fail_errno(action);
   }
@@ -64,7 +67,11 @@ Result<ActingAs> ActingAs::user(const Credentials& wanted) {
 
 ActingAs::~ActingAs() {
   const KeepErrno unchanged;
-  if (before_) {
+  if (!before_) {
+    return;
+  }
+  set_thread_umask(before_->umask);
+  if (changes_ids_) {
     set_thread_credentials(*before_);
   }
 }

@@ -15,7 +15,9 @@ struct Credentials {
   std::uint32_t gid = 0;
   /// The supplementary groups.
   std::vector<std::uint32_t> groups;
-  RINGTAIL_WIRE(uid, gid, groups)
+  /// What new files follow in place of the process's; see umask.hpp.
+  std::optional<std::uint32_t> umask;
+  RINGTAIL_WIRE(uid, gid, groups, umask)
 
   /// The effective ids of the calling thread.
   static Credentials current();
@@ -23,8 +25,8 @@ struct Credentials {
   bool is_in_group(std::uint32_t group) const;
 };
 
-/// Gives the calling thread a user's rights and no capabilities, until the end of the scope. Other
-/// threads keep theirs, and threads started meanwhile inherit these. Scopes nest.
+/// Gives the calling thread a user's rights and umask and no capabilities, until the end of the
+/// scope. Other threads keep theirs, and threads started meanwhile inherit the rights. Scopes nest.
 ///
 ///     RINGTAIL_LET(rights, ActingAs::user(record.owner));
 ///
@@ -32,10 +34,11 @@ struct Credentials {
 /// would answer for root: use faccessat with AT_EACCESS.
 class ActingAs {
  public:
-  /// Does nothing if the thread already has that uid; otherwise only root's threads can.
+  /// Only root's threads can take another uid than they have.
   static Result<ActingAs> user(const Credentials& wanted);
 
-  ActingAs(ActingAs&& other) noexcept : before_(std::exchange(other.before_, std::nullopt)) {}
+  ActingAs(ActingAs&& other) noexcept
+      : before_(std::exchange(other.before_, std::nullopt)), changes_ids_(other.changes_ids_) {}
   ~ActingAs();
 
   /// The thread keeps the user's rights after the scope.
@@ -45,6 +48,7 @@ class ActingAs {
   ActingAs() = default;
 
   std::optional<Credentials> before_;
+  bool changes_ids_ = false;
 };
 
 }  // namespace ringtail

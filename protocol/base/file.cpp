@@ -9,14 +9,40 @@
 #include <cerrno>
 #include <cstdio>
 
+#include "protocol/base/umask.hpp"
+
 namespace ringtail {
+namespace {
+
+mode_t masked(mode_t mode) { return mode & ~thread_umask().value_or(0); }
+
+/// Gives a new file what the process's umask took from it and the thread's allows.
+void undo_process_umask(int fd, mode_t mode) {
+  if (struct stat made{}; ::fstat(fd, &made) == 0 && (masked(mode) & ~made.st_mode) != 0) {
+    ::fchmod(fd, (made.st_mode & ALLPERMS) | masked(mode));
+  }
+}
+
+int make_directory(const std::string& path, mode_t mode) {
+  const int made = ::mkdir(path.c_str(), masked(mode));
+  if (made == 0 && thread_umask()) {
+    const UniqueFd fd(::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+    undo_process_umask(fd.get(), mode);
+  }
+  return made;
+}
+
+}  // namespace
 
 Result<UniqueFd> open_file(const std::string& path, int flags, mode_t mode) {
-  UniqueFd fd(::open(path.c_str(), flags | O_CLOEXEC, mode));
+  UniqueFd fd(::open(path.c_str(), flags | O_CLOEXEC, masked(mode)));
   if (!fd) {
     const int reason = errno;
     return fail_errno(((flags & O_CREAT) != 0 ? "cannot create " : "cannot open ") + quote(path),
                       reason);
+  }
+  if ((flags & O_CREAT) != 0 && thread_umask()) {
+    undo_process_umask(fd.get(), mode);
   }
   return fd;
 }
@@ -65,11 +91,11 @@ Result<> replace_file(const std::string& path, std::string_view content, mode_t 
 }
 
 Result<> make_directories(const std::string& path, mode_t mode) {
-  int made = ::mkdir(path.c_str(), mode);
+  int made = make_directory(path, mode);
   if (const std::size_t slash = path.rfind('/');
       made != 0 && errno == ENOENT && slash != 0 && slash != std::string::npos) {
     RINGTAIL_TRY(make_directories(path.substr(0, slash), mode));
-    made = ::mkdir(path.c_str(), mode);
+    made = make_directory(path, mode);
   }
   const int reason = errno;
   struct stat found{};

@@ -35,9 +35,10 @@ RINGTAIL_WIRE_ENUM(OutputMethod, splice)
 enum class HeaderChoice : std::uint8_t { automatic, compact, large };
 RINGTAIL_WIRE_ENUM(HeaderChoice, large)
 
-/// `automatic` scales the TSC where the kernel itself keeps time with it.
-enum class ClockChoice : std::uint8_t { automatic, monotonic };
-RINGTAIL_WIRE_ENUM(ClockChoice, monotonic)
+/// `automatic` is an ordered read of the TSC where the kernel itself keeps time with it, and
+/// `unordered` the bare one.
+enum class ClockChoice : std::uint8_t { automatic, monotonic, unordered };
+RINGTAIL_WIRE_ENUM(ClockChoice, unordered)
 
 inline constexpr std::int64_t kBlockForever = -1;
 
@@ -64,9 +65,12 @@ struct ChannelSettings {
   /// How many threads can hold a ring of their own at one time.
   std::optional<std::uint32_t> thread_rings;
   HeaderChoice header = HeaderChoice::automatic;
+  /// Whether a program gets smaller rings where these would take too much of its room. If not
+  /// said, it does when the sub-buffers' size and count are the ones above.
+  std::optional<bool> shrinks;
   RINGTAIL_WIRE(mode, subbuffer_size, subbuffer_count, switch_timer_us, read_timer_us,
                 tracefile_size, tracefile_count, output, blocking_timeout_us, preallocate,
-                ownership, allocation, thread_rings, header)
+                ownership, allocation, thread_rings, header, shrinks)
   bool operator==(const ChannelSettings&) const = default;
 };
 
@@ -129,7 +133,9 @@ struct SnapshotOutput {
   std::uint64_t max_size = 0;
   /// In place of `path`.
   Destination destination;
-  RINGTAIL_WIRE(id, name, path, max_size, destination)
+  /// Of the client that asked. It takes away permissions, beyond those that the session's does.
+  std::optional<std::uint32_t> umask;
+  RINGTAIL_WIRE(id, name, path, max_size, destination, umask)
 };
 
 enum class SessionMode : std::uint8_t { regular, snapshot };
@@ -153,8 +159,10 @@ struct SessionSettings {
   Destination destination;
   /// If not 0, live viewers may attach at the relay, and no event waits longer than this in a ring.
   std::uint64_t live_timer_us = 0;
+  /// The bytes that traces leave free on their file system; by default it depends on its size.
+  std::optional<std::uint64_t> keep_free;
   RINGTAIL_WIRE(name, mode, output, no_output, clock, shm_path, ends_with_creator, destination,
-                live_timer_us)
+                live_timer_us, keep_free)
 
   /// Whether events leave the rings as they come, and whether they then go to `output`.
   bool streams() const { return mode == SessionMode::regular && !no_output; }

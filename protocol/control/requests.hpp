@@ -39,7 +39,9 @@ struct CreateSession {
   SessionSettings settings;
   /// Where the client's user keeps traces, for a default output; empty for the daemon's own place.
   std::string trace_directory;
-  RINGTAIL_WIRE(settings, trace_directory)
+  /// The client's, which the session's files follow; none for the daemon's own.
+  std::optional<std::uint32_t> umask;
+  RINGTAIL_WIRE(settings, trace_directory, umask)
 };
 
 /// Stops the session if need be, finishes its trace, and returns the final counts.
@@ -242,7 +244,8 @@ struct LoadSession {
   bool replace = false;
   /// As in CreateSession.
   std::string trace_directory;
-  RINGTAIL_WIRE(config, replace, trace_directory)
+  std::optional<std::uint32_t> umask;
+  RINGTAIL_WIRE(config, replace, trace_directory, umask)
 };
 
 }  // namespace ringtail::request

@@ -29,7 +29,7 @@ inline constexpr WordsFor<OutputMethod> kOutputMethods =
 inline constexpr WordsFor<HeaderChoice> kHeaders =
     std::to_array<std::string_view>({"AUTO", "COMPACT", "LARGE"});
 inline constexpr WordsFor<ClockChoice> kClocks =
-    std::to_array<std::string_view>({"AUTO", "MONOTONIC"});
+    std::to_array<std::string_view>({"AUTO", "MONOTONIC", "UNORDERED"});
 inline constexpr WordsFor<LevelMatch> kLevelMatches =
     std::to_array<std::string_view>({"ALL", "RANGE", "SINGLE"});
 inline constexpr WordsFor<EventKind> kEventKinds = std::to_array<std::string_view>(

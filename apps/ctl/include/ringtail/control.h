@@ -102,7 +102,9 @@ enum ringtail_ctl_session_flag {
   RINGTAIL_CTL_NO_OUTPUT = 2,
   RINGTAIL_CTL_MONOTONIC_CLOCK = 4,
   /* The daemon destroys the session when this process has ended. */
-  RINGTAIL_CTL_ENDS_WITH_PROCESS = 8
+  RINGTAIL_CTL_ENDS_WITH_PROCESS = 8,
+  /* The bare TSC: cheaper, but an effect on one CPU may be stamped before its cause on another. */
+  RINGTAIL_CTL_UNORDERED_CLOCK = 16
 };
 
 /* In place of a directory, a session or snapshot may go to a relay's net://HOST[:PORT][/PATH] or a
