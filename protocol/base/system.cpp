@@ -5,11 +5,11 @@
 
 #include <csignal>
 #include <cstdlib>
-#include <ctime>
 #include <optional>
 #include <string>
 
 #include "protocol/base/file.hpp"
+#include "protocol/base/host_clock.hpp"
 
 namespace ringtail {
 namespace {
@@ -40,16 +40,10 @@ std::optional<ProcessState> process_state(std::int32_t pid) {
 
 }  // namespace
 
-std::uint64_t monotonic_ns() {
-  timespec now{};
-  ::clock_gettime(CLOCK_MONOTONIC, &now);
-  return static_cast<std::uint64_t>(now.tv_sec * 1'000'000'000 + now.tv_nsec);
-}
-
 std::uint64_t random_id() {
   std::uint64_t id = 0;
   if (::getrandom(&id, sizeof id, GRND_NONBLOCK) != sizeof id) {
-    id = (monotonic_ns() ^ static_cast<std::uint64_t>(::getpid()) << 42) * 0x9e3779b97f4a7c15;
+    id = (local_monotonic_ns() ^ static_cast<std::uint64_t>(::getpid()) << 42) * 0x9e3779b97f4a7c15;
   }
   return id;
 }

@@ -58,7 +58,7 @@ void Drain::use_monotonic_clock() {
 void Drain::keep_time(std::uint64_t now) {
   // The kernel may give up on the TSC at any time.
   if (now >= next_clock_source_check_) {
-    uses_tsc_ = clock_ == ClockChoice::automatic && ring::kernel_trusts_tsc();
+    uses_tsc_ = clock_ != ClockChoice::monotonic && ring::kernel_trusts_tsc();
     next_clock_source_check_ = now + kClockSourcePeriodNs;
   }
   if (!uses_tsc_ || now < next_calibration_) {
@@ -66,6 +66,7 @@ void Drain::keep_time(std::uint64_t now) {
   }
   if (const std::optional<ring::ClockSample> sample = ring::sample_clocks()) {
     line_ = calibrator_.update(*sample);
+    line_.unordered = clock_ == ClockChoice::unordered;
     for (const auto& stream : streams_) {
       ring::publish(*stream->buffer().view().header, line_);
     }

@@ -7,6 +7,16 @@
 #include "shm/ring/clock.hpp"
 
 namespace ringtail::ring {
+namespace {
+
+std::uint64_t read_ticks_in_order() {
+  complete_instructions();
+  const std::uint64_t ticks = read_ticks();
+  complete_instructions();
+  return ticks;
+}
+
+}  // namespace
 
 bool kernel_trusts_tsc() {
   return kHasCycleCounter &&
@@ -61,8 +71,9 @@ ClockLine Calibrator::update(const ClockSample& sample) {
   double ahead_ns = 0;
   if (const std::uint64_t elapsed = sample.ticks - old.base_ticks; elapsed < old.span_ticks) {
     const std::uint64_t reached = old.base_ns + (elapsed * old.scale >> kClockScaleBits);
+    // A line that is ahead is always slewed: a step back would put effects before their causes.
     if (const auto error = static_cast<double>(static_cast<std::int64_t>(reached - sample.ns));
-        std::abs(error) <= kLargestSlewNs) {
+        error >= -kLargestSlewNs) {
       line_.base_ns = reached;
       ahead_ns = error;
     }

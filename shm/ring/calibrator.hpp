@@ -23,7 +23,7 @@ std::optional<ClockSample> sample_clocks();
 /// them as its measure of the rate improves, so a session never waits for it.
 class Calibrator {
  public:
-  /// The line that holds from `sample` on. It joins the one before unless that had strayed.
+  /// The line that holds from `sample` on. It joins the one before unless that had lagged.
   ClockLine update(const ClockSample& sample);
 
   /// How long after a sample the next one is wanted.

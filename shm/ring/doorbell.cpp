@@ -4,8 +4,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include <ctime>
-
+#include "protocol/base/host_clock.hpp"
 #include "protocol/base/system.hpp"
 
 namespace ringtail::ring {
@@ -18,9 +17,7 @@ void Doorbell::ring(Ringer as) noexcept {
 }
 
 void Doorbell::wait(std::uint32_t seen, std::optional<std::uint64_t> deadline_ns, Ringer awaited) {
-  constexpr std::uint64_t kSecond = 1'000'000'000;
-  const timespec deadline{static_cast<time_t>(deadline_ns.value_or(0) / kSecond),
-                          static_cast<long>(deadline_ns.value_or(0) % kSecond)};
+  const timespec deadline = local_deadline(deadline_ns.value_or(0));
   ::syscall(SYS_futex, &count, FUTEX_WAIT_BITSET, seen, deadline_ns ? &deadline : nullptr, nullptr,
             awaited);
 }

@@ -70,11 +70,16 @@ struct ClockLine {
   std::uint64_t base_ns = 0;
   std::uint64_t scale = 0;
   std::uint64_t span_ticks = 0;
+  /// Whether writers may read the TSC before their earlier instructions have completed.
+  bool unordered = false;
 };
 
 struct SharedClockLine {
-  /// The tick at which the line ends, made odd. It is 0 while there is no line or the daemon is
-  /// changing it, so a writer that finds it the same before and after has read one whole line.
+  static constexpr std::uint64_t kNone = 0;
+  static constexpr std::uint64_t kChanging = 2;
+
+  /// The tick at which the line ends, made odd, or one of the values above. A writer that finds it
+  /// the same before and after has read one whole line.
   Word expiry;
   Word base_ticks;
   Word scale;
@@ -88,6 +93,8 @@ struct alignas(2 * kCacheLine) BufferHeader {
   std::atomic<std::uint32_t> thread_rings_used;
   /// 1 or 0. At 0 writers record nothing, so `stop` needs nothing from a paused program.
   std::atomic<std::uint32_t> recording;
+  /// 1 or 0, as in ClockLine.
+  std::atomic<std::uint32_t> clock_is_unordered;
   SharedClockLine clock;
 };
 

@@ -8,7 +8,7 @@ namespace ringtail::ring {
 
 inline constexpr bool kHasCycleCounter = false;
 inline std::uint64_t read_ticks() { return 0; }
-inline std::uint64_t read_ticks_in_order() { return 0; }
+inline void complete_instructions() {}
 
 class Sequences {
  public:

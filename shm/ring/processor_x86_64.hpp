@@ -19,12 +19,8 @@ namespace ringtail::ring {
 
 inline constexpr bool kHasCycleCounter = true;
 inline std::uint64_t read_ticks() { return __builtin_ia32_rdtsc(); }
-inline std::uint64_t read_ticks_in_order() {
-  _mm_lfence();
-  const std::uint64_t ticks = read_ticks();
-  _mm_lfence();
-  return ticks;
-}
+/// No later instruction begins, not even a read of the TSC, until all earlier ones have completed.
+inline void complete_instructions() { _mm_lfence(); }
 
 #define RINGTAIL_SEQUENCE_BEGIN      \
   RINGTAIL_SEQUENCE_ENTER("%[area]") \

@@ -17,7 +17,7 @@ QuickPlan::QuickPlan(const Writer& writer, const HeaderFormat& format, const Qui
   const std::uint64_t capacity = writer.subbuffer_size() - kSlack;
   if (!writer.per_cpu() || writer.is_urgent() || format.short_gap == 0 ||
       prefix.size > QuickPrefix::kLongest || record.size() > kMostSteps ||
-      fixed + text > capacity) {
+      fixed + text > capacity || cycle_counter_is_forbidden.load()) {
     return;
   }
   const BufferView& buffer = writer.buffer();

@@ -7,8 +7,9 @@
 
 namespace ringtail::ring {
 
-static_assert(offsetof(BufferHeader, recording) == 16 && offsetof(BufferHeader, clock) == 24 &&
-              offsetof(SharedClockLine, base_ticks) == 8 &&
+static_assert(offsetof(BufferHeader, recording) == 16 &&
+              offsetof(BufferHeader, clock_is_unordered) == 20 &&
+              offsetof(BufferHeader, clock) == 24 && offsetof(SharedClockLine, base_ticks) == 8 &&
               offsetof(SharedClockLine, scale) == 16 && offsetof(SharedClockLine, base_ns) == 24 &&
               kClockScaleBits == 32);
 static_assert(offsetof(RingControl, last_time) == 8 && kTimeSlots == 4 &&
@@ -31,7 +32,10 @@ static_assert(sizeof(CpuRing) == 16 && offsetof(CpuRing, data) == 8 &&
   "movq 24(%%r11), %%rcx\n"                               \
   "testl %%ecx, 16(%%r11)\n"                              \
   "jz %l[aborted]\n"                                      \
-  "rdtsc\n"                                               \
+  "cmpl $0, 20(%%r11)\n"                                  \
+  "jne 12f\n"                                             \
+  "lfence\n"                                              \
+  "12: rdtsc\n"                                           \
   "shlq $32, %%rdx\n"                                     \
   "orq %%rdx, %%rax\n"                                    \
   "cmpq %%rcx, %%rax\n"                                   \

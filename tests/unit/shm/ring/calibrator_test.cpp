@@ -53,6 +53,21 @@ TEST(Calibrator, StaysWithinFiveMicrosecondsWhileNtpSlews) {
   EXPECT_EQ(lines, 199);
 }
 
+TEST(Calibrator, NeverStepsBackWhenTheKernelsClockSlowsDown) {
+  SimulatedClocks clocks;
+  Calibrator calibrator;
+  ClockLine last;
+  for (int update = 0; update < 60; ++update) {
+    const ClockLine line = calibrator.update(clocks.sample());
+    EXPECT_GE(line.base_ns,
+              last.base_ns + ((line.base_ticks - last.base_ticks) * last.scale >> kClockScaleBits));
+    last = line;
+    clocks.ticks_per_ns = 3 * (1 + (update / 10 % 2) * 400e-6);
+    clocks.advance(static_cast<double>(calibrator.period_ns()));
+  }
+  EXPECT_LT(clocks.error_of(last).value(), 5000);
+}
+
 TEST(Calibrator, GivesNoLineAcrossASuspendOrAStall) {
   SimulatedClocks clocks;
   Calibrator calibrator;
