@@ -41,6 +41,8 @@ class Invocation {
 
   std::string daemon_path() const { return client_.daemon_path(); }
 
+  const ClientOptions& client_options() const { return client_.options(); }
+
   /// Becomes readable when the daemon has gone.
   int daemon_descriptor() const { return client_.descriptor(); }
 

@@ -77,7 +77,8 @@ Result<> Client::connect() {
     return {};
   }
   connection_.reset();
-  RINGTAIL_LET(chosen, connect_to_chosen_daemon());
+  RINGTAIL_LET(chosen, options_.home.empty() ? connect_to_chosen_daemon()
+                                             : DaemonConnection::open(Home::below(options_.home)));
   connection_ = std::move(chosen);
   return {};
 }
@@ -108,10 +109,10 @@ Result<Reply> Client::call(const Request& request) {
     if (connected.error().code != ErrorCode::no_daemon || !options_.start_on_demand) {
       return fail(connected.error());
     }
-    if (!needs_daemon(request)) {
+    if (options_.home.empty() && !needs_daemon(request)) {
       return reply_without_daemon(request);
     }
-    RINGTAIL_LET(started, start_daemon(daemon_path(), options_.daemon_flags));
+    RINGTAIL_LET(started, start_daemon(daemon_path(), options_.daemon_flags, options_.home));
     connection_ = std::move(started);
     if (std::holds_alternative<request::ListPrograms>(request)) {
       std::this_thread::sleep_for(kProgramsArrive);

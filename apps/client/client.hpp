@@ -13,6 +13,8 @@ struct ClientOptions {
   /// Empty for `daemon_program()`.
   std::string daemon_path;
   std::vector<std::string> daemon_flags = on_demand_flags();
+  /// If not empty, the RINGTAIL_HOME of the daemon to use in place of this user's.
+  std::string home;
 };
 
 /// The way to this user's daemon, for one thread at a time. It connects at the first request and
@@ -37,6 +39,8 @@ class Client {
 
   /// The same, but a daemon that listens and is frozen is an error.
   Result<bool> daemon_answers();
+
+  const ClientOptions& options() const { return options_; }
 
   /// The program that is started on demand.
   std::string daemon_path() const;
