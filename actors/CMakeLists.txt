@@ -2,7 +2,7 @@ ringtail_library(model
   SOURCES model/captures.cpp model/event_watch.cpp model/notification_queues.cpp model/planner.cpp
           model/program.cpp model/rotation_cycles.cpp model/rule_report.cpp model/session_files.cpp
           model/tenant.cpp model/trigger.cpp model/trigger_report.cpp model/trigger_store.cpp
-          model/users.cpp
+          model/memory_room.cpp model/ring_budget.cpp model/users.cpp
   USES ringtail_drain ringtail_reader ringtail_remote)
 target_compile_definitions(ringtail_model PRIVATE
   RINGTAIL_MAJOR=${PROJECT_VERSION_MAJOR} RINGTAIL_MINOR=${PROJECT_VERSION_MINOR})

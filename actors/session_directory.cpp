@@ -103,11 +103,13 @@ void SessionDirectory::create(const Peer& peer, const request::CreateSession& cr
   if (!config) {
     return answer(fail(config.error()));
   }
+  Credentials owner = peer.credentials();
+  owner.umask = create.umask;
   add({{.id = random_id(),
         .config = std::move(*config),
         .clock = drain::describe_clock(),
         .creator_pid = peer.pid,
-        .owner = peer.credentials()}},
+        .owner = std::move(owner)}},
       create.settings.output.empty() ? OpenSession::Kind::default_output
                                      : OpenSession::Kind::chosen_output,
       answer);

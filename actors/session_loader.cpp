@@ -85,6 +85,7 @@ void load_session(const request::LoadSession& untrusted, const Home& home, const
                   const Answer<Reply>& answer) {
   saved::Replay replay = saved::replay_of(untrusted.config);
   replay.create.trace_directory = untrusted.trace_directory;
+  replay.create.umask = untrusted.umask;
   if (const Result<SessionConfig> valid = saved::rehearse(replay, home, std::time(nullptr));
       !valid) {
     return answer(fail(valid.error()));
@@ -101,9 +102,11 @@ void load_session(const request::LoadSession& untrusted, const Home& home, const
       if (loaded) {
         return answer(loaded);
       }
-      std::make_shared<Loading>(saved::replay_of(std::get<SessionStatus>(*found).config), serve,
-                                [=](const Result<Reply>&) { answer(loaded); })
-          ->create();
+      saved::Replay earlier = saved::replay_of(std::get<SessionStatus>(*found).config);
+      earlier.create.umask = replay.create.umask;
+      std::make_shared<Loading>(std::move(earlier), serve, [=](const Result<Reply>&) {
+        answer(loaded);
+      })->create();
     };
     serve(request::DestroySession{name}, [=](const Result<Reply>& replaced) {
       const auto loading = std::make_shared<Loading>(replay, serve, or_put_back);

@@ -26,7 +26,8 @@ std::vector<Request> requests_to_watch(const TriggerCondition& condition, bool s
   const ChannelSettings small_rings{.mode = LossMode::discard,
                                     .subbuffer_size = 64 << 10,
                                     .subbuffer_count = 8,
-                                    .switch_timer_us = 0};
+                                    .switch_timer_us = 0,
+                                    .shrinks = true};
   std::vector<Request> requests{request::EnableChannels{"", domain, {channel}, small_rings}};
   std::vector<std::string> contexts;
   for (const std::string& descriptor : condition.captures) {

@@ -8,6 +8,7 @@
 #include <bit>
 #include <climits>
 
+#include "actors/model/ring_budget.hpp"
 #include "protocol/base/system.hpp"
 #include "protocol/control/session_edits.hpp"
 #include "protocol/rules/pattern.hpp"
@@ -132,14 +133,18 @@ std::optional<app::ChannelPlan> Planner::plan_channel(std::uint32_t index, const
     }
   }
   const drain::Owner owner = owner_of(program, channel.config->settings.ownership);
+  if (selected.empty() && catalog_.stream_class(owner, index) == nullptr) {
+    return std::nullopt;
+  }
+  const Geometry geometry = geometry_for(record_.config, index, program);
   // A program keeps a buffer that it has no use for just now, in case the daemon needs it back.
-  const std::optional<app::BufferId> existing = usable_buffer(owner, index);
+  const std::optional<app::BufferId> existing = usable_buffer(owner, index, geometry);
   if (!existing && selected.empty()) {
     return std::nullopt;
   }
   const SessionConfig& config = record_.config;
   app::ChannelPlan plan{
-      .buffer = existing ? *existing : add_buffer(program, index, selected.size()),
+      .buffer = existing ? *existing : add_buffer(program, index, selected.size(), geometry),
       .header = catalog_.stream_class(owner, index)->header,
       .inheritable = owner.kind == Ownership::user &&
                      config.trackers.at(static_cast<std::size_t>(TrackerKind::vpid)).all,
@@ -163,10 +168,13 @@ std::uint32_t Planner::event_id(const drain::Owner& owner, std::uint32_t channel
 }
 
 std::optional<app::BufferId> Planner::usable_buffer(const drain::Owner& owner,
-                                                    std::uint32_t channel) const {
+                                                    std::uint32_t channel,
+                                                    const std::optional<Geometry>& wanted) const {
   if (const auto* stream_class = catalog_.stream_class(owner, channel)) {
     for (const app::BufferId buffer : stream_class->buffers) {
-      if (!unavailable_.contains(buffer)) {
+      if (!unavailable_.contains(buffer) &&
+          (!wanted || suits(catalog_.buffers().at(buffer).geometry, *wanted,
+                            channels_[channel].config->settings))) {
         return buffer;
       }
     }
@@ -203,13 +211,13 @@ app::BufferId Planner::kernel_buffer(std::uint32_t channel, std::size_t event_ty
 }
 
 app::BufferId Planner::add_buffer(const Program& program, std::uint32_t channel,
-                                  std::size_t event_types) {
+                                  std::size_t event_types, const Geometry& geometry) {
   const ChannelSettings& settings = channels_[channel].config->settings;
   const drain::Owner owner = owner_of(program, settings.ownership);
   if (!catalog_.has_trace(owner)) {
     add_trace(program, owner);
   }
-  return add_buffer(owner, channel, event_types, drain::geometry_of(settings));
+  return add_buffer(owner, channel, event_types, geometry);
 }
 
 app::BufferId Planner::add_buffer(const drain::Owner& owner, std::uint32_t channel,

@@ -58,9 +58,10 @@ class Planner {
   std::optional<app::ChannelPlan> plan_channel(std::uint32_t index, const Program& program);
   std::uint32_t event_id(const drain::Owner& owner, std::uint32_t channel, const EventType& type,
                          Selection& selection);
-  std::optional<app::BufferId> usable_buffer(const drain::Owner& owner,
-                                             std::uint32_t channel) const;
-  app::BufferId add_buffer(const Program& program, std::uint32_t channel, std::size_t event_types);
+  std::optional<app::BufferId> usable_buffer(const drain::Owner& owner, std::uint32_t channel,
+                                             const std::optional<Geometry>& wanted = {}) const;
+  app::BufferId add_buffer(const Program& program, std::uint32_t channel, std::size_t event_types,
+                           const Geometry& geometry);
   app::BufferId add_buffer(const drain::Owner& owner, std::uint32_t channel,
                            std::size_t event_types, const Geometry& geometry);
   void add_trace(const Program& program, const drain::Owner& owner);

@@ -92,7 +92,8 @@ Program introduce(std::uint64_t id, const Peer& peer, const app::Hello& untruste
                        .executable = untrusted.executable.substr(0, kLongestPath),
                        .ancestors = std::move(ancestors)},
           .name = untrusted.name.substr(0, kProcnameLength),
-          .allows_blocking = untrusted.allows_blocking};
+          .allows_blocking = untrusted.allows_blocking,
+          .room = room_of(peer.pid, untrusted.address_space_limit, untrusted.lacks_rseq)};
 }
 
 Result<> apply(Program& program, const app::Declare& untrusted, TypePool& pool) {

@@ -8,6 +8,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "actors/model/memory_room.hpp"
 #include "protocol/app/messages.hpp"
 #include "protocol/base/credentials.hpp"
 #include "protocol/control/domains.hpp"
@@ -73,6 +74,7 @@ struct Program {
   std::vector<std::pair<app::TypeIndex, EventTypePtr>> types;
   /// Why some of its call sites cannot be recorded.
   std::vector<std::string> faults;
+  MemoryRoom room;
 
   /// "program 'NAME' (pid N)".
   std::string label() const;

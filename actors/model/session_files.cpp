@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "protocol/base/file.hpp"
+#include "protocol/base/umask.hpp"
 #include "protocol/control/session_edits.hpp"
 #include "shm/drain/output_directory.hpp"
 #include "shm/drain/remote/destinations.hpp"
@@ -41,6 +42,7 @@ Result<SessionConfig> prepare_session(SessionConfig config, bool output_is_ours)
 }
 
 Result<> prepare_snapshot_output(const SessionConfig& config, const SnapshotOutput& output) {
+  const StricterUmask callers(output.umask);
   return output.path.empty() ? remote::try_destination(config, output.destination)
                              : drain::prepare_directory(output.path);
 }
@@ -75,6 +77,7 @@ Result<SnapshotTaken> write_snapshots(const drain::CaptureList& captures,
   const std::string stamp = date_time_stamp(std::time(nullptr));
   for (const SnapshotOutput& target : targets) {
     const std::string name = fmt::format("{}-{}-{}", target.name, stamp, record.snapshots_taken);
+    const StricterUmask callers(target.umask);
     if (target.path.empty()) {
       RINGTAIL_LET(sent, remote::send_snapshot(record, captures, target, name));
       taken.paths.push_back(sent.url);
@@ -82,7 +85,13 @@ Result<SnapshotTaken> write_snapshots(const drain::CaptureList& captures,
       continue;
     }
     const std::string path = drain::unused_path(target.path + "/" + name);
-    RINGTAIL_LET(counts, drain::write_snapshot(captures, path, target.max_size));
+    RINGTAIL_LET(counts, drain::write_snapshot(captures, path, target.max_size,
+                                               record.config.settings.keep_free));
+    if (counts.lost.output_failed != 0) {
+      taken.warnings.push_back(fmt::format(
+          "the oldest {} events are left out of {}, to leave the reserve that --keep-free sets",
+          counts.lost.output_failed, quote(path)));
+    }
     taken.paths.push_back(path);
     taken.counts = counts;
   }

@@ -1,12 +1,13 @@
 #include "actors/model/tenant.hpp"
 
+#include "actors/model/ring_budget.hpp"
+
 namespace ringtail::actors {
 namespace {
 
-/// Beside per-CPU rings, thread rings are spares that take memory only in a file.
+/// In a file, the spare thread rings take memory too.
 std::uint64_t counted_size(const Geometry& geometry, bool is_file) {
-  const ring::Layout layout(geometry);
-  return geometry.cpu_rings == 0 || is_file ? layout.size : layout.thread_data;
+  return is_file ? ring::Layout(geometry).size : written_size(geometry, false);
 }
 
 }  // namespace
@@ -25,9 +26,9 @@ Result<Tenant::BufferPtr> Tenant::provide(const drain::StreamSpec& spec,
 
 Result<> Tenant::check_channels(const SessionConfig& config, std::size_t first_channel) const {
   for (std::size_t index = first_channel; index < config.channels.size(); ++index) {
-    RINGTAIL_TRY(users->check_ring_size(
-        owner.uid, counted_size(drain::geometry_of(config.channels[index].settings),
-                                !config.settings.shm_path.empty())));
+    const Geometry geometry = geometry_for(config, index, Program{});
+    RINGTAIL_TRY(users->check_ring_size(owner.uid,
+                                        counted_size(geometry, !config.settings.shm_path.empty())));
   }
   return {};
 }

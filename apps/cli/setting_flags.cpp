@@ -49,7 +49,8 @@ Options session_setting_options() {
   return {{"-o,--output", "DIR", "A new or empty directory (default: in ~/ringtail-traces)"},
           {"--snapshot", "", "Flight recorder: keep the latest events in memory only"},
           {"--clock", "CLOCK", "auto (the TSC where it is safe), monotonic or unordered"},
-          {"--shm-path", "DIR", "Keep the rings in files here, for `ringtail recover`"}};
+          {"--shm-path", "DIR", "Keep the rings in files here, for `ringtail recover`"},
+          {"--keep-free", "SIZE", "Leave this much of the disk free (default: 5%, up to 512M)"}};
 }
 
 Result<SessionSettings> read_session_settings(const Flags& flags) {
@@ -57,6 +58,7 @@ Result<SessionSettings> read_session_settings(const Flags& flags) {
   settings.mode = flags.has("--snapshot") ? SessionMode::snapshot : SessionMode::regular;
   RINGTAIL_TRY(flags.read("--output", settings.output, absolute_output));
   RINGTAIL_TRY(flags.read("--shm-path", settings.shm_path, absolute_output));
+  RINGTAIL_TRY(flags.read("--keep-free", settings.keep_free, parse_size));
   RINGTAIL_TRY(read_choice(flags, "--clock", settings.clock));
   return settings;
 }
@@ -113,6 +115,7 @@ Result<std::optional<ChannelSettings>> read_channel_settings(const Flags& flags,
   }
   settings.ownership = flags.has("--buffers-pid") ? Ownership::process : Ownership::user;
   settings.preallocate = flags.has("--preallocate");
+  settings.shrinks = !flags.has("--subbuf-size") && !flags.has("--num-subbuf");
   RINGTAIL_TRY(
       flags.read("--blocking-timeout", settings.blocking_timeout_us, parse_blocking_timeout));
   RINGTAIL_TRY(flags.read("--subbuf-size", settings.subbuffer_size, parse_size));

@@ -6,6 +6,7 @@
 
 #include "apps/client/daemon_choice.hpp"
 #include "protocol/base/file.hpp"
+#include "protocol/base/umask.hpp"
 #include "protocol/control/destination.hpp"
 #include "protocol/control/trigger_file.hpp"
 
@@ -54,12 +55,21 @@ Reply reply_without_daemon(const Request& request) {
       request);
 }
 
-/// A daemon does not know where each of its users keeps traces.
-Request with_trace_directory(Request request) {
+/// A daemon does not know where each of its users keeps traces, nor with what umask.
+Request with_file_habits(Request request) {
   std::visit(
-      [](auto& asked) {
+      []<class R>(R& asked) {
         if constexpr (requires { asked.trace_directory; }) {
           asked.trace_directory = home_for_own_files().trace_directory;
+          asked.umask = process_umask();
+        } else if constexpr (requires { asked.output.umask; }) {
+          asked.output.umask = process_umask();
+        } else if constexpr (std::is_same_v<R, request::AddTrigger>) {
+          for (TriggerAction& action : asked.config.actions) {
+            if (action.kind == ActionKind::snapshot) {
+              action.output.umask = process_umask();
+            }
+          }
         }
       },
       request);
@@ -93,7 +103,7 @@ Result<bool> Client::daemon_answers() {
 
 Result<Reply> Client::call(const Request& request) {
   const auto send = [&] {
-    auto reply = connection_->call(with_trace_directory(request));
+    auto reply = connection_->call(with_file_habits(request));
     if (!reply) {
       connection_.reset();
     }

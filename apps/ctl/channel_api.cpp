@@ -28,7 +28,8 @@ Result<ChannelSettings> read_settings(const ringtail_ctl_channel_settings* from)
       .blocking_timeout_us = given.blocking_timeout_us,
       .preallocate = has(RINGTAIL_CTL_PREALLOCATE),
       .ownership = has(RINGTAIL_CTL_PER_PROCESS) ? Ownership::process : Ownership::user,
-      .allocation = has(RINGTAIL_CTL_PER_THREAD) ? Allocation::per_thread : Allocation::per_cpu};
+      .allocation = has(RINGTAIL_CTL_PER_THREAD) ? Allocation::per_thread : Allocation::per_cpu,
+      .shrinks = given.subbuffer_size == 0 && given.subbuffer_count == 0};
   if (has(RINGTAIL_CTL_DISCARD) || has(RINGTAIL_CTL_OVERWRITE)) {
     settings.mode = has(RINGTAIL_CTL_DISCARD) ? LossMode::discard : LossMode::overwrite;
   }

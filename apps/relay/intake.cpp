@@ -26,6 +26,7 @@ Result<> Intake::apply_frames(std::string& answer) {
       return fail(ErrorCode::malformed, "a sender must greet once, and first");
     }
     if (hello != nullptr) {
+      senders_umask_.emplace(hello->umask);
       RINGTAIL_LET(claimed, sessions_.claim(*hello));
       claim_ = std::move(claimed);
       input_.allow_bodies();

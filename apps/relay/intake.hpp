@@ -4,10 +4,11 @@
 #include <string>
 
 #include "apps/relay/sessions.hpp"
+#include "protocol/base/umask.hpp"
 
 namespace ringtail::relay {
 
-/// The relay's side of one sender's connection, without the socket.
+/// The relay's side of one sender's connection, without the socket. It stays on one thread.
 class Intake {
  public:
   explicit Intake(Sessions& sessions) : sessions_(sessions) {}
@@ -28,6 +29,7 @@ class Intake {
   Sessions& sessions_;
   stream::FrameDecoder input_;
   std::optional<Sessions::Claim> claim_;
+  std::optional<StricterUmask> senders_umask_;
   std::uint64_t applied_ = 0;
   bool has_ended_ = false;
 };

@@ -38,18 +38,20 @@ Result<bool> is_available(const std::string& directory, std::uint64_t session) {
 
 }  // namespace
 
-Session::Session(const stream::Hello& greeting, const std::string& output, std::string below_output)
+Session::Session(const stream::Hello& greeting, const std::string& output, std::string below_output,
+                 drain::KeepFree keep_free)
     : hello(greeting),
       directory(std::move(below_output)),
       feed(greeting.live_timer_us == 0
                ? nullptr
                : std::make_shared<LiveFeed>(greeting, output + "/" + directory)),
       path_(output + "/" + directory),
-      files_(path_) {}
+      keep_free_(keep_free),
+      files_(path_, keep_free) {}
 
 Result<std::shared_ptr<Session>> Session::open(const stream::Hello& hello,
-                                               const std::string& output,
-                                               const std::string& wanted) {
+                                               const std::string& output, const std::string& wanted,
+                                               drain::KeepFree keep_free) {
   std::string directory = wanted;
   for (int copy = 2;; ++copy) {
     RINGTAIL_LET(available, is_available(std::string(output).append("/" + directory), hello.id));
@@ -58,7 +60,7 @@ Result<std::shared_ptr<Session>> Session::open(const stream::Hello& hello,
     }
     directory = wanted + "-" + std::to_string(copy);
   }
-  auto session = std::make_shared<Session>(hello, output, directory);
+  auto session = std::make_shared<Session>(hello, output, directory, keep_free);
   const std::string& path = session->path_;
   RINGTAIL_LET(state, open_file(path + kStateFile, O_WRONLY | O_CREAT | O_NOFOLLOW));
   session->state_ = std::move(state);
@@ -124,7 +126,8 @@ std::unique_ptr<drain::StreamFiles> Session::files_of(const stream::StreamName& 
       drain::StreamFiles::Options{.directory = path_ + "/" + name.trace,
                                   .name = name.file,
                                   .file_size = name.file_size,
-                                  .file_count = name.file_count});
+                                  .file_count = name.file_count,
+                                  .keep_free = keep_free_});
 }
 
 Result<Session::Stream*> Session::find_stream(const stream::StreamName& name) {

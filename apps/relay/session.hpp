@@ -24,10 +24,11 @@ class Session {
   /// Continues the session in `output`/`wanted`, or begins it there. If another has that directory,
   /// it tries "-2", "-3" and so on.
   static Result<std::shared_ptr<Session>> open(const stream::Hello& hello,
-                                               const std::string& output,
-                                               const std::string& wanted);
+                                               const std::string& output, const std::string& wanted,
+                                               drain::KeepFree keep_free);
 
-  Session(const stream::Hello& greeting, const std::string& output, std::string below_output);
+  Session(const stream::Hello& greeting, const std::string& output, std::string below_output,
+          drain::KeepFree keep_free);
 
   struct Turn {
     std::uint64_t number = 0;
@@ -64,6 +65,7 @@ class Session {
   Result<> note_applied(std::uint64_t serial);
 
   const std::string path_;
+  const drain::KeepFree keep_free_;
   std::mutex mutex_;
   drain::FileOutput files_;
   UniqueFd state_;

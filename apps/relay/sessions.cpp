@@ -16,7 +16,7 @@ Result<Sessions::Claim> Sessions::claim(const stream::Hello& hello) {
   const std::scoped_lock lock(mutex_);
   auto found = sessions_.find(hello.id);
   if (found == sessions_.end()) {
-    RINGTAIL_LET(session, Session::open(hello, output_, directory_for(hello)));
+    RINGTAIL_LET(session, Session::open(hello, output_, directory_for(hello), keep_free_));
     found = sessions_.emplace(hello.id, session).first;
   }
   return Claim{found->second, found->second->take_over()};

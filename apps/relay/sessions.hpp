@@ -16,8 +16,8 @@ enum class Grouping : std::uint8_t { by_host, by_session };
 /// The sessions that senders are writing or may come back to. Any thread may use it.
 class Sessions {
  public:
-  Sessions(std::string output, Grouping grouping)
-      : output_(std::move(output)), grouping_(grouping) {}
+  Sessions(std::string output, Grouping grouping, drain::KeepFree keep_free = {})
+      : output_(std::move(output)), grouping_(grouping), keep_free_(keep_free) {}
 
   struct Claim {
     std::shared_ptr<Session> session;
@@ -39,6 +39,7 @@ class Sessions {
 
   const std::string output_;
   const Grouping grouping_;
+  const drain::KeepFree keep_free_;
   std::mutex mutex_;
   std::map<std::uint64_t, std::shared_ptr<Session>> sessions_;
 };

@@ -44,7 +44,11 @@ struct Hello {
   bool allows_blocking = false;
   /// The last Update's, since a forked child may be an orphan by the time it registers.
   std::vector<std::int32_t> lineage;
-  RINGTAIL_WIRE(instance, vpid, vuid, vgid, name, executable, allows_blocking, lineage)
+  /// What default rings must fit in: its RLIMIT_AS, or 0; and whether it maps every thread ring.
+  std::uint64_t address_space_limit = 0;
+  bool lacks_rseq = false;
+  RINGTAIL_WIRE(instance, vpid, vuid, vgid, name, executable, allows_blocking, lineage,
+                address_space_limit, lacks_rseq)
 };
 
 struct DeclaredType {

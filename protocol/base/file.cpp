@@ -16,10 +16,11 @@ namespace {
 
 mode_t masked(mode_t mode) { return mode & ~thread_umask().value_or(0); }
 
-/// Gives a new file what the process's umask took from it and the thread's allows.
+/// Gives a new file what the process's umask took from it and the thread's allows. What is missing
+/// for another reason, such as a default ACL, stays so.
 void undo_process_umask(int fd, mode_t mode) {
   if (struct stat made{}; ::fstat(fd, &made) == 0 && (masked(mode) & ~made.st_mode) != 0) {
-    ::fchmod(fd, (made.st_mode & ALLPERMS) | masked(mode));
+    ::fchmod(fd, (made.st_mode & ALLPERMS) | (masked(mode) & process_umask()));
   }
 }
 

@@ -81,17 +81,32 @@ Result<> check_mode(const ChannelSettings& settings, const SessionSettings& sess
 
 }  // namespace
 
+bool may_shrink(const ChannelSettings& settings) {
+  const ChannelSettings usual;
+  return settings.shrinks.value_or(settings.subbuffer_size == usual.subbuffer_size &&
+                                   settings.subbuffer_count == usual.subbuffer_count);
+}
+
+std::uint32_t default_thread_rings(const SessionSettings& session) {
+  return session.shm_path.empty() ? kDefaultThreadRings : kDefaultThreadRingsInFiles;
+}
+
 Result<ChannelSettings> complete_settings(ChannelSettings untrusted, const SessionSettings& session,
                                           std::vector<std::string>& warnings) {
   untrusted.mode = untrusted.mode.value_or(
       session.mode == SessionMode::snapshot ? LossMode::overwrite : LossMode::discard);
-  untrusted.thread_rings = untrusted.thread_rings.value_or(
-      session.shm_path.empty() ? kDefaultThreadRings : kDefaultThreadRingsInFiles);
+  untrusted.thread_rings = untrusted.thread_rings.value_or(default_thread_rings(session));
   if (*untrusted.thread_rings == 0 || *untrusted.thread_rings > kMaxThreadRings) {
     return bad_setting("thread ring count " + std::to_string(*untrusted.thread_rings) +
                        " is not between 1 and " + std::to_string(kMaxThreadRings));
   }
+  const bool shrinks = may_shrink(untrusted);
   RINGTAIL_TRY(complete_sizes(untrusted, warnings));
+  // It is said only where the sizes do not tell, so that equal channels have equal settings.
+  untrusted.shrinks.reset();
+  if (may_shrink(untrusted) != shrinks) {
+    untrusted.shrinks = shrinks;
+  }
   RINGTAIL_TRY(check_timer(untrusted.switch_timer_us, "switch timer"));
   RINGTAIL_TRY(check_timer(untrusted.read_timer_us, "read timer"));
   RINGTAIL_TRY(check_mode(untrusted, session));

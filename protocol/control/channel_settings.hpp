@@ -12,4 +12,9 @@ namespace ringtail {
 Result<ChannelSettings> complete_settings(ChannelSettings untrusted, const SessionSettings& session,
                                           std::vector<std::string>& warnings);
 
+/// See ChannelSettings::shrinks.
+bool may_shrink(const ChannelSettings& settings);
+
+std::uint32_t default_thread_rings(const SessionSettings& session);
+
 }  // namespace ringtail

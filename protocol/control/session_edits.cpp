@@ -48,6 +48,11 @@ Result<SessionConfig> make_session(SessionSettings settings, const Home& home, s
   if (settings.no_output && (!settings.output.empty() || !destination.url.empty())) {
     return fail(ErrorCode::invalid_argument, "a session cannot have both an output and no output");
   }
+  if (settings.keep_free && settings.mode == SessionMode::regular && !settings.streams_to_files()) {
+    return fail(ErrorCode::invalid_argument,
+                "a session that writes no files has no disk to keep free; a relay has a "
+                "--keep-free of its own");
+  }
   if (!settings.no_output && destination.url.empty()) {
     RINGTAIL_LET(output,
                  checked_directory(settings.output.empty() ? home.trace_directory + "/" + directory
@@ -80,6 +85,7 @@ Result<SessionSettings> with_consumer(SessionSettings settings, const std::strin
   RINGTAIL_LET(destination, checked_destination({std::string(kConsumerScheme) + socket}));
   settings.destination = destination;
   settings.output.clear();
+  settings.keep_free.reset();
   return settings;
 }
 

@@ -109,6 +109,9 @@ Result<std::vector<SnapshotOutput>> snapshot_targets(const SessionConfig& config
     }
     output.name = wanted.name.empty() ? output.name : wanted.name;
     output.max_size = wanted.max_size == 0 ? output.max_size : wanted.max_size;
+    if (wanted.umask) {
+      output.umask = output.umask.value_or(0) | *wanted.umask;
+    }
     targets.push_back(std::move(output));
   }
   if (targets.empty()) {

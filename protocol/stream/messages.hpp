@@ -30,7 +30,9 @@ struct Hello {
   std::string snapshot;
   std::uint64_t live_timer_us = 0;
   ClockDescription clock;
-  RINGTAIL_WIRE(id, host, session, created, path, snapshot, live_timer_us, clock)
+  /// Of whoever asked for the trace. A relay adds it to its own.
+  std::optional<std::uint32_t> umask;
+  RINGTAIL_WIRE(id, host, session, created, path, snapshot, live_timer_us, clock, umask)
 };
 
 struct Welcome {

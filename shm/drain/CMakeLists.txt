@@ -4,6 +4,7 @@ ringtail_library(drain
     buffer.cpp
     buffer_drain.cpp
     catalog.cpp
+    disk_reserve.cpp
     drain.cpp
     file_output.cpp
     follower.cpp

@@ -14,8 +14,15 @@ Result<> write_metadata(const std::string& path, std::string_view text) {
 Result<> FileOutput::sync_metadata(const Trace& trace) {
   std::uint64_t& described = described_[trace.path()];
   if (const std::uint64_t version = trace.version(); version != described) {
+    // The first says what was lost. New processes and chunks would go on taking room for ever.
+    if (described == 0 && has_begun_a_trace_) {
+      if (const DiskRoom room = DiskRoom::of(directory_, keep_free_); room.is_exhausted()) {
+        return room.refusal(directory_);
+      }
+    }
     RINGTAIL_TRY(write_metadata(directory_ + "/" + trace.path(), trace.metadata()));
     described = version;
+    has_begun_a_trace_ = true;
   }
   return {};
 }
@@ -26,7 +33,8 @@ std::unique_ptr<PacketSink> FileOutput::open(const SinkSpec& spec) {
                            .name = spec.name,
                            .file_size = spec.settings.tracefile_size,
                            .file_count = spec.settings.tracefile_count,
-                           .method = spec.settings.output});
+                           .method = spec.settings.output,
+                           .keep_free = keep_free_});
 }
 
 Result<std::string> FileOutput::archive(const std::string& name, const RotationSchedule& schedule) {

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "shm/drain/archives.hpp"
+#include "shm/drain/disk_reserve.hpp"
 #include "shm/drain/output.hpp"
 
 namespace ringtail::drain {
@@ -10,8 +11,8 @@ namespace ringtail::drain {
 /// Writes traces below a directory.
 class FileOutput : public Output {
  public:
-  explicit FileOutput(std::string directory)
-      : directory_(std::move(directory)), archives_(directory_) {}
+  explicit FileOutput(std::string directory, KeepFree keep_free = {})
+      : directory_(std::move(directory)), keep_free_(keep_free), archives_(directory_) {}
 
   /// Takes over from an earlier writer, whose unfinished rotation it completes.
   Archives::Present resume() { return archives_.resume(); }
@@ -25,6 +26,8 @@ class FileOutput : public Output {
 
  private:
   std::string directory_;
+  KeepFree keep_free_;
+  bool has_begun_a_trace_ = false;
   Archives archives_;
   /// The version of each trace's metadata that the chunk has, by the trace's path.
   std::map<std::string, std::uint64_t> described_;

@@ -11,7 +11,7 @@ Result<Outlet> open_output(const SessionRecord& record) {
   if (!settings.streams()) {
     return Outlet{};
   }
-  auto files = std::make_unique<FileOutput>(settings.output);
+  auto files = std::make_unique<FileOutput>(settings.output, settings.keep_free);
   // A daemon may have been killed between a rotation and storing the record.
   const Archives::Present present = files->resume();
   return Outlet{std::move(files), std::max(record.chunk, present.chunk), present.bytes};

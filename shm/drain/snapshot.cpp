@@ -47,6 +47,27 @@ Result<std::set<const CapturedChunk*>> newest_that_fit(const CaptureList& captur
   return kept;
 }
 
+/// What a snapshot takes on a disk besides its packets: metadata, directories and indexes.
+std::uint64_t disk_overhead(const CaptureList& captures) {
+  constexpr std::uint64_t kBlock = 4096;
+  std::uint64_t size = 0;
+  for (const auto& capture : captures) {
+    size += capture->spec.trace->metadata().size() + 8 * kBlock;
+    for (const RingCapture& ring : capture->rings) {
+      size += ring.chunks.empty() ? 0 : 2 * kBlock + ring.chunks.size() * kPacketOverhead;
+    }
+  }
+  return size;
+}
+
+std::uint64_t records_in(const std::set<const CapturedChunk*>& chunks) {
+  std::uint64_t records = 0;
+  for (const CapturedChunk* copy : chunks) {
+    records += copy->chunk.records();
+  }
+  return records;
+}
+
 Result<Counts> write_ring(const StreamSpec& spec, const RingCapture& ring,
                           const std::set<const CapturedChunk*>& kept, Outlet& outlet) {
   const Discards& forgotten = ring.start.forgotten;
@@ -93,12 +114,24 @@ Result<Counts> write_kept(const CaptureList& captures, const std::set<const Capt
 }  // namespace
 
 Result<Counts> write_snapshot(const CaptureList& captures, const std::string& directory,
-                              std::uint64_t max_size) {
-  RINGTAIL_LET(kept, newest_that_fit(captures, max_size));
+                              std::uint64_t max_size, KeepFree keep_free) {
+  RINGTAIL_LET(wanted, newest_that_fit(captures, max_size));
+  const DiskRoom disk = DiskRoom::of(directory, keep_free);
+  const std::uint64_t room =
+      disk.for_events() - std::min(disk.for_events(), disk_overhead(captures));
+  const auto kept = newest_that_fit(captures, max_size == 0 ? room : std::min(room, max_size));
+  if (room == 0 || !kept) {
+    return disk.refusal(directory);
+  }
   RINGTAIL_TRY(make_directories(directory));
   const UniqueFd mark = mark_as_written(directory);
-  Outlet outlet{std::make_unique<FileOutput>(directory)};
-  return write_kept(captures, kept, outlet);
+  Outlet outlet{std::make_unique<FileOutput>(directory, 0)};
+  RINGTAIL_LET(counts, write_kept(captures, *kept, outlet));
+  const std::uint64_t spared =
+      std::min(records_in(wanted) - records_in(*kept), counts.lost.overwritten);
+  counts.lost.overwritten -= spared;
+  counts.lost.output_failed += spared;
+  return counts;
 }
 
 Result<Counts> write_snapshot(const CaptureList& captures, Outlet& outlet, std::uint64_t max_size) {

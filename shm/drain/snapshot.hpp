@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "shm/drain/disk_reserve.hpp"
 #include "shm/drain/packet_stream.hpp"
 
 namespace ringtail::drain {
@@ -32,9 +33,10 @@ struct Capture {
 using CaptureList = std::vector<std::shared_ptr<const Capture>>;
 
 /// Writes the captures as traces below `directory`. With a `max_size`, it leaves out the oldest
-/// sub-buffers until the stream files fit; it fails if that leaves none.
+/// sub-buffers until the stream files fit; it fails if that leaves none. It does the same to spare
+/// the disk's reserve, and counts those events as `output_failed`.
 Result<Counts> write_snapshot(const CaptureList& captures, const std::string& directory,
-                              std::uint64_t max_size);
+                              std::uint64_t max_size, KeepFree keep_free = 0);
 
 /// The same to any output.
 Result<Counts> write_snapshot(const CaptureList& captures, Outlet& outlet, std::uint64_t max_size);

@@ -87,6 +87,10 @@ Result<> StreamFiles::append(PacketHeader header, std::string_view bytes, std::u
       !replace_file(count_path(number_), std::to_string(appended_))) {
     ::unlink(count_path(number_).c_str());
   }
+  const DiskRoom room = DiskRoom::of(fd.get(), options_.keep_free);
+  if (!bytes.empty() && padded_packet_size(size_, bytes.size()) > room.for_events()) {
+    return room.refusal(options_.directory);
+  }
   if (Result<> written = append_packet(fd.get(), size_, previous_.value_or(packet_before(header)),
                                        header, bytes, options_.method);
       !written) {
@@ -99,6 +103,7 @@ Result<> StreamFiles::append(PacketHeader header, std::string_view bytes, std::u
   }
   size_ += header.packet_bits / 8;
   ++packets_;
+  is_cramped_ = room.is_exhausted() && header.events_discarded != 0;
   previous_ = header;
   if (options_.file_count != 0) {
     records_[number_] += records;
@@ -108,7 +113,8 @@ Result<> StreamFiles::append(PacketHeader header, std::string_view bytes, std::u
 }
 
 bool StreamFiles::has_no_room_before(std::uint64_t time) const {
-  return options_.file_size != 0 && size_ != 0 && previous_ && previous_->end_time >= time;
+  return size_ != 0 && previous_ &&
+         (is_cramped_ || (options_.file_size != 0 && previous_->end_time >= time));
 }
 
 Result<> StreamFiles::restate_loss(std::uint64_t events_discarded) {

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "shm/drain/disk_reserve.hpp"
 #include "shm/drain/output.hpp"
 
 namespace ringtail::drain {
@@ -21,6 +22,7 @@ class StreamFiles : public PacketSink {
     std::uint64_t file_size = 0;
     std::uint32_t file_count = 0;
     OutputMethod method = OutputMethod::mmap;
+    KeepFree keep_free;
   };
 
   explicit StreamFiles(Options options) : options_(std::move(options)) {}
@@ -28,7 +30,8 @@ class StreamFiles : public PacketSink {
   Result<> append(PacketHeader header, std::string_view bytes, std::uint64_t records) override;
 
   /// In a stream of several files no packet may take no time: babeltrace2 sorts their packets by
-  /// when they begin, and could put the next one before it.
+  /// when they begin, and could put the next one before it. And on a disk whose reserve is used up,
+  /// packets that only state loss must not pile up.
   bool has_no_room_before(std::uint64_t time) const override;
   Result<> restate_loss(std::uint64_t events_discarded) override;
   std::uint64_t take_retired_records() override { return std::exchange(retired_records_, 0); }
@@ -54,6 +57,8 @@ class StreamFiles : public PacketSink {
   /// By file number, if files are reused.
   std::map<std::uint64_t, std::uint64_t> records_;
   std::uint64_t retired_records_ = 0;
+  /// The last packet only states loss, and was written to a disk whose reserve is used up.
+  bool is_cramped_ = false;
 };
 
 }  // namespace ringtail::drain

@@ -1,6 +1,7 @@
 #include "shm/tracer/link.hpp"
 
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 
 #include <algorithm>
@@ -9,6 +10,7 @@
 
 #include "protocol/base/file.hpp"
 #include "protocol/base/unix_address.hpp"
+#include "shm/ring/processor.hpp"
 #include "shm/tracer/daemon_socket.hpp"
 #include "shm/tracer/state_dump.hpp"
 
@@ -22,12 +24,16 @@ app::Hello introduce_process() {
   if (name.ends_with('\n')) {
     name.pop_back();
   }
+  rlimit address_space{};
+  ::getrlimit(RLIMIT_AS, &address_space);
   return {.vpid = ::getpid(),
           .vuid = ::getuid(),
           .vgid = ::getgid(),
           .name = name.empty() ? program_invocation_short_name : name,
           .executable = length > 0 ? std::string(path.data(), static_cast<std::size_t>(length))
-                                   : program_invocation_name};
+                                   : program_invocation_name,
+          .address_space_limit = address_space.rlim_cur,
+          .lacks_rseq = !ring::Sequences::of_process()};
 }
 
 /// glibc grows a second thread's heap with a system call for each page, and keeps what it has

@@ -13,7 +13,7 @@ inline std::optional<ChannelSettings> user_channel_of(
     const SessionSettings& session, const std::optional<ChannelSettings>& chosen) {
   constexpr std::uint32_t kSubbuffers = 64;
   const bool is_plain = !chosen && session.streams() && session.shm_path.empty();
-  return is_plain ? ChannelSettings{.subbuffer_count = kSubbuffers} : chosen;
+  return is_plain ? ChannelSettings{.subbuffer_count = kSubbuffers, .shrinks = true} : chosen;
 }
 
 }  // namespace ringtail::cli

@@ -8,6 +8,7 @@
 #include "protocol/base/credentials.hpp"
 #include "protocol/base/file.hpp"
 #include "protocol/base/system.hpp"
+#include "protocol/base/umask.hpp"
 #include "protocol/control/destination.hpp"
 #include "protocol/control/session_checks.hpp"
 #include "protocol/control/session_edits.hpp"
@@ -26,7 +27,8 @@ stream::Hello hello_of(const drain::SessionRecord& record, const Destination& de
           .created = date_time_stamp(record.config.created),
           .path = parse_relay_url(destination.url).value_or(RelayUrl{}).path,
           .live_timer_us = record.config.settings.live_timer_us,
-          .clock = record.clock};
+          .clock = record.clock,
+          .umask = thread_umask()};
 }
 
 struct LedgerFile {
