@@ -8,6 +8,7 @@
 #include "apps/cli/status_text.hpp"
 #include "apps/client/quantities.hpp"
 #include "apps/client/remembered.hpp"
+#include "protocol/base/file.hpp"
 #include "shm/drain/recovery.hpp"
 
 namespace ringtail::cli {
@@ -36,9 +37,10 @@ void report_recovered(Console& console, const std::string& rings, const drain::R
 }
 
 Result<> recover_sessions(Console& console, const Words& sessions, const std::string& output) {
-  Result<> outcome;
+  const bool shares_output = !output.empty() && sessions.size() > 1;
+  // The sessions may have several owners, so it is the caller's.
+  Result<> outcome = shares_output ? make_directories(output) : Result<>();
   for (const std::string& rings : sessions) {
-    const bool shares_output = !output.empty() && sessions.size() > 1;
     const auto recovered = drain::recover_rings(
         rings, shares_output ? output + rings.substr(rings.rfind('/')) : output);
     if (recovered) {
@@ -105,7 +107,8 @@ Command recover_command() {
           "Needs no daemon. Given the directory of `create --shm-path`, it completes the trace\n"
           "of each session there, so that it has every event once. With --output, several\n"
           "sessions get a directory each. Given a trace, it cuts unfinished last packets and\n"
-          "writes the indexes again. It changes nothing that a session is still writing.",
+          "writes the indexes again. It changes nothing that a session is still writing.\n"
+          "Root writes with the rights of the files' owner.",
       .examples = {"recover /dev/shm/rings", "recover /dev/shm/rings -o last-moments",
                    "recover /var/tmp/nightly"},
       .run = run_recover};

@@ -4,6 +4,7 @@
 
 #include "apps/cli/setting_names.hpp"
 #include "apps/cli/status_text.hpp"
+#include "protocol/control/channel_settings.hpp"
 #include "protocol/control/domains.hpp"
 
 namespace ringtail::cli {
@@ -25,6 +26,7 @@ Json settings_json(const ChannelSettings& settings) {
           {"ownership", name_of(settings.ownership)},
           {"allocation", name_of(settings.allocation)},
           {"thread_rings", settings.thread_rings ? Json(*settings.thread_rings) : Json()},
+          {"shrinks", may_shrink(settings)},
           {"header", name_of(settings.header)}};
 }
 
@@ -110,6 +112,7 @@ Json json_of(const SessionConfig& session) {
               {"live_timer_us", settings.live_timer_us},
               {"clock", name_of(settings.clock)},
               {"shm_path", text_or_null(settings.shm_path)},
+              {"keep_free", settings.keep_free ? Json(*settings.keep_free) : Json()},
               {"created", session.created},
               {"owner", session.owner},
               {"rotation",

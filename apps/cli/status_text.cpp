@@ -9,6 +9,7 @@
 
 #include "apps/cli/setting_names.hpp"
 #include "apps/client/quantities.hpp"
+#include "protocol/control/channel_settings.hpp"
 #include "protocol/control/destination.hpp"
 #include "protocol/control/domains.hpp"
 #include "protocol/control/kernel_rules.hpp"
@@ -32,9 +33,10 @@ constexpr auto kLossCauses = std::to_array<LossCause>({
 
 std::string describe_settings(const ChannelSettings& settings) {
   std::string text = fmt::format(
-      "{}, {} x {}, {}, per {}, {}", name_of(settings.mode.value_or(LossMode::discard)),
-      settings.subbuffer_count, describe_size(settings.subbuffer_size),
-      name_of(settings.allocation), name_of(settings.ownership), name_of(settings.output));
+      "{}, {}{} x {}, {}, per {}, {}", name_of(settings.mode.value_or(LossMode::discard)),
+      may_shrink(settings) ? "at most " : "", settings.subbuffer_count,
+      describe_size(settings.subbuffer_size), name_of(settings.allocation),
+      name_of(settings.ownership), name_of(settings.output));
   const auto add = [&](bool wanted, const std::string& part) { text += wanted ? ", " + part : ""; };
   add(true, fmt::format("switch timer {} us", settings.switch_timer_us));
   add(settings.read_timer_us != 0, fmt::format("read timer {} us", settings.read_timer_us));
@@ -203,6 +205,9 @@ Words describe_status(const SessionStatus& status) {
               "  Clock: " + name_of(session.settings.clock)};
   if (!session.settings.shm_path.empty()) {
     lines.push_back("  Rings in: " + session.settings.shm_path);
+  }
+  if (session.settings.keep_free) {
+    lines.push_back("  Keeps free: " + describe_size(*session.settings.keep_free));
   }
   if (session.rotation != RotationSchedule{}) {
     lines.push_back("  Rotation: " + describe_rotation(session.rotation));

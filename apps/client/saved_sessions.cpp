@@ -83,6 +83,9 @@ Result<> redirect(SessionConfig& session, const std::string& url) {
     destination.url = is_remote ? url : "";
   };
   settings.no_output = false;
+  if (is_remote && settings.mode == SessionMode::regular) {
+    settings.keep_free.reset();
+  }
   point(settings.output, settings.destination);
   if (settings.mode == SessionMode::snapshot && session.snapshot_outputs.empty()) {
     session.snapshot_outputs.push_back({.name = "snapshot-1"});

@@ -21,6 +21,10 @@ Result<SessionSettings> read_settings(const ringtail_ctl_session_settings* from)
   }
   const ClockChoice tsc =
       has(RINGTAIL_CTL_UNORDERED_CLOCK) ? ClockChoice::unordered : ClockChoice::automatic;
+  if (given.keep_free < RINGTAIL_CTL_NO_RESERVE) {
+    return fail(ErrorCode::invalid_argument, "the bytes to keep free are negative");
+  }
+  const auto keep_free = static_cast<std::uint64_t>(std::max<std::int64_t>(given.keep_free, 0));
   std::string output;
   Destination destination;
   RINGTAIL_TRY(read_destination(given.output, given.tls, output, destination));
@@ -34,7 +38,8 @@ Result<SessionSettings> read_settings(const ringtail_ctl_session_settings* from)
       .shm_path = shm_path,
       .ends_with_creator = has(RINGTAIL_CTL_ENDS_WITH_PROCESS),
       .destination = destination,
-      .live_timer_us = given.live_timer_us};
+      .live_timer_us = given.live_timer_us,
+      .keep_free = given.keep_free != 0 ? std::optional(keep_free) : std::nullopt};
 }
 
 const ringtail_ctl_session* c_session(Arena& arena, const SessionConfig& session) {
@@ -44,13 +49,18 @@ const ringtail_ctl_session* c_session(Arena& arena, const SessionConfig& session
                     (settings.clock == ClockChoice::monotonic ? RINGTAIL_CTL_MONOTONIC_CLOCK : 0) |
                     (settings.clock == ClockChoice::unordered ? RINGTAIL_CTL_UNORDERED_CLOCK : 0) |
                     (settings.ends_with_creator ? RINGTAIL_CTL_ENDS_WITH_PROCESS : 0);
+  const std::int64_t keep_free = settings.keep_free == 0U
+                                     ? RINGTAIL_CTL_NO_RESERVE
+                                     : static_cast<std::int64_t>(std::min<std::uint64_t>(
+                                           settings.keep_free.value_or(0), INT64_MAX));
   return arena.keep<ringtail_ctl_session>({.settings = arena.keep<ringtail_ctl_session_settings>(
                                                {.name = arena.copy(settings.name),
                                                 .output = arena.optional_text(place_of(settings)),
                                                 .shm_path = arena.optional_text(settings.shm_path),
                                                 .flags = static_cast<std::uint64_t>(flags),
                                                 .tls = c_tls(arena, settings.destination),
-                                                .live_timer_us = settings.live_timer_us}),
+                                                .live_timer_us = settings.live_timer_us,
+                                                .keep_free = keep_free}),
                                            .created = session.created,
                                            .active = session.active ? 1 : 0});
 }

@@ -2,7 +2,8 @@ ringtail_library(relay
   SOURCES intake.cpp late_records.cpp live_feed.cpp live_view.cpp session.cpp sessions.cpp viewer.cpp
   USES ringtail_drain ringtail_reader ringtail_stream fmt::fmt)
 
-add_executable(ringtail_relayd ../daemon/daemonize.cpp listeners.cpp main.cpp options.cpp server.cpp)
+add_executable(ringtail_relayd ../daemon/daemonize.cpp listeners.cpp local_peers.cpp main.cpp
+  options.cpp server.cpp ../client/quantities.cpp)
 set_target_properties(ringtail_relayd PROPERTIES OUTPUT_NAME ringtail-relayd)
 target_link_libraries(ringtail_relayd PRIVATE ringtail_flags ringtail_relay ringtail_remote)
 target_compile_definitions(ringtail_relayd PRIVATE RINGTAIL_VERSION="${PROJECT_VERSION}")

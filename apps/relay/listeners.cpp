@@ -41,7 +41,7 @@ Result<Listener> listen_at(WantedListener wanted) {
     const int reason = errno;
     return fail_errno("cannot listen on " + address.text(), reason);
   }
-  return Listener{wanted.role, std::move(fd), address.text()};
+  return Listener{wanted.role, std::move(fd), address.text(), address.is_loopback()};
 }
 
 }  // namespace

@@ -15,6 +15,7 @@ struct Listener {
   UniqueFd socket;
   /// With the port that it got.
   std::string address;
+  bool is_on_loopback = false;
 };
 
 /// Binds nothing unless every address is loopback, has TLS, or is allowed by `insecure`.

@@ -6,6 +6,8 @@
 #include <cstdlib>
 
 #include "apps/cli/command_line.hpp"
+#include "apps/client/quantities.hpp"
+#include "protocol/base/accounts.hpp"
 #include "protocol/control/destination.hpp"
 
 namespace ringtail::relay {
@@ -21,6 +23,8 @@ cli::Command relay_command() {
       {"--tls-key", "FILE", "Its key"},
       {"--tls-ca", "FILE", "The authority that signs the senders' certificates"},
       {"--insecure", "", "Allow ports without TLS on other addresses than loopback"},
+      {"-g,--group", "GROUP", "Who else may connect on loopback (default: tracing, if it exists)"},
+      {"--keep-free", "SIZE", "Leave this much of the disk free (default: 5%, up to 512M)"},
       {"-p,--group-output-by-host", "", "Store in HOST/SESSION-DATE-TIME (the default)"},
       {"-s,--group-output-by-session", "", "Store in SESSION/HOST-DATE-TIME"},
       {"-b,--background", "", "Return once it takes connections"},
@@ -37,7 +41,6 @@ cli::Command relay_command() {
   options.insert(
       options.end(),
       {cli::refused("-f,--config", "FILE", "give the flags on the command line"),
-       cli::refused("-g,--group", "GROUP", "the relay has no Unix socket to give to a group"),
        cli::refused("-x,--disallow-clear", "", "a session can always clear its own trace"),
        cli::refused("--fd-pool-size", "SIZE", "no trace file is kept open")});
   return {.summary = "Store the traces that other machines stream, and serve them to live viewers",
@@ -107,6 +110,12 @@ Result<Options> parse_options(int argc, char** argv) {
   RINGTAIL_LET(control, read_endpoint(flags, "--control-port", kRelayControlPort));
   RINGTAIL_LET(data, read_endpoint(flags, "--data-port", kRelayDataPort));
   RINGTAIL_LET(live, read_endpoint(flags, "--live-port", kRelayLivePort));
+  const Result<std::uint32_t> group = group_id(flags.value("--group").value_or("tracing"));
+  if (!group && flags.has("--group")) {
+    return fail(group.error());
+  }
+  drain::KeepFree keep_free;
+  RINGTAIL_TRY(flags.read("--keep-free", keep_free, parse_size));
   const bool has_data_port = flags.has("--data-port") || !flags.has("--control-port");
   return Options{
       .mode = flags.has("--daemonize")    ? Options::Mode::daemon
@@ -120,6 +129,8 @@ Result<Options> parse_options(int argc, char** argv) {
           flags.value("--working-directory").value_or(variable("LTTNG_RELAYD_WORKING_DIRECTORY")),
       .grouping = flags.has("--group-output-by-session") ? Grouping::by_session : Grouping::by_host,
       .tls = tls,
+      .group = group ? std::optional(*group) : std::nullopt,
+      .keep_free = keep_free,
       .insecure = flags.has("--insecure"),
       .verbose = flags.has("--verbose")};
 }

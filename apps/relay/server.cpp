@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <system_error>
 
+#include "apps/relay/local_peers.hpp"
 #include "apps/relay/viewer.hpp"
 #include "protocol/base/system.hpp"
 #include "shm/drain/remote/dial.hpp"
@@ -93,26 +94,42 @@ void Server::accept(const Listener& listener) {
   }
   Peer& peer = peers_.emplace_back();
   try {
-    peer.thread = std::thread([this, &peer, role = listener.role, fd = std::move(socket),
-                               address = from.text()]() mutable {
-      serve(role, std::move(fd), address);
-      peer.has_left = true;
-      ::eventfd_write(departures_.get(), 1);
-    });
+    peer.thread = std::thread(
+        [this, &peer, &listener, fd = std::move(socket), address = from.text()]() mutable {
+          serve(listener, std::move(fd), address);
+          peer.has_left = true;
+          ::eventfd_write(departures_.get(), 1);
+        });
   } catch (const std::system_error& error) {
     peers_.pop_back();
     log_line(from.text(), error.what());
   }
 }
 
-void Server::serve(Listener::Role role, UniqueFd socket, const std::string& address) {
+Result<> Server::admit(const Listener& listener, remote::Connection& connection) {
+  const bool is_sender = listener.role == Listener::Role::senders;
+  // A certificate admits its holder from anywhere.
+  if (!listener.is_on_loopback || (is_sender && tls_)) {
+    return {};
+  }
+  Result<> admitted = check_local_peer(connection.fd(), group_);
+  if (!admitted && is_sender) {
+    std::ignore = connection.send_all(stream::encode_frame(0, stream::Refusal{admitted.error()}),
+                                      Patience::seconds(kGreetingSeconds, stop_));
+  }
+  return admitted;
+}
+
+void Server::serve(const Listener& listener, UniqueFd socket, const std::string& address) {
   remote::tune_tcp(socket.get());
   remote::Connection connection(std::move(socket));
   Intake intake(sessions_);
   Result<> outcome;
   try {
-    outcome = role == Listener::Role::senders ? serve_sender(connection, intake, address)
-                                              : serve_viewer(connection);
+    outcome = admit(listener, connection).and_then([&] {
+      return listener.role == Listener::Role::senders ? serve_sender(connection, intake, address)
+                                                      : serve_viewer(connection);
+    });
   } catch (const std::bad_alloc&) {
     outcome = fail(ErrorCode::system, "there is not enough memory");
   }

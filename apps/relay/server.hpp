@@ -17,8 +17,9 @@ class Server {
  public:
   /// `tls` may be null.
   Server(const Options& options, remote::TlsContext tls, int stop)
-      : sessions_(options.output, options.grouping),
+      : sessions_(options.output, options.grouping, options.keep_free),
         tls_(std::move(tls)),
+        group_(options.group),
         stop_(stop),
         verbose_(options.verbose) {}
 
@@ -37,7 +38,8 @@ class Server {
   };
 
   void accept(const Listener& listener);
-  void serve(Listener::Role role, UniqueFd socket, const std::string& address);
+  void serve(const Listener& listener, UniqueFd socket, const std::string& address);
+  Result<> admit(const Listener& listener, remote::Connection& connection);
   Result<> serve_sender(remote::Connection& connection, Intake& intake, const std::string& address);
   Result<> serve_viewer(remote::Connection& connection);
   Result<> demand_tls(remote::Connection& connection, const remote::Patience& patience);
@@ -46,6 +48,7 @@ class Server {
 
   Sessions sessions_;
   remote::TlsContext tls_;
+  std::optional<std::uint32_t> group_;
   int stop_;
   bool verbose_;
   std::list<Peer> peers_;

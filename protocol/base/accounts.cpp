@@ -6,6 +6,7 @@
 
 #include <cerrno>
 #include <charconv>
+#include <climits>
 #include <cstdlib>
 #include <vector>
 
@@ -49,6 +50,21 @@ Result<std::uint32_t> user_id(const std::string& name_or_id) {
 
 Result<std::uint32_t> group_id(const std::string& name_or_id) {
   return look_up_id(name_or_id, "group", ::getgrnam_r, &group::gr_gid);
+}
+
+std::vector<std::uint32_t> groups_of_user(std::uint32_t uid) {
+  const auto name = look_up<std::string>(::getpwuid_r, uid, &passwd::pw_name);
+  const auto primary = look_up<std::uint32_t>(::getpwuid_r, uid, &passwd::pw_gid);
+  if (!name || !primary) {
+    return {};
+  }
+  std::vector<std::uint32_t> groups(NGROUPS_MAX);
+  int count = NGROUPS_MAX;
+  const bool listed = ::getgrouplist(name->c_str(), *primary, groups.data(), &count) >= 0;
+  groups.resize(listed ? static_cast<std::size_t>(count) : 0);
+  std::erase(groups, *primary);
+  groups.insert(groups.begin(), *primary);
+  return groups;
 }
 
 std::string describe_group(std::uint32_t id) {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "protocol/base/error.hpp"
 
@@ -13,6 +14,9 @@ namespace ringtail {
 /// The id of a user or group, given as a number or a name.
 Result<std::uint32_t> user_id(const std::string& name_or_id);
 Result<std::uint32_t> group_id(const std::string& name_or_id);
+
+/// Those that a user gets at login, the primary one first; none if the database lacks the user.
+std::vector<std::uint32_t> groups_of_user(std::uint32_t uid);
 
 /// "'NAME'", or the number of a group that has no name.
 std::string describe_group(std::uint32_t id);

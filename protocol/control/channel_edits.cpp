@@ -61,6 +61,11 @@ Result<ChannelConfig*> add_channel(SessionConfig& config, Domain domain, const s
   }
   if (domain == Domain::kernel) {
     RINGTAIL_TRY(check_kernel_settings(settings));
+    if (config.settings.clock == ClockChoice::unordered) {
+      return fail(ErrorCode::invalid_argument,
+                  "a session with the unordered clock cannot have a kernel channel, whose events "
+                  "have the monotonic one");
+    }
     // Only then are the programs' events in their exact order among the kernel's.
     config.settings.clock = ClockChoice::monotonic;
   }

@@ -21,6 +21,13 @@ void read_settings(const Element& channel, ChannelSettings& settings) {
   }
   channel["subbuffer_size"].read(settings.subbuffer_size);
   channel["subbuffer_count"].read(settings.subbuffer_count);
+  // Saved files state both sizes, also where they are the defaults.
+  if (channel.has_instruction(kMayShrink)) {
+    settings.shrinks = true;
+  } else if (channel.has_instruction(kKeepSize) ||
+             !channel["subbuffer_size"] != !channel["subbuffer_count"]) {
+    settings.shrinks = false;
+  }
   read_timer(channel["switch_timer_interval"], settings.switch_timer_us);
   read_timer(channel["read_timer_interval"], settings.read_timer_us);
   channel["output_type"].read(settings.output, kOutputMethods);

@@ -133,6 +133,9 @@ SessionConfig read_session(const Element& session) {
   attributes["clock"].read(settings.clock, kClocks);
   read_outputs(session["output"], config);
   attributes["live_timer_interval"].read(settings.live_timer_us);
+  if (const Element keep_free = attributes["keep_free"]) {
+    keep_free.read(settings.keep_free.emplace());
+  }
   config.rotation = read_rotation(attributes);
   check_part(attributes, config);
 

@@ -30,6 +30,9 @@ inline constexpr WordsFor<HeaderChoice> kHeaders =
     std::to_array<std::string_view>({"AUTO", "COMPACT", "LARGE"});
 inline constexpr WordsFor<ClockChoice> kClocks =
     std::to_array<std::string_view>({"AUTO", "MONOTONIC", "UNORDERED"});
+/// For ChannelSettings::shrinks. They are no elements, so that LTTng still loads the file.
+inline constexpr const char* kKeepSize = "ringtail-keep-size";
+inline constexpr const char* kMayShrink = "ringtail-may-shrink";
 inline constexpr WordsFor<LevelMatch> kLevelMatches =
     std::to_array<std::string_view>({"ALL", "RANGE", "SINGLE"});
 inline constexpr WordsFor<EventKind> kEventKinds = std::to_array<std::string_view>(

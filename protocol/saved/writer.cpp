@@ -35,6 +35,9 @@ void write_own_settings(Branch into, const ChannelSettings& settings,
     into.put("thread_rings", *settings.thread_rings);
   }
   into.put_any("header", settings.header, kHeaders);
+  if (settings.shrinks) {
+    into.instruct(*settings.shrinks ? kMayShrink : kKeepSize);
+  }
 }
 
 void write_channel(Branch into, const ChannelConfig& channel, const SessionSettings& session,
@@ -125,6 +128,9 @@ void write_attributes(Branch session, const SessionConfig& config) {
   // A kernel channel implies the monotonic clock.
   if (settings.clock != ClockChoice::automatic && !has_kernel_channel(config)) {
     session["attributes"].put("clock", settings.clock, kClocks);
+  }
+  if (settings.keep_free) {
+    session["attributes"].put("keep_free", *settings.keep_free);
   }
   if (rotation.period_us != 0) {
     session["attributes"]["rotation_schedules"]["periodic"].put("time_us", rotation.period_us);

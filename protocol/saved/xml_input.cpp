@@ -62,6 +62,14 @@ bool refers_to_zero(pugi::xml_node node) {
   return false;
 }
 
+/// pugixml finds processing instructions by name too.
+pugi::xml_node element_from(pugi::xml_node node, const char* name) {
+  while (node.type() == pugi::node_pi) {
+    node = node.next_sibling(name);
+  }
+  return node;
+}
+
 }  // namespace
 
 Document::Document(std::string_view untrusted, std::string origin)
@@ -71,8 +79,9 @@ Document::Document(std::string_view untrusted, std::string origin)
   if (const pugi::xml_node cut = tree_.find_node(refers_to_zero)) {
     note(Rank::syntax, cut.offset_debug(), malformed(tag(cut.parent()) + " holds character 0"));
   }
-  const pugi::xml_parse_result parsed = tree_.load_buffer(
-      untrusted.data(), untrusted.size(), pugi::parse_default | pugi::parse_doctype);
+  const pugi::xml_parse_result parsed =
+      tree_.load_buffer(untrusted.data(), untrusted.size(),
+                        pugi::parse_default | pugi::parse_doctype | pugi::parse_pi);
   encoding_ = parsed.encoding;
   if (!parsed) {
     std::string reason = parsed.description();
@@ -115,6 +124,9 @@ void Document::find_unread(pugi::xml_node parent) {
     const std::string_view value = child.value();
     if (fault_ && fault_->rank != Rank::meaning) {
       return;
+    }
+    if (child.type() == pugi::node_pi) {
+      continue;
     }
     if (read_.contains(child.internal_object())) {
       find_unread(child);
@@ -160,7 +172,7 @@ std::size_t Document::line_at(std::ptrdiff_t offset) const {
 }
 
 Element Element::operator[](const char* name) const {
-  const pugi::xml_node child = node_.child(name);
+  const pugi::xml_node child = element_from(node_.child(name), name);
   if (*this) {
     document_->sought_[node_.name()].insert(name);
     document_->read_.insert(child.internal_object());
@@ -179,11 +191,19 @@ Element Element::required(const char* name) const {
 std::vector<Element> Element::all(const char* name) const {
   std::vector<Element> children;
   for (pugi::xml_node child = (*this)[name].node_; !child.empty();
-       child = child.next_sibling(name)) {
+       child = element_from(child.next_sibling(name), name)) {
     document_->read_.insert(child.internal_object());
     children.emplace_back(*document_, child);
   }
   return children;
+}
+
+bool Element::has_instruction(std::string_view name) const {
+  return !node_
+              .find_child([&](pugi::xml_node child) {
+                return child.type() == pugi::node_pi && name == child.name();
+              })
+              .empty();
 }
 
 std::string Element::text() const {
@@ -196,7 +216,7 @@ std::string Element::text() const {
     if (part.type() == pugi::node_pcdata && part == node_.last_child()) {
       value = value.substr(0, value.find_last_not_of(kSpace) + 1);
     }
-    if (part.type() != pugi::node_element) {
+    if (part.type() != pugi::node_element && part.type() != pugi::node_pi) {
       document_->read_.insert(part.internal_object());
       whole += value;
     }

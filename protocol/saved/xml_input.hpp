@@ -71,6 +71,9 @@ class Element {
   Element required(const char* name) const;
   std::vector<Element> all(const char* name) const;
 
+  /// See Branch::instruct.
+  bool has_instruction(std::string_view name) const;
+
   /// Accepts whatever the element holds.
   void skip() const { document_->skipped_.insert(node_.internal_object()); }
 

@@ -39,6 +39,9 @@ class Branch {
     }
   }
 
+  /// A processing instruction, which other readers of the file pass over.
+  void instruct(const char* name) { node_.append_child(pugi::node_pi).set_name(name); }
+
  private:
   pugi::xml_node node_;
 };

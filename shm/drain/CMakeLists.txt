@@ -11,6 +11,7 @@ ringtail_library(drain
     memory_output.cpp
     open_output.cpp
     output_directory.cpp
+    owned_directory.cpp
     packet_index.cpp
     packet_stream.cpp
     packet_writer.cpp

@@ -7,10 +7,14 @@
 #include <list>
 
 #include "protocol/base/file.hpp"
+#include "protocol/base/umask.hpp"
+#include "protocol/control/session_checks.hpp"
+#include "protocol/control/session_limits.hpp"
 #include "shm/drain/buffer_drain.hpp"
 #include "shm/drain/catalog.hpp"
 #include "shm/drain/open_output.hpp"
 #include "shm/drain/output_directory.hpp"
+#include "shm/drain/owned_directory.hpp"
 #include "shm/drain/packet_index.hpp"
 #include "shm/drain/session_store.hpp"
 
@@ -57,60 +61,19 @@ Result<> check_own_trace(const Catalog& catalog, const std::string& output) {
   return prepare_directory(output);
 }
 
-struct StreamFileName {
-  std::string directory;
-  std::string name;
-};
-
-Result<> find_stream_files(const std::string& directory, int depth,
-                           std::vector<StreamFileName>& found) {
-  constexpr int kDeepest = 16;
-  RINGTAIL_LET(names, list_directory(directory));
-  const bool is_trace = std::ranges::count(names, "metadata") > 0;
-  if (is_trace) {
-    RINGTAIL_LET(metadata, read_file(directory + "/metadata"));
-    if (metadata.find("tracer_name = \"ringtail\";") == std::string::npos) {
-      return fail(ErrorCode::unsupported, quote(directory) + " was not written by Ringtail");
-    }
-    RINGTAIL_TRY(check_not_written(directory));
-  }
-  for (const std::string& name : names) {
-    std::string path = directory;
-    path.append("/").append(name);
-    struct stat facts{};
-    if (name.starts_with('.') || name == "metadata" || name == "lost+found" ||
-        ::lstat(path.c_str(), &facts) != 0) {
-      continue;
-    }
-    if (is_trace && S_ISREG(facts.st_mode)) {
-      found.push_back({directory, name});
-    } else if (!is_trace && S_ISDIR(facts.st_mode) && depth < kDeepest) {
-      RINGTAIL_TRY(find_stream_files(path, depth + 1, found));
-    }
-  }
-  return {};
-}
-
-}  // namespace
-
-std::vector<std::string> find_rings(const std::string& directory) {
-  if (holds_session(directory)) {
-    return {directory};
-  }
-  std::vector<std::string> found;
-  for (const std::string& name : list_directory(directory).value_or(std::vector<std::string>{})) {
-    if (std::string path = directory; holds_session(path.append("/").append(name))) {
-      found.push_back(std::move(path));
-    }
-  }
-  return found;
-}
-
-Result<Recovered> recover_rings(const std::string& shm_path, const std::string& output) {
+Result<Recovered> recover_from(const OwnedDirectory& rings, const std::string& output) {
+  const std::string& shm_path = rings.path();
+  RINGTAIL_LET(rights, rings.act_as_owner());
   // A copy only reads the rings, so it may be made beside a daemon.
   RINGTAIL_LET(lock, output.empty() ? lock_rings(shm_path) : UniqueFd());
   RINGTAIL_LET(stored, load_session(shm_path));
   SessionConfig& config = stored.record.config;
+  const StricterUmask sessions(stored.record.owner.umask);
+  for (const ChannelConfig& channel : config.channels) {
+    RINGTAIL_TRY(check_file_name(channel.name, "channel name", kMaxChannelNameLength));
+  }
+  // Events that were dropped now would be gone for good.
+  config.settings.keep_free = 0;
   // The files may have been copied from another place or machine.
   config.settings.shm_path = shm_path;
   Catalog catalog(stored.record.clock);
@@ -142,7 +105,6 @@ Result<Recovered> recover_rings(const std::string& shm_path, const std::string& 
     }
     recovered.counts = total.counts;
   } else {
-    RINGTAIL_TRY(prepare_output(output));
     CaptureList all;
     for (BufferDrain& stream : streams) {
       stream.rewind();
@@ -156,14 +118,88 @@ Result<Recovered> recover_rings(const std::string& shm_path, const std::string& 
   return recovered;
 }
 
+struct TraceFiles {
+  std::string directory;
+  std::vector<std::string> streams;
+};
+
+Result<> find_stream_files(const std::string& directory, int depth,
+                           std::vector<TraceFiles>& found) {
+  constexpr int kDeepest = 16;
+  RINGTAIL_LET(names, list_directory(directory));
+  const bool is_trace = std::ranges::count(names, "metadata") > 0;
+  if (is_trace) {
+    RINGTAIL_LET(metadata, read_file(directory + "/metadata"));
+    if (metadata.find("tracer_name = \"ringtail\";") == std::string::npos) {
+      return fail(ErrorCode::unsupported, quote(directory) + " was not written by Ringtail");
+    }
+    RINGTAIL_TRY(check_not_written(directory));
+    found.push_back({directory});
+  }
+  for (const std::string& name : names) {
+    std::string path = directory;
+    path.append("/").append(name);
+    struct stat facts{};
+    if (name.starts_with('.') || name == "metadata" || name == "lost+found" ||
+        ::lstat(path.c_str(), &facts) != 0) {
+      continue;
+    }
+    if (is_trace && S_ISREG(facts.st_mode)) {
+      found.back().streams.push_back(name);
+    } else if (!is_trace && S_ISDIR(facts.st_mode) && depth < kDeepest) {
+      RINGTAIL_TRY(find_stream_files(path, depth + 1, found));
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+std::vector<std::string> find_rings(const std::string& directory) {
+  if (holds_session(directory)) {
+    return {directory};
+  }
+  std::vector<std::string> found;
+  for (const std::string& name : list_directory(directory).value_or(std::vector<std::string>{})) {
+    if (std::string path = directory; holds_session(path.append("/").append(name))) {
+      found.push_back(std::move(path));
+    }
+  }
+  return found;
+}
+
+Result<Recovered> recover_rings(const std::string& shm_path, const std::string& output) {
+  RINGTAIL_LET(rings, OwnedDirectory::open(shm_path));
+  if (output.empty() && rings.is_foreign() && ::geteuid() != 0) {
+    return fail(ErrorCode::permission_denied,
+                "the rings are another user's, so give an output directory");
+  }
+  RINGTAIL_LET(copy, output.empty() ? OwnedDirectory() : rings.provide_output(output));
+  const auto put_names = [&](std::string& text) { text = copy.as_named(rings.as_named(text)); };
+  Result<Recovered> recovered = recover_from(rings, copy.path());
+  if (!recovered) {
+    put_names(recovered.error().message);
+    return recovered;
+  }
+  put_names(recovered->path);
+  std::ranges::for_each(recovered->warnings, put_names);
+  return recovered;
+}
+
 Result<std::vector<MendedFile>> mend_traces(const std::string& directory) {
-  std::vector<StreamFileName> files;
-  RINGTAIL_TRY(find_stream_files(directory, 0, files));
+  std::vector<TraceFiles> traces;
+  RINGTAIL_TRY(find_stream_files(directory, 0, traces));
   std::vector<MendedFile> mended;
-  for (const StreamFileName& file : files) {
-    const Result<WholePackets> whole = mend_stream_file(file.directory, file.name);
-    mended.push_back({file.directory + "/" + file.name, whole ? whole->cut : 0,
-                      whole ? std::nullopt : std::optional(whole.error())});
+  for (const TraceFiles& trace : traces) {
+    RINGTAIL_LET(owned, OwnedDirectory::open(trace.directory));
+    RINGTAIL_LET(rights, owned.act_as_owner());
+    for (const std::string& name : trace.streams) {
+      const Result<WholePackets> whole = mend_stream_file(owned.path(), name);
+      mended.push_back({trace.directory + "/" + name, whole ? whole->cut : 0});
+      if (!whole) {
+        mended.back().failure = {whole.error().code, owned.as_named(whole.error().message)};
+      }
+    }
   }
   if (mended.empty()) {
     return fail(ErrorCode::not_found, quote(directory) + " holds neither rings nor a trace");

@@ -24,7 +24,8 @@ struct Recovered {
 std::vector<std::string> find_rings(const std::string& directory);
 
 /// With an `output`, writes all that the rings in `shm_path` hold there, as a snapshot would.
-/// Without, completes the session's own trace, so that it has each event once.
+/// Without, completes the session's own trace, so that it has each event once. Root does
+/// either, and mends a trace, with the rights of the files' owner.
 Result<Recovered> recover_rings(const std::string& shm_path, const std::string& output);
 
 struct MendedFile {

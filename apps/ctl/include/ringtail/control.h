@@ -124,7 +124,11 @@ struct ringtail_ctl_session_settings {
   uint64_t flags;       /* ringtail_ctl_session_flag */
   const struct ringtail_ctl_tls* tls;
   uint64_t live_timer_us; /* if not 0, viewers may follow at the relay, this far behind */
+  int64_t keep_free;      /* bytes of the disk, or RINGTAIL_CTL_NO_RESERVE; default: 5%, to 512M */
 };
+
+/* The traces may fill the disk. */
+#define RINGTAIL_CTL_NO_RESERVE (-1)
 
 struct ringtail_ctl_session {
   size_t size;
