@@ -56,6 +56,18 @@ Result<std::vector<SessionConfig>> sessions_to_save(const CallDaemon& daemon,
   return std::move(list.sessions);
 }
 
+std::vector<std::string> unsaved_triggers(const TriggerList& list, const SessionConfig& session) {
+  const std::string& name = session.settings.name;
+  std::vector<std::string> warnings;
+  for (const TriggerStatus& trigger : list.triggers) {
+    if (trigger.config.owner == session.owner && trigger.config.condition.session == name) {
+      warnings.push_back("trigger " + quote(trigger.config.name) + " of session " + quote(name) +
+                         " is not in the file; a loaded session may need it added again");
+    }
+  }
+  return warnings;
+}
+
 /// A session in an earlier folder hides one of its name in a later one.
 Result<std::vector<SessionConfig>> every_session_in(const std::vector<std::string>& paths) {
   std::vector<SessionConfig> sessions;
@@ -132,6 +144,7 @@ Result<> create_then_start(const CallDaemon& daemon, const std::vector<SessionCo
 Result<std::vector<SavedFile>> save_sessions(const CallDaemon& daemon, const SaveOptions& options) {
   RINGTAIL_LET(folder, local_path(options.folder.value_or(usual_folders(options.program).front())));
   RINGTAIL_LET(sessions, sessions_to_save(daemon, options.session));
+  RINGTAIL_LET(triggers, ask_with(daemon, request::ListTriggers{}));
   std::vector<SavedFile> files;
   for (const SessionConfig& session : sessions) {
     const std::string& name = session.settings.name;
@@ -140,7 +153,7 @@ Result<std::vector<SavedFile>> save_sessions(const CallDaemon& daemon, const Sav
     if (!options.overwrite && is_present(path)) {
       return fail(ErrorCode::already_exists, quote(path) + " exists; force the save to replace it");
     }
-    files.push_back({name, path});
+    files.push_back({name, path, unsaved_triggers(triggers, session)});
   }
   RINGTAIL_TRY(files.empty() ? Result<>() : make_directories(folder));
   for (std::size_t index = 0; index < files.size(); ++index) {

@@ -27,6 +27,7 @@ struct SaveOptions {
 struct SavedFile {
   std::string session;
   std::string path;
+  std::vector<std::string> warnings;
 };
 
 /// Writes no file if one of them exists and may not be overwritten.

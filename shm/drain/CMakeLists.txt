@@ -6,6 +6,7 @@ ringtail_library(drain
     catalog.cpp
     disk_reserve.cpp
     drain.cpp
+    file_cycle.cpp
     file_output.cpp
     follower.cpp
     memory_output.cpp

@@ -50,81 +50,58 @@ std::vector<std::uint64_t> StreamFiles::existing_files() const {
   return numbers;
 }
 
-void StreamFiles::begin_next_file() {
-  number_ = options_.file_count == 0 ? number_ + 1 : (number_ + 1) % options_.file_count;
-  size_ = 0;
-  packets_ = 0;
-}
-
 Result<> StreamFiles::append(PacketHeader header, std::string_view bytes, std::uint64_t records) {
-  if (options_.file_size != 0 && bytes.empty()) {
-    // See `has_no_room_before`. The opening packet leaves a nanosecond for one that states loss.
-    if (previous_) {
-      header.begin_time = previous_->end_time;
-    } else if (header.begin_time >= 2) {
-      header.end_time = header.begin_time - 1;
-      header.begin_time -= 2;
-    }
-  }
-  // Readers order a stream's files by when they begin, so no two may begin together.
-  if (options_.file_size != 0 && size_ != 0 && header.begin_time > begin_time_ &&
-      size_ + padded_packet_size(size_, bytes.size()) > options_.file_size) {
-    begin_next_file();
-  }
-  const std::string path = options_.directory + "/" + file_name(number_);
-  const std::string index = index_path(options_.directory, file_name(number_));
+  cycle_.place(header, previous_, bytes.size());
+  const std::string path = options_.directory + "/" + file_name(cycle_.number);
+  const std::string index = index_path(options_.directory, file_name(cycle_.number));
   int flags = O_WRONLY | O_NOFOLLOW;
-  if (size_ == 0) {
+  if (cycle_.size == 0) {
     flags |= O_CREAT | O_TRUNC;
     ::unlink(index.c_str());
-    if (const auto reused = records_.extract(number_)) {
-      retired_records_ += reused.mapped();
-    }
-    begin_time_ = header.begin_time;
+    packets_ = 0;
   }
   RINGTAIL_LET(fd, open_file(path, flags));
-  if (size_ == 0 && options_.file_count != 0 &&
-      !replace_file(count_path(number_), std::to_string(appended_))) {
-    ::unlink(count_path(number_).c_str());
+  if (cycle_.size == 0 && options_.file_count != 0 &&
+      !replace_file(count_path(cycle_.number), std::to_string(appended_))) {
+    ::unlink(count_path(cycle_.number).c_str());
   }
   const DiskRoom room = DiskRoom::of(fd.get(), options_.keep_free);
-  if (!bytes.empty() && padded_packet_size(size_, bytes.size()) > room.for_events()) {
+  if (!bytes.empty() && padded_packet_size(cycle_.size, bytes.size()) > room.for_events()) {
     return room.refusal(options_.directory);
   }
-  if (Result<> written = append_packet(fd.get(), size_, previous_.value_or(packet_before(header)),
-                                       header, bytes, options_.method);
+  if (Result<> written =
+          append_packet(fd.get(), cycle_.size, previous_.value_or(packet_before(header)), header,
+                        bytes, options_.method);
       !written) {
     written.error().message = quote(path) + ": " + written.error().message;
     return written;
   }
   // Readers do without an index, but are misled by one with a hole.
-  if (!append_to_index(index, packets_, size_, header)) {
+  if (!append_to_index(index, packets_, cycle_.size, header)) {
     ::unlink(index.c_str());
   }
-  size_ += header.packet_bits / 8;
+  cycle_.add(bytes.size(), records);
   ++packets_;
   is_cramped_ = room.is_exhausted() && header.events_discarded != 0;
   previous_ = header;
-  if (options_.file_count != 0) {
-    records_[number_] += records;
-  }
   appended_ += records;
   return {};
 }
 
 bool StreamFiles::has_no_room_before(std::uint64_t time) const {
-  return size_ != 0 && previous_ &&
+  return cycle_.size != 0 && previous_ &&
          (is_cramped_ || (options_.file_size != 0 && previous_->end_time >= time));
 }
 
 Result<> StreamFiles::restate_loss(std::uint64_t events_discarded) {
   PacketHeader header = previous_.value_or(PacketHeader{});
   header.events_discarded = events_discarded;
-  const std::uint64_t offset = size_ - header.packet_bits / 8;
-  RINGTAIL_LET(fd, open_file(options_.directory + "/" + file_name(number_), O_WRONLY | O_NOFOLLOW));
+  const std::uint64_t offset = cycle_.size - header.packet_bits / 8;
+  RINGTAIL_LET(
+      fd, open_file(options_.directory + "/" + file_name(cycle_.number), O_WRONLY | O_NOFOLLOW));
   RINGTAIL_TRY(write_at(fd.get(), {reinterpret_cast<const char*>(&header), sizeof header}, offset));
   previous_ = header;
-  const std::string index = index_path(options_.directory, file_name(number_));
+  const std::string index = index_path(options_.directory, file_name(cycle_.number));
   if (!append_to_index(index, packets_ - 1, offset, header)) {
     ::unlink(index.c_str());
   }
@@ -139,18 +116,18 @@ Result<std::optional<PacketHeader>> StreamFiles::resume() {
     }
     if (previous_ && whole.last->sequence == previous_->sequence) {
       // The later of the two has only the empty packet that an unfinished append began with.
-      const bool is_later = whole.first->begin_time > begin_time_;
-      const std::string name = file_name(is_later ? number : number_);
+      const bool is_later = whole.first->begin_time > cycle_.begin_time;
+      const std::string name = file_name(is_later ? number : cycle_.number);
       ::unlink(index_path(options_.directory, name).c_str());
       RINGTAIL_TRY(open_file(options_.directory + "/" + name, O_WRONLY | O_TRUNC | O_NOFOLLOW));
       if (is_later) {
         continue;
       }
     }
-    number_ = number;
-    size_ = whole.size;
+    cycle_.number = number;
+    cycle_.size = whole.size;
     packets_ = whole.count;
-    begin_time_ = whole.first->begin_time;
+    cycle_.begin_time = whole.first->begin_time;
     previous_ = whole.last;
   }
   return previous_;
@@ -162,7 +139,7 @@ std::optional<std::uint64_t> StreamFiles::recount(std::uint64_t appended) {
     return std::nullopt;
   }
   std::vector<std::uint64_t> oldest_first = existing_files();
-  std::ranges::rotate(oldest_first, std::ranges::upper_bound(oldest_first, number_));
+  std::ranges::rotate(oldest_first, std::ranges::upper_bound(oldest_first, cycle_.number));
   std::uint64_t before = appended;
   for (; !oldest_first.empty(); oldest_first.pop_back()) {
     const std::uint64_t number = oldest_first.back();
@@ -175,9 +152,9 @@ std::optional<std::uint64_t> StreamFiles::recount(std::uint64_t appended) {
     if (!text) {
       return std::nullopt;
     }
-    records_[number] =
+    cycle_.records[number] =
         before - std::min<std::uint64_t>(std::strtoull(text->c_str(), nullptr, 10), before);
-    before -= records_[number];
+    before -= cycle_.records[number];
   }
   return before;
 }

@@ -1,13 +1,13 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "shm/drain/disk_reserve.hpp"
+#include "shm/drain/file_cycle.hpp"
 #include "shm/drain/output.hpp"
 
 namespace ringtail::drain {
@@ -34,7 +34,7 @@ class StreamFiles : public PacketSink {
   /// packets that only state loss must not pile up.
   bool has_no_room_before(std::uint64_t time) const override;
   Result<> restate_loss(std::uint64_t events_discarded) override;
-  std::uint64_t take_retired_records() override { return std::exchange(retired_records_, 0); }
+  std::uint64_t take_retired_records() override { return std::exchange(cycle_.retired_records, 0); }
   Result<std::optional<PacketHeader>> resume() override;
   std::optional<std::uint64_t> recount(std::uint64_t appended) override;
   Result<> remove() override;
@@ -44,19 +44,13 @@ class StreamFiles : public PacketSink {
   /// Where a file that will be reused has the count of the records before it, for `recount`.
   std::string count_path(std::uint64_t number) const;
   std::vector<std::uint64_t> existing_files() const;
-  void begin_next_file();
 
   Options options_;
-  std::uint64_t number_ = 0;
-  std::uint64_t size_ = 0;
+  FileCycle cycle_{options_.file_size, options_.file_count};
+  /// In the present file.
   std::uint64_t packets_ = 0;
-  /// When the present file's first packet begins.
-  std::uint64_t begin_time_ = 0;
   std::uint64_t appended_ = 0;
   std::optional<PacketHeader> previous_;
-  /// By file number, if files are reused.
-  std::map<std::uint64_t, std::uint64_t> records_;
-  std::uint64_t retired_records_ = 0;
   /// The last packet only states loss, and was written to a disk whose reserve is used up.
   bool is_cramped_ = false;
 };

@@ -47,7 +47,8 @@ class FullDisk : public EveryRingTest {
   }
 
   std::string begin_on_disk() const {
-    return begin("disk", {"--switch-timer", "5000"}, {"--output", disk_ + "/trace"});
+    return begin("disk", {"--switch-timer", "5000"},
+                 {"--output", disk_ + "/trace", "--keep-free", "0"});
   }
 
   void fill(std::int64_t bytes_left) const {

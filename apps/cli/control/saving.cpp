@@ -38,6 +38,7 @@ Result<> run_save(Invocation& call) {
   }
   for (const SavedFile& file : files) {
     call.console.say(fmt::format("Session {} saved in {}", file.session, file.path));
+    call.console.warn(file.warnings);
     listed.push_back({{"name", file.session}, {"path", file.path}});
   }
   return {};

@@ -1,6 +1,7 @@
 #include "shm/drain/remote/remote_output.hpp"
 
 #include "protocol/base/system.hpp"
+#include "shm/drain/file_cycle.hpp"
 
 namespace ringtail::remote {
 
@@ -21,8 +22,15 @@ class RemoteOutput::Sink : public drain::PacketSink {
   Result<> append(PacketHeader header, std::string_view bytes, std::uint64_t records) override {
     header.content_bits = header.packet_bits = (sizeof header + bytes.size()) * 8;
     RINGTAIL_TRY(send(header, bytes, {.records = records}));
+    PacketHeader stored = header;
+    at_relay_.place(stored, last_, bytes.size());
+    at_relay_.add(bytes.size(), records);
     last_ = header;
     return {};
+  }
+
+  std::uint64_t take_retired_records() override {
+    return std::exchange(at_relay_.retired_records, 0);
   }
 
   // The relay's files have the same need as the daemon's own; see StreamFiles.
@@ -61,6 +69,7 @@ class RemoteOutput::Sink : public drain::PacketSink {
 
   std::shared_ptr<Shared> shared_;
   stream::StreamName name_;
+  drain::FileCycle at_relay_{name_.file_size, name_.file_count};
   std::optional<PacketHeader> last_;
 };
 

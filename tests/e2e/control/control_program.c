@@ -122,9 +122,15 @@ static void regular_session(void) {
 
 static void snapshot_session(void) {
   const struct ringtail_ctl_session_settings session = {
-      .size = sizeof session, .flags = RINGTAIL_CTL_SNAPSHOT | RINGTAIL_CTL_NO_OUTPUT};
+      .size = sizeof session,
+      .flags = RINGTAIL_CTL_SNAPSHOT | RINGTAIL_CTL_NO_OUTPUT | RINGTAIL_CTL_UNORDERED_CLOCK,
+      .keep_free = RINGTAIL_CTL_NO_RESERVE};
   struct ringtail_ctl_handle* handle = NULL;
   CHECK(ringtail_ctl_create(&session, &handle) == 0);
+  const struct ringtail_ctl_session* const* listed = NULL;
+  CHECK(ringtail_ctl_list_sessions(&listed) == 1 && listed[0]->settings->flags == session.flags);
+  CHECK(listed[0]->settings->keep_free == RINGTAIL_CTL_NO_RESERVE);
+  ringtail_ctl_free(listed);
   CHECK(strncmp(ringtail_ctl_session_name(handle), "auto-", 5) == 0);
   const struct ringtail_ctl_rule rule = {.size = sizeof rule};
   CHECK(ringtail_ctl_enable_event(handle, NULL, &rule) == 0 && ringtail_ctl_start(handle) == 0);

@@ -44,7 +44,7 @@ TEST_F(RelayGuards, RefusesOtherAddressesBeforeItBindsAny) {
 
 TEST_F(RelayGuards, NamesTheFlagsThatItRefuses) {
   expect_one_line(run(relay_command({"-x"})), 1, "--disallow-clear is not supported");
-  expect_one_line(run(relay_command({"--group=tracing"})), 1, "--group is not supported");
+  expect_one_line(run(relay_command({"--group=no such"})), 1, "there is no group 'no such'");
   expect_one_line(run(relay_command({"--colour"})), 2, "unknown flag '--colour'");
   expect_one_line(run(relay_command({"-C", "5342"})), 2, "tcp://ADDRESS:PORT");
   expect_one_line(run(relay_command({"--output="})), 2, "--output needs a value");

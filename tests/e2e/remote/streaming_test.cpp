@@ -194,6 +194,17 @@ TEST_F(Streaming, RotatesClearsAndSplitsFilesAtTheRelay) {
   EXPECT_EQ(bare_events(session + "/archives/" + chunks[1]), numbered(2100, 2103));
 }
 
+TEST_F(Streaming, CountsWhatTheRelayOverwritesInFilesThatItReuses) {
+  start_relay();
+  start_streaming({"--set-url", control_.url()}, {"--subbuf-size=4k", "--num-subbuf=256",
+                                                  "--tracefile-size=16k", "--tracefile-count=2"});
+  play({"count 30000"});
+  const Counts counts = finish("s");
+  EXPECT_GT(counts.lost.overwritten, 0U);
+  EXPECT_EQ(counts.recorded + counts.lost.overwritten, 30'000U);
+  EXPECT_EQ(event_count(stored()), counts.recorded);
+}
+
 TEST_F(Streaming, SendsSnapshotsToAUrl) {
   start_relay();
   start_streaming({"--snapshot", "--set-url", control_.url()});

@@ -1,7 +1,9 @@
 #include "tests/e2e/service/machine.hpp"
 
 #include <fcntl.h>
+#include <net/if.h>
 #include <sched.h>
+#include <sys/ioctl.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
 
@@ -112,6 +114,16 @@ Process Machine::start_daemon_of(const User& user, const Arguments& flags) {
     return connection && connection->call(request::Ping{});
   }));
   return daemon;
+}
+
+Process Machine::start_relay(const User& user, const Arguments& flags) {
+  const UniqueFd socket(::socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0));
+  ifreq loopback{.ifr_ifrn = {"lo"}};
+  loopback.ifr_flags = IFF_UP;
+  EXPECT_EQ(::ioctl(socket.get(), SIOCSIFFLAGS, &loopback), 0);
+  Process relay = start(user, Arguments{"ringtail-relayd", "-o", user.home() + "/relay"} + flags);
+  EXPECT_THAT(relay.read_line().value_or(""), testing::HasSubstr("Listening")) << relay.wait().err;
+  return relay;
 }
 
 std::string Machine::start_session(const User& owner, const std::string& name,

@@ -48,6 +48,9 @@ class Machine : public testing::Test {
   static Process start_daemon_of(const User& user, const Arguments& flags = {});
   void start_daemon(const Arguments& flags = {}) { daemon_.emplace(start_daemon_of(kRoot, flags)); }
 
+  /// Starts a relay on the usual ports, which stores in "relay" in the user's home.
+  static Process start_relay(const User& user, const Arguments& flags = {});
+
   /// Creates and starts a session that records everything, to the path that it returns.
   static std::string start_session(const User& owner, const std::string& name,
                                    const Arguments& create_flags = {},

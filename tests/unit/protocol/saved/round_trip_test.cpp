@@ -70,6 +70,9 @@ std::vector<Member> members_of(SessionConfig& config) {
 /// Without what has no effect on a loaded session.
 std::string meaning_of(SessionConfig config) {
   config.settings.ends_with_creator = false;
+  for (SnapshotOutput& output : config.snapshot_outputs) {
+    output.umask.reset();
+  }
   std::ranges::sort(config.channels, {},
                     [](const ChannelConfig& one) { return std::tie(one.domain, one.name); });
   for (ChannelConfig& channel : config.channels) {
@@ -133,7 +136,8 @@ TEST(SavedRoundTrip, EveryMemberOfAConfigurationIsSavedAndLoaded) {
                             "Context.0", "Context.2", "Context.3",  // They follow from its name.
                             "SessionConfig.5", "SessionConfig.7",   // When, and by whom.
                             "SessionSettings.6",                    // The creator is another.
-                            "SnapshotOutput.0"));                   // Numbered anew.
+                            "SnapshotOutput.0",                     // Numbered anew.
+                            "SnapshotOutput.5"));                   // The umask is the loader's.
 }
 
 TEST(SavedRoundTrip, RandomConfigurationsComeBackWhole) {
@@ -152,6 +156,19 @@ TEST(SavedRoundTrip, RandomConfigurationsComeBackWhole) {
     }
   }
   EXPECT_GT(valid, 100);
+}
+
+TEST(SavedRoundTrip, ChosenSizesAreToldFromTheDefaultsWithoutAnElementThatLttngLacks) {
+  for (const ChannelSettings& settings :
+       {ChannelSettings{.shrinks = false}, {.subbuffer_count = 64, .shrinks = true}}) {
+    const SessionConfig config =
+        as_loaded({.settings = {.name = "s", .clock = ClockChoice::unordered},
+                   .channels = {{.name = "c", .settings = settings}}})
+            .value();
+    EXPECT_EQ(config.channels.at(0).settings.shrinks, settings.shrinks);
+    EXPECT_THAT(saved::to_xml(config), testing::HasSubstr("<?ringtail-"));
+    expect_round_trip(config);
+  }
 }
 
 TEST(SavedFormat, AFileOfTheFirstReleaseIsStillReadAndWrittenTheSame) {
