@@ -18,6 +18,7 @@ constexpr std::uint64_t kBudgetForLoggers = 100 << 20;
 /// Under a limit, the rings take at most this fraction of it.
 constexpr std::uint64_t kPartsOfAddressSpace = 32;
 constexpr std::uint64_t kPartsOfMemory = 16;
+constexpr std::uint64_t kPartsOfDaemon = 16;
 
 /// The thread rings that a program with rseq maps; see shm/tracer/mapped_buffer.cpp.
 constexpr std::uint32_t kSpareThreadRings = 4;
@@ -26,8 +27,15 @@ constexpr std::uint32_t kSpareThreadRings = 4;
 std::uint64_t budget_of_daemon() {
   rlimit limit{};
   return ::getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY
-             ? limit.rlim_cur / kPartsOfAddressSpace
+             ? limit.rlim_cur / kPartsOfDaemon
              : kNoLimit;
+}
+
+/// Spare rings are hardly ever written, so they do not get most of a small budget.
+bool spares_crowd_out_cpus(const Geometry& geometry) {
+  constexpr std::uint64_t kAmpleRing = 8 << 20;
+  return geometry.cpu_rings != 0 && geometry.cpu_rings <= 2 * kSpareThreadRings &&
+         geometry.thread_rings > 1 && geometry.ring_size() < kAmpleRing;
 }
 
 /// The count goes first, since an event must fit in one sub-buffer.
@@ -77,6 +85,9 @@ Geometry shrink(Geometry wanted, const RingBudget& budget) {
     if (budget.may_drop_thread_rings && wanted.cpu_rings == 0 && wanted.ring_size() <= kSmallRing &&
         wanted.thread_rings > kFewThreadRings) {
       wanted.thread_rings /= 2;
+    } else if (budget.may_drop_thread_rings && spares_crowd_out_cpus(wanted) &&
+               written_size(wanted, false) <= room.memory) {
+      wanted.thread_rings = 1;
     } else if (!halve_rings(wanted)) {
       break;
     }

@@ -121,6 +121,7 @@ Result<> run(const Options& options) {
 
 int main(int argc, char** argv) {
   ringtail::daemon::share_one_heap();
+  ringtail::daemon::size_thread_stacks();
   const auto parsed = ringtail::daemon::parse_options(argc, argv);
   if (const int* status = std::get_if<int>(&parsed)) {
     return *status;

@@ -1,6 +1,7 @@
 #include "apps/daemon/memory.hpp"
 
 #include <malloc.h>
+#include <pthread.h>
 #include <sys/mman.h>
 
 #include <array>
@@ -12,6 +13,15 @@
 namespace ringtail::daemon {
 
 void share_one_heap() { ::mallopt(M_ARENA_MAX, 1); }
+
+void size_thread_stacks() {
+  constexpr std::size_t kStack = 2 << 20;
+  pthread_attr_t attributes;
+  ::pthread_attr_init(&attributes);
+  ::pthread_attr_setstacksize(&attributes, kStack);
+  ::pthread_setattr_default_np(&attributes);
+  ::pthread_attr_destroy(&attributes);
+}
 
 void release_idle_memory() {
   std::istringstream mappings(read_file("/proc/self/smaps").value_or(""));

@@ -33,6 +33,10 @@ TEST(RingBudget, SubbuffersGetFewerBeforeTheyGetSmaller) {
   EXPECT_EQ(many.subbuffer_count, 4U);
 }
 
+TEST(RingBudget, ASmallOneGoesToTheCpusRatherThanToSpares) {
+  EXPECT_EQ(shrink({kMebibyte, 64, 2, 256}, {{7 * kMebibyte}}).ring_size(), 2 * kMebibyte);
+}
+
 TEST(RingBudget, ANumberOfThreadRingsThatWasAskedForStays) {
   const Geometry wanted{kMebibyte, 16, 0, 200};
   EXPECT_LT(shrink(wanted, {{8 * kMebibyte}}).thread_rings, 200U);

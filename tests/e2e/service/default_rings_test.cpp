@@ -106,8 +106,9 @@ TEST_F(DefaultRings, RecordWorksUnderALimitThatItsDaemonInherits) {
   if (kSanitized) {
     GTEST_SKIP() << "a sanitizer's shadow memory fits under no limit on the address space";
   }
-  const Arguments limited{"prlimit", "--as=" + std::to_string(1024 * kMiB)};
-  daemon_.emplace(start(kRoot, limited + Arguments{"ringtaild"}));
+  const Arguments limited{"prlimit", "--as=" + std::to_string(256 * kMiB)};
+  daemon_.emplace(
+      start(kRoot, limited + Arguments{"--stack=" + std::to_string(128 * kMiB), "ringtaild"}));
   ASSERT_TRUE(
       eventually([] { return start(kRoot, {"ringtail", "-n", "list"}).wait().status == 0; }));
   const Finished recorded =

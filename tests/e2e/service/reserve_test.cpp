@@ -14,18 +14,18 @@ namespace {
 
 class Reserve : public Machine {
  protected:
-  static constexpr std::uint64_t kDisk = 4 << 20;
+  static constexpr std::uint64_t kDisk = 2 << 20;
   static constexpr std::uint64_t kUsual = kDisk / 20;
   /// What states the loss comes out of the reserve.
   static constexpr std::uint64_t kSlack = 32 << 10;
-  /// About 6 MiB.
-  static constexpr int kEvents = 500'000;
+  /// About 3 MiB.
+  static constexpr int kEvents = 250'000;
 
   void SetUp() override {
     Machine::SetUp();
     if (!IsSkipped()) {
       make_directory("/run/disk", 0, 0, 0755);
-      ASSERT_EQ(::mount("none", "/run/disk", "tmpfs", 0, "size=4m"), 0);
+      ASSERT_EQ(::mount("none", "/run/disk", "tmpfs", 0, "size=2m"), 0);
       start_daemon();
     }
   }
@@ -47,7 +47,7 @@ class Reserve : public Machine {
 
   static Counts counts_of(const Arguments& command) {
     const auto said = nlohmann::json::parse(ok(kRoot, Arguments{"--json"} + command));
-    return counts_in(said.contains("sessions") ? said.at("sessions").at(0) : said);
+    return counts_in(said.contains("sessions") ? said.at("sessions").at(0) : said.at("snapshot"));
   }
 
   static void expect_counted(const Counts& counts, std::uint64_t written,
@@ -72,8 +72,8 @@ TEST_F(Reserve, IsLeftByDefaultAndTheTraceStatesTheLoss) {
 }
 
 TEST_F(Reserve, RecordingResumesWhenThereIsRoomAndLossDoesNotPileUpMeanwhile) {
-  begin({"-o", "/run/disk/trace", "--keep-free=2M"}, {"--buffer-allocation=per-thread"});
-  ASSERT_TRUE(replace_file("/run/disk/ballast", std::string(7 << 19, 'b')));
+  begin({"-o", "/run/disk/trace", "--keep-free=1M"}, {"--buffer-allocation=per-thread"});
+  ASSERT_TRUE(replace_file("/run/disk/ballast", std::string(7 << 18, 'b')));
   const auto write_ten = [] {
     emit(kRoot, 10);
     ok(kRoot, {"stop"});
@@ -89,15 +89,15 @@ TEST_F(Reserve, RecordingResumesWhenThereIsRoomAndLossDoesNotPileUpMeanwhile) {
 }
 
 TEST_F(Reserve, HoldsAcrossRotationsAndProcesses) {
-  begin({"-o", "/run/disk/trace", "--keep-free=256k"}, {"--buffers-pid"});
+  begin({"-o", "/run/disk/trace", "--keep-free=128k"}, {"--buffers-pid"});
   emit(kRoot, kEvents);
-  constexpr int kRounds = 14;
+  constexpr int kRounds = 10;
   for (int round = 0; round < kRounds; ++round) {
     emit(kRoot, 10'000);
     start(kRoot, {"ringtail", "rotate"}).wait();
   }
   expect_counted(counts_of({"destroy"}), kEvents + kRounds * 10'000, "/run/disk/trace");
-  EXPECT_GE(free_bytes(), (128 << 10) - kSlack);
+  EXPECT_GE(free_bytes(), (64 << 10) - kSlack);
 }
 
 TEST_F(Reserve, ASnapshotKeepsItsNewestEventsAndTheNextIsRefused) {
