@@ -4,6 +4,7 @@
 
 #include "actors/peer_socket.hpp"
 #include "actors/service_actor.hpp"
+#include "protocol/base/process_tree.hpp"
 #include "protocol/base/system.hpp"
 
 namespace ringtail::actors {
@@ -18,13 +19,13 @@ class App : public ActorState<AppActor> {
       : ActorState(self),
         environment_(std::move(environment)),
         service_(std::move(service)),
-        program_{.id = id, .peer = connection.peer},
-        socket_(environment_, connection.fd, app::kMaxFrameToDaemon,
-                resumer([this] { end_unless(read()); })) {}
+        program_{.id = id, .peer = connection.peer} {
+    talk_over(connection.fd);
+  }
 
   void start() {
     // Now, while the program is still reading its call sites.
-    program_.identity.ancestors = ancestors_of(program_.peer.pid);
+    program_.identity.ancestors = lineage_of(program_.peer.pid);
     end_unless(read());
   }
 
@@ -51,6 +52,26 @@ class App : public ActorState<AppActor> {
   static constexpr std::size_t kMostReturned = 4096;
   static constexpr std::size_t kMostComplaints = 64;
 
+  void talk_over(SharedFd fd) {
+    socket_.emplace(environment_, std::move(fd), app::kMaxFrameToDaemon,
+                    resumer([this] { end_unless(read()); }));
+  }
+
+  /// The peer is a `ringtail record`, and `fd` leads to a program below it, which takes its place.
+  Result<> take_program_from_peer(UniqueFd fd) {
+    RINGTAIL_TRY(check_not_reserved(fd.get()));
+    RINGTAIL_LET(program, accept_passed_connection(std::move(fd), program_.peer));
+    RINGTAIL_LET(lease, environment_.users->admit_program(program.peer));
+    std::vector<std::int32_t> lineage = lineage_of(program.peer.pid);
+    if (std::ranges::count(lineage, program_.peer.pid) == 0) {
+      lineage.push_back(program_.peer.pid);
+    }
+    program_.identity.ancestors = std::move(lineage);
+    program_.peer = std::move(program.peer);
+    talk_over(with_lease(std::move(program.fd), lease));
+    return {};
+  }
+
   void end_unless(const Result<>& fine) {
     if (fine) {
       return;
@@ -75,9 +96,13 @@ class App : public ActorState<AppActor> {
     // A few at a time, so that a program that floods us shares the thread with the others.
     constexpr int kFramesPerTurn = 16;
     for (int count = 0; count < kFramesPerTurn; ++count) {
-      RINGTAIL_LET(frame, socket_.receive());
+      RINGTAIL_LET(frame, socket_->receive());
       if (!frame) {
         break;
+      }
+      if (!greeted_ && frame->payload.empty() && frame->descriptors.size() == 1) {
+        RINGTAIL_TRY(take_program_from_peer(std::move(frame->descriptors.front())));
+        continue;
       }
       RINGTAIL_LET(message, app::decode_to_daemon(frame->payload));
       if (greeted_ != (message.index() > app::ToDaemon(app::Hello{}).index())) {
@@ -115,7 +140,7 @@ class App : public ActorState<AppActor> {
 
   Result<> take(const app::Applied& applied, std::vector<UniqueFd>& /*descriptors*/) {
     // Otherwise a program could have updates queued without ever reading them.
-    RINGTAIL_LET(all_sent, socket_.flush());
+    RINGTAIL_LET(all_sent, socket_->flush());
     if (applied.update > sent_ || (applied.update == sent_ && !all_sent)) {
       return fail(ErrorCode::malformed, "it answered an update that it was not sent");
     }
@@ -149,8 +174,8 @@ class App : public ActorState<AppActor> {
     if (update_wanted_ && !announcing_ && applied_ == sent_) {
       queue_update();
     }
-    RINGTAIL_TRY(socket_.flush());
-    return socket_.wait(PeerSocket::For::input_or_output);
+    RINGTAIL_TRY(socket_->flush());
+    return socket_->wait(PeerSocket::For::input_or_output);
   }
 
   void queue_update() {
@@ -161,13 +186,13 @@ class App : public ActorState<AppActor> {
     for (const auto& [session, channels] : plans_) {
       for (const auto& [plan, stream] : channels) {
         if (!granted_.contains(plan.buffer)) {
-          socket_.queue(app::encode(stream.grant), {stream.buffer, stream.doorbell});
+          socket_->queue(app::encode(stream.grant), {stream.buffer, stream.doorbell});
         }
         granted.insert(plan.buffer);
         update.channels.push_back(plan);
       }
     }
-    socket_.queue(app::encode(std::move(update)));
+    socket_->queue(app::encode(std::move(update)));
     granted_ = std::move(granted);
     update_wanted_ = false;
   }
@@ -194,7 +219,7 @@ class App : public ActorState<AppActor> {
   Environment environment_;
   Weak<ServiceActor> service_;
   Program program_;
-  PeerSocket socket_;
+  std::optional<PeerSocket> socket_;
   bool greeted_ = false;
   std::size_t complaints_ = 0;
   std::map<app::BufferId, SharedFd> returned_;

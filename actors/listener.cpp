@@ -63,6 +63,16 @@ std::vector<std::uint32_t> groups_of_peer(int socket) {
   return groups;
 }
 
+Result<Accepted> with_its_peer(UniqueFd fd) {
+  ucred credentials{};
+  socklen_t size = sizeof credentials;
+  if (!fd || ::getsockopt(fd.get(), SOL_SOCKET, SO_PEERCRED, &credentials, &size) != 0) {
+    return fail_errno("cannot accept a connection");
+  }
+  Peer peer{credentials.pid, credentials.uid, credentials.gid, groups_of_peer(fd.get())};
+  return Accepted{share(std::move(fd)), std::move(peer)};
+}
+
 }  // namespace
 
 Result<Endpoints> claim_home(const Home& home, std::optional<std::uint32_t> tracing_group,
@@ -118,13 +128,17 @@ Result<std::optional<Accepted>> accept_connection(int listener) {
   if (!fd && errno == EAGAIN) {
     return std::nullopt;
   }
-  ucred credentials{};
-  socklen_t size = sizeof credentials;
-  if (!fd || ::getsockopt(fd.get(), SOL_SOCKET, SO_PEERCRED, &credentials, &size) != 0) {
-    return fail_errno("cannot accept a connection");
+  RINGTAIL_LET(accepted, with_its_peer(std::move(fd)));
+  return std::move(accepted);
+}
+
+Result<Accepted> accept_passed_connection(UniqueFd untrusted, const Peer& passer) {
+  RINGTAIL_LET(accepted, with_its_peer(std::move(untrusted)));
+  // Anybody can hold a socket whose peer is another user, and would so get that user's rings.
+  if (passer.uid != 0 && passer.uid != ::geteuid() && passer.uid != accepted.peer.uid) {
+    return fail(ErrorCode::permission_denied, "it passed on another user's program");
   }
-  Peer peer{credentials.pid, credentials.uid, credentials.gid, groups_of_peer(fd.get())};
-  return Accepted{share(std::move(fd)), std::move(peer)};
+  return std::move(accepted);
 }
 
 std::size_t wake_waiting_programs(const Home& home) {

@@ -49,6 +49,9 @@ Result<> check_room_for_program(int listener);
 /// The next connection that is waiting, if any.
 Result<std::optional<Accepted>> accept_connection(int listener);
 
+/// A connection that `passer` has accepted for the daemon; see protocol/app/record_door.hpp.
+Result<Accepted> accept_passed_connection(UniqueFd untrusted, const Peer& passer);
+
 /// Tells the programs that are waiting for this home's daemon to connect; returns how many.
 std::size_t wake_waiting_programs(const Home& home);
 

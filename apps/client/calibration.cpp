@@ -1,11 +1,7 @@
 #include "apps/client/calibration.hpp"
 
-#include <csignal>
-#include <cstdlib>
-#include <filesystem>
 #include <locale>
 #include <sstream>
-#include <thread>
 
 #include "apps/client/daemon_start.hpp"
 #include "apps/client/installation.hpp"
@@ -59,37 +55,13 @@ Result<Calibration> measure(DaemonConnection& daemon, const std::string& program
   return result;
 }
 
-/// Waits until the daemon has let go of its home, or a few seconds.
-void end_temporary_daemon(const DaemonConnection& daemon) {
-  const pid_t pid = daemon.daemon_pid();
-  if (pid <= 0 || daemon.is_closed()) {
-    return;
-  }
-  ::kill(pid, SIGTERM);
-  // An ended process has no executable, whether or not it has been reaped.
-  const std::string executable = "/proc/" + std::to_string(pid) + "/exe";
-  for (int waited = 0; waited < 5000 && ::access(executable.c_str(), F_OK) == 0; ++waited) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(1));
-  }
-}
-
 }  // namespace
 
 Result<Calibration> calibrate(const std::string& daemon_path) {
   RINGTAIL_LET(program, installed_library_file("ringtail/ringtail-calibrate"));
-  std::error_code ignored;
-  const std::filesystem::path temporary = std::filesystem::temp_directory_path(ignored);
-  std::string home = (temporary.is_absolute() ? temporary : "/tmp") / "ringtail-calibrate-XXXXXX";
-  if (::mkdtemp(home.data()) == nullptr) {
-    return fail_errno("cannot create " + quote(home));
-  }
-  auto daemon = start_daemon(daemon_path, on_demand_flags(), home);
-  auto result = daemon ? measure(*daemon, program, home) : fail(daemon.error());
-  if (daemon) {
-    end_temporary_daemon(*daemon);
-  }
-  std::filesystem::remove_all(home, ignored);
-  return result;
+  RINGTAIL_LET(home, TemporaryHome::make("calibrate"));
+  RINGTAIL_LET(daemon, start_daemon(daemon_path, on_demand_flags(), home->path()));
+  return measure(daemon, program, home->path());
 }
 
 }  // namespace ringtail

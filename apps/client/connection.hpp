@@ -25,6 +25,8 @@ class DaemonConnection {
   int descriptor() const { return socket_.get(); }
   bool is_closed() const;
 
+  const Home& home() const { return home_; }
+
   /// 0 if the daemon is in another PID namespace.
   pid_t daemon_pid() const;
 

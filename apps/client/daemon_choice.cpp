@@ -3,9 +3,26 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <filesystem>
+
 #include "apps/client/users.hpp"
+#include "protocol/base/process_tree.hpp"
 
 namespace ringtail {
+namespace {
+
+/// Judges by as much of `path` as exists.
+bool is_same_place_below(const std::string& root, std::filesystem::path path) {
+  std::error_code ignored;
+  while (path.has_relative_path() && !std::filesystem::exists(path, ignored)) {
+    path = path.parent_path();
+  }
+  path = std::filesystem::canonical(path, ignored);
+  return path.empty() || std::filesystem::equivalent(path, root + path.string(), ignored);
+}
+
+}  // namespace
 
 Result<DaemonConnection> connect_to_chosen_daemon() {
   const std::vector<Home> homes = Home::of_program();
@@ -20,6 +37,19 @@ Result<DaemonConnection> connect_to_chosen_daemon() {
     }
   }
   return DaemonConnection::open(homes.back());
+}
+
+Result<bool> shares_our_view(DaemonConnection& daemon, const std::vector<std::string>& paths) {
+  RINGTAIL_LET(reply, daemon.call(request::Ping{}));
+  RINGTAIL_LET(info, reply_to<request::Ping>(std::move(reply)));
+  if (info.pid != daemon.daemon_pid()) {
+    return false;
+  }
+  // Closed to the members of the tracing group, who must take the system's daemon as it is.
+  const std::string root = process_directory(info.pid) + "/root/";
+  return ::access(root.c_str(), F_OK) != 0 || std::ranges::all_of(paths, [&](const auto& path) {
+           return is_same_place_below(root, path);
+         });
 }
 
 Home home_for_own_files() {

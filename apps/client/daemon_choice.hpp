@@ -10,6 +10,10 @@ namespace ringtail {
 /// group; otherwise to the daemon of `Home::current()`.
 Result<DaemonConnection> connect_to_chosen_daemon();
 
+/// Whether `daemon` means by this process's pids, and by each of the absolute `paths`, what this
+/// process does. One that another container started may not.
+Result<bool> shares_our_view(DaemonConnection& daemon, const std::vector<std::string>& paths);
+
 /// The home that holds the user's default output and current session: `Home::current()`, unless
 /// that is another user's.
 Home home_for_own_files();

@@ -1,10 +1,13 @@
 #include "apps/client/daemon_start.hpp"
 
+#include <csignal>
 #include <cstdlib>
+#include <filesystem>
 #include <thread>
 
 #include "apps/client/installation.hpp"
 #include "apps/client/subprocess.hpp"
+#include "protocol/base/process_tree.hpp"
 
 namespace ringtail {
 namespace {
@@ -48,6 +51,31 @@ Result<DaemonConnection> start_daemon(const std::string& program,
     }
     std::this_thread::sleep_for(pause);
   }
+}
+
+Result<std::unique_ptr<TemporaryHome>> TemporaryHome::make(const std::string& purpose) {
+  std::error_code ignored;
+  const std::filesystem::path temporary = std::filesystem::temp_directory_path(ignored);
+  std::string path =
+      (temporary.is_absolute() ? temporary : "/tmp") / ("ringtail-" + purpose + "-XXXXXX");
+  if (::mkdtemp(path.data()) == nullptr) {
+    return fail_errno("cannot create " + quote(path));
+  }
+  return std::make_unique<TemporaryHome>(std::move(path));
+}
+
+TemporaryHome::~TemporaryHome() {
+  if (const auto daemon = DaemonConnection::open(Home::below(path_));
+      daemon && daemon->daemon_pid() > 0) {
+    // An ended process has no executable, whether or not it has been reaped.
+    const std::string executable = process_directory(daemon->daemon_pid()) + "/exe";
+    ::kill(daemon->daemon_pid(), SIGTERM);
+    for (int waited = 0; waited < 5000 && ::access(executable.c_str(), F_OK) == 0; ++waited) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    }
+  }
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
 }
 
 }  // namespace ringtail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 
 #include "apps/client/connection.hpp"
@@ -19,5 +20,21 @@ inline std::vector<std::string> on_demand_flags() {
 Result<DaemonConnection> start_daemon(const std::string& program,
                                       const std::vector<std::string>& flags,
                                       const std::string& home = "");
+
+/// A RINGTAIL_HOME for one command. With it go its files, and any daemon that runs in it.
+class TemporaryHome {
+ public:
+  static Result<std::unique_ptr<TemporaryHome>> make(const std::string& purpose);
+
+  explicit TemporaryHome(std::string path) : path_(std::move(path)) {}
+  TemporaryHome(const TemporaryHome&) = delete;
+  TemporaryHome& operator=(const TemporaryHome&) = delete;
+  ~TemporaryHome();
+
+  const std::string& path() const { return path_; }
+
+ private:
+  std::string path_;
+};
 
 }  // namespace ringtail

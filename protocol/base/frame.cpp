@@ -67,7 +67,8 @@ Result<bool> FrameReader::receive(int socket, std::string& into, std::size_t wan
     message.msg_iovlen = 1;
     message.msg_control = space.bytes.data();
     message.msg_controllen = space.bytes.size();
-    const ssize_t count = TEMP_FAILURE_RETRY(::recvmsg(socket, &message, MSG_CMSG_CLOEXEC));
+    const ssize_t count =
+        TEMP_FAILURE_RETRY(::recvmsg(socket, &message, MSG_CMSG_CLOEXEC | MSG_DONTWAIT));
     const int reason = errno;
     into.resize(had + static_cast<std::size_t>(std::max<ssize_t>(count, 0)));
     if (count == 0 || (count < 0 && reason == ECONNRESET)) {
@@ -132,7 +133,8 @@ Result<bool> FrameWriter::flush(int socket) {
     if (next.sent == 0 && !next.descriptors.empty()) {
       attach_descriptors(message, space, next.descriptors);
     }
-    const ssize_t count = TEMP_FAILURE_RETRY(::sendmsg(socket, &message, MSG_NOSIGNAL));
+    const ssize_t count =
+        TEMP_FAILURE_RETRY(::sendmsg(socket, &message, MSG_NOSIGNAL | MSG_DONTWAIT));
     if (count < 0) {
       if (errno == EPIPE || errno == ECONNRESET) {
         return peer_closed();

@@ -2,11 +2,21 @@
 
 // How a program reaches a daemon.
 
+#include <vector>
+
 #include "protocol/base/error.hpp"
 #include "protocol/base/home.hpp"
 #include "protocol/base/unique_fd.hpp"
 
 namespace ringtail::tracer {
+
+/// Those of the environment, and one for each `ringtail record` above the program whose daemon is
+/// not among them. Call it once, on one of the program's own threads.
+std::vector<Home> daemons_to_report_to();
+
+/// What `record` would have said through the environment, had that been kept.
+bool is_below_record();
+bool record_allows_blocking();
 
 /// False only if there is certainly none, so that a program need not wait for one as it starts.
 bool may_have_daemon(const Home& home);

@@ -32,7 +32,7 @@ const char* setting(const char* name, const char* lttng_name) {
 /// Any negative number means to wait for ever.
 std::chrono::milliseconds registration_timeout() {
   constexpr std::chrono::milliseconds kForever = std::chrono::hours(24 * 365);
-  std::int64_t milliseconds = 250;
+  std::int64_t milliseconds = is_below_record() ? 10000 : 250;
   if (const char* text = setting("RINGTAIL_REGISTER_TIMEOUT", "LTTNG_UST_REGISTER_TIMEOUT")) {
     std::from_chars(text, text + std::strlen(text), milliseconds);
   }
@@ -71,9 +71,10 @@ Runtime* Runtime::existing() { return the_runtime; }
 
 Runtime::Runtime() : timeout_(registration_timeout()) {
   const char* blocking = setting("RINGTAIL_ALLOW_BLOCKING", "LTTNG_UST_ALLOW_BLOCKING");
-  registry_.allows_blocking = blocking != nullptr && std::string_view(blocking) != "0";
+  registry_.allows_blocking =
+      blocking != nullptr ? std::string_view(blocking) != "0" : record_allows_blocking();
   registry_.instance = random_id();
-  for (Home& home : Home::of_program()) {
+  for (Home& home : daemons_to_report_to()) {
     // With no socket, the program need not wait for our thread to find that out.
     const bool absent = !may_have_daemon(home);
     registry_.daemons.push_back(
