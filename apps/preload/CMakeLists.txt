@@ -1,10 +1,12 @@
 # ringtail_preload(NAME SOURCE...): liblttng-ust-NAME.so, for LD_PRELOAD.
 function(ringtail_preload name)
   string(REPLACE "-" "_" target ringtail_preload_${name})
-  ringtail_compat_library(${target} NAME lttng-ust-${name} SOVERSION 1 SOURCES ${ARGN})
+  ringtail_compat_library(${target} NAME lttng-ust-${name} SOVERSION 1 SOURCES ${ARGN} asan_options.cpp)
   target_compile_definitions(${target} PRIVATE RINGTAIL_IP_OF_CALLER)
   # Other TLS models may allocate, and the optimiser must not turn one wrapper into another.
   target_compile_options(${target} PRIVATE -ftls-model=initial-exec -fno-builtin -fno-plt)
+  # A sanitizer follows frame pointers through the wrappers, to tell who allocated a block.
+  target_compile_options(${target} PRIVATE -fno-omit-frame-pointer)
   # Without exceptions most need no C++ runtime, which would allocate as it starts.
   target_compile_options(${target} PRIVATE -fno-exceptions)
   add_dependencies(ringtail_preload ${target})
@@ -15,9 +17,9 @@ ringtail_preload(libc-wrapper libc_wrapper.cpp permit.cpp)
 ringtail_preload(pthread-wrapper pthread_wrapper.cpp permit.cpp)
 ringtail_preload(cyg-profile cyg_profile.cpp)
 ringtail_preload(cyg-profile-fast cyg_profile_fast.cpp)
-ringtail_preload(dl dl_wrapper.cpp library_changes.cpp library_search.cpp)
+ringtail_preload(dl dl_wrapper.cpp exec_wrapper.cpp library_changes.cpp library_search.cpp)
 target_link_libraries(ringtail_preload_dl PRIVATE ringtail_loaded_objects)
-ringtail_preload(fork empty.c)
-ringtail_preload(fd empty.c)
+ringtail_preload(fork)
+ringtail_preload(fd)
 # `record -t ip` needs it.
 add_dependencies(ringtail_cli ringtail_preload_dl)

@@ -10,7 +10,7 @@
 
 namespace ringtail::preload {
 
-constinit std::array<CodeRange, 3> tracer_code{{{0, UINTPTR_MAX}}};
+constinit std::array<CodeRange, 3> tracer_code{kAllCode};
 constinit thread_local ThreadPhase thread_phase = ThreadPhase::fresh;
 
 namespace {
@@ -22,20 +22,7 @@ pthread_key_t exit_key;
 
 /// The segment that holds the function `name`.
 CodeRange segment_of(const char* name) {
-  CodeRange range{reinterpret_cast<std::uintptr_t>(::dlsym(RTLD_NEXT, name)), 0};
-  const auto search = [](dl_phdr_info* object, std::size_t /*size*/, void* state) {
-    auto& found = *static_cast<CodeRange*>(state);
-    for (const ElfW(Phdr) & segment : std::span(object->dlpi_phdr, object->dlpi_phnum)) {
-      const std::uintptr_t begin = object->dlpi_addr + segment.p_vaddr;
-      if (segment.p_type == PT_LOAD && found.begin - begin < segment.p_memsz) {
-        found = {begin, segment.p_memsz};
-        return 1;
-      }
-    }
-    return 0;
-  };
-  ::dl_iterate_phdr(search, &range);
-  return range;
+  return segment_at(reinterpret_cast<std::uintptr_t>(::dlsym(RTLD_NEXT, name)));
 }
 
 CodeRange body_of(const char* name) {
@@ -66,7 +53,7 @@ __attribute__((constructor)) void find_tracer_code() {
   }
   // liburcu sets its key, which is older than ours, while it holds the lock that a thread's first
   // event takes.
-  if (exit_key >= kKeysWithoutAllocation) {
+  if (exit_key >= kKeysWithoutAllocation && tracer_code[2].size == 0) {
     tracer_code[2] = body_of("pthread_setspecific");
   }
   tracer_code[1] = segment_of("urcu_bp_register");
@@ -74,6 +61,25 @@ __attribute__((constructor)) void find_tracer_code() {
 }
 
 }  // namespace
+
+CodeRange segment_at(std::uintptr_t address) {
+  CodeRange range{address, 0};
+  const auto search = [](dl_phdr_info* object, std::size_t /*size*/, void* state) {
+    auto& found = *static_cast<CodeRange*>(state);
+    for (const ElfW(Phdr) & segment : std::span(object->dlpi_phdr, object->dlpi_phnum)) {
+      const std::uintptr_t begin = object->dlpi_addr + segment.p_vaddr;
+      if (segment.p_type == PT_LOAD && found.begin - begin < segment.p_memsz) {
+        found = {begin, segment.p_memsz};
+        return 1;
+      }
+    }
+    return 0;
+  };
+  ::dl_iterate_phdr(search, &range);
+  return range;
+}
+
+void permit_nothing() { tracer_code[2] = kAllCode; }
 
 void watch_for_thread_exit() {
   const int saved_errno = errno;

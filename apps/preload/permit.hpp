@@ -11,7 +11,19 @@ namespace ringtail::preload {
 struct CodeRange {
   std::uintptr_t begin;
   std::uintptr_t size;
+
+  [[gnu::always_inline]] bool holds(const void* address) const {
+    return reinterpret_cast<std::uintptr_t>(address) - begin < size;
+  }
 };
+
+inline constexpr CodeRange kAllCode{0, UINTPTR_MAX};
+
+/// The loaded segment that holds `address`.
+CodeRange segment_at(std::uintptr_t address);
+
+/// For a wrapper that cannot tell who calls it.
+void permit_nothing();
 
 /// The code whose calls are the tracer's own. Everything is, until the library's constructor runs.
 extern std::array<CodeRange, 3> tracer_code;
@@ -29,7 +41,7 @@ class Permit {
     const ThreadPhase phase = thread_phase;
     granted_ = phase <= ThreadPhase::idle;
     for (const CodeRange& range : tracer_code) {
-      granted_ &= reinterpret_cast<std::uintptr_t>(caller) - range.begin >= range.size;
+      granted_ &= !range.holds(caller);
     }
     if (granted_) {
       set_phase(ThreadPhase::recording);

@@ -17,6 +17,25 @@ constinit Next<int(pthread_mutex_t*, const timespec*)> next_timedlock("pthread_m
 constinit Next<int(pthread_mutex_t*, clockid_t, const timespec*)> next_clocklock(
     "pthread_mutex_clocklock");
 
+pthread_mutex_t trial_mutex = PTHREAD_MUTEX_INITIALIZER;
+const void* volatile trial_caller = nullptr;
+
+/// A ThreadSanitizer that is linked into the program comes first, and makes every call look like
+/// its own. Recording the tracer's among them would crash or hang the program. This runs before any
+/// is permitted.
+__attribute__((constructor(101))) void check_that_callers_show() {
+  // Volatile, so that the calls go where the program's do.
+  int (*volatile lock)(pthread_mutex_t*) = ::pthread_mutex_lock;
+  lock(&trial_mutex);
+  Dl_info caller{};
+  Dl_info own{};
+  if (::dladdr(trial_caller, &caller) == 0 || ::dladdr(&trial_mutex, &own) == 0 ||
+      caller.dli_fbase != own.dli_fbase) {
+    ringtail::preload::permit_nothing();
+  }
+  ::pthread_mutex_unlock(&trial_mutex);
+}
+
 /// Now, since a later dlsym would discard an error that dlerror is to report.
 __attribute__((constructor)) void look_up_mutex_functions() {
   next_lock.get();
@@ -42,6 +61,9 @@ template <class Lock, class... Deadline>
 extern "C" {
 
 RINGTAIL_API int pthread_mutex_lock(pthread_mutex_t* mutex) noexcept {
+  if (mutex == &trial_mutex) [[unlikely]] {
+    trial_caller = __builtin_return_address(0);
+  }
   return record_waiting(next_lock, mutex);
 }
 
