@@ -22,9 +22,17 @@ ringtail_library(commands
     front_end.cpp
     invocation.cpp
     read/flags.cpp
-    record/kernel_recording.cpp record/preloads.cpp
+    record/descendants.cpp
+    record/door.cpp
+    record/group_witness.cpp
+    record/kernel_recording.cpp
+    record/launch.cpp
+    record/log_rules.cpp
+    record/preloads.cpp
     record/record.cpp
+    record/recording_daemon.cpp
     record/summary.cpp
+    record/supervision.cpp
     record/traced_command.cpp
     recover.cpp
     kernel_flags.cpp setting_flags.cpp

@@ -110,6 +110,9 @@ Result<> run_create(Invocation& call) {
     return fail(ErrorCode::invalid_argument, "the session's name is empty");
   }
   RINGTAIL_LET(snapshot_on, read_snapshot_on(call.flags, settings));
+  if (snapshot_on.rules.empty() && call.flags.has("--filter")) {
+    return fail(ErrorCode::usage, "--filter needs --snapshot-on; `enable-event` filters a rule");
+  }
   RINGTAIL_LET(status, create_with_snapshot_triggers(call, settings, snapshot_on));
   const SessionSettings& made = status.config.settings;
   call.console.say(fmt::format("Session {} created.", made.name));
@@ -207,6 +210,7 @@ Command create_command() {
       .options =
           session_setting_options() + snapshot_on_options() +
           Options{
+              {"-f,--filter", "EXPR", "With --snapshot-on: only events for which this holds"},
               {"--no-output", "", "Write no trace"},
               {"-U,--set-url", "URL", "net://HOST[:PORT][/PATH] of a relay, or file://DIR"},
               {"--live", "DELAY", "Let viewers follow at the relay, this far behind (default: 1s)",

@@ -9,13 +9,14 @@ namespace ringtail::cli {
 
 Options preload_options();
 
-/// The patterns of the events that the given flags add.
-Words preload_patterns(const Flags& flags);
-
-/// The rules that keep the state dump when other flags narrow what is recorded.
-std::vector<Rule> state_dump_rules(const Flags& flags);
+/// The rules for the events that the given flags add, beside the user's own `rules`. Where those
+/// narrow what is recorded, these keep the state dump, and whatever releases a block.
+std::vector<Rule> preload_rules(const Flags& flags, const std::vector<Rule>& rules);
 
 /// The "NAME=value" changes that load their libraries ahead of any that are preloaded already.
 Result<Words> preload_environment(const Flags& flags);
+
+/// Says which of the given flags left nothing in `trace`, and what can cause that.
+Words idle_preloads(const Flags& flags, const std::string& trace);
 
 }  // namespace ringtail::cli

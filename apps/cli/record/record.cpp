@@ -1,14 +1,16 @@
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
-#include <thread>
 
 #include "apps/cli/commands.hpp"
 #include "apps/cli/invocation.hpp"
 #include "apps/cli/record/kernel_recording.hpp"
+#include "apps/cli/record/launch.hpp"
+#include "apps/cli/record/log_rules.hpp"
 #include "apps/cli/record/preloads.hpp"
+#include "apps/cli/record/recording_daemon.hpp"
 #include "apps/cli/record/summary.hpp"
-#include "apps/cli/record/traced_command.hpp"
+#include "apps/cli/record/supervision.hpp"
 #include "apps/cli/record/user_channel.hpp"
 #include "apps/cli/setting_flags.hpp"
 #include "apps/cli/status_text.hpp"
@@ -27,6 +29,8 @@ struct RecordPlan {
   SessionSettings session;
   std::optional<ChannelSettings> channel;
   std::vector<Rule> rules;
+  /// Those of `rules` that the user wrote, which are for log records too.
+  std::vector<Rule> written_rules;
   Words contexts;
   std::uint64_t max_snapshot_size = 0;
   /// "NAME=value", for the command only.
@@ -44,18 +48,19 @@ std::string session_name_for(const std::string& command) {
   return (name.empty() ? "record" : name) + "-" + std::to_string(::getpid());
 }
 
-Result<RecordPlan> read_plan(const Flags& flags) {
+Result<RecordPlan> read_plan(Flags flags) {
   RINGTAIL_LET(session, read_session_settings(flags));
   RINGTAIL_LET(channel, read_channel_settings(flags, kOutputMethodFlag));
-  Words patterns{"*"};
-  if (flags.has("--event")) {
-    patterns = flags.list("--event");
-    std::ranges::move(preload_patterns(flags), std::back_inserter(patterns));
+  RINGTAIL_LET(snapshot_on, read_snapshot_on(flags, session));
+  if (!snapshot_on.rules.empty()) {
+    // It chooses the moments, and so must not hide what led up to them.
+    flags.given.erase("--filter");
   }
-  RINGTAIL_LET(rules, read_rules(flags, patterns));
-  std::ranges::move(state_dump_rules(flags), std::back_inserter(rules));
+  RINGTAIL_LET(rules, read_rules(flags, flags.has("--event") ? flags.list("--event") : Words{"*"}));
   RINGTAIL_LET(preloads, preload_environment(flags));
   RecordPlan plan{session, channel};
+  plan.written_rules = rules;
+  std::ranges::move(preload_rules(flags, plan.written_rules), std::back_inserter(rules));
   plan.session.name = session_name_for(flags.operands.front());
   plan.session.ends_with_creator = true;
   plan.environment = preloads;
@@ -75,11 +80,10 @@ Result<RecordPlan> read_plan(const Flags& flags) {
       plan.contexts.push_back(context);
     }
   }
-  RINGTAIL_LET(snapshot_on, read_snapshot_on(flags, plan.session));
   plan.snapshot_on = snapshot_on;
   for (const auto& [domain, rule] : snapshot_on.rules) {
-    if (domain == Domain::kernel && std::ranges::count(plan.kernel_rules, rule) == 0) {
-      plan.kernel_rules.push_back(rule);
+    if (domain == Domain::kernel && std::ranges::count(plan.kernel_rules, unfiltered(rule)) == 0) {
+      plan.kernel_rules.push_back(unfiltered(rule));
     }
   }
   plan.ends_with_snapshot = flags.has("--snapshot");
@@ -105,6 +109,7 @@ Result<> configure_and_start(Invocation& call, const RecordPlan& plan) {
       call.tell(request::EnableChannels{.session = session,
                                         .channels = {kDefaultChannel},
                                         .settings = user_channel_of(plan.session, plan.channel)}));
+  RINGTAIL_TRY(add_log_channels(call, session, plan.channel, plan.written_rules));
   const bool has_kernel = !plan.kernel_rules.empty();
   const Words contexts = has_kernel ? contexts_for(Domain::user, plan.contexts) : plan.contexts;
   if (!contexts.empty()) {
@@ -132,29 +137,6 @@ Words missing_directories(std::filesystem::path path) {
     missing.push_back(path);
   }
   return missing;
-}
-
-/// A new daemon restores the session of one that was killed. A dying one may yet take a request.
-Result<SessionStatus> rejoin_session(Invocation& call, const std::string& session) {
-  for (int attempt = 1;; ++attempt) {
-    auto status = call.ask(request::GetStatus{session});
-    if (status || status.error().code != ErrorCode::no_daemon || attempt == 3) {
-      return status;
-    }
-    std::this_thread::sleep_for(std::chrono::milliseconds(20));
-  }
-}
-
-CommandEnd supervise(Invocation& call, TracedCommand& command, const std::string& session) {
-  for (int watched = call.daemon_descriptor();;) {
-    if (const auto end = command.wait(watched)) {
-      return *end;
-    }
-    const auto rejoined = rejoin_session(call, session);
-    call.console.warn(rejoined ? "the daemon ended; a new one has taken over the recording"
-                               : "the daemon ended, and the command goes on untraced");
-    watched = rejoined ? call.daemon_descriptor() : -1;
-  }
 }
 
 Result<Recording> finish_recording(Invocation& call, const RecordPlan& plan) {
@@ -191,17 +173,9 @@ int status_of_unrunnable(const Error& error) {
   return error.code == ErrorCode::not_found ? 127 : 126;
 }
 
-Result<> run_record(Invocation& call) {
+Result<> record_with_daemon(Invocation& call, const Home& home, const RecordPlan& plan,
+                            const std::string& file) {
   const Words& arguments = call.flags.operands;
-  if (arguments.empty()) {
-    return fail(ErrorCode::usage, "no command to record; try `ringtail record -- ./app`");
-  }
-  RINGTAIL_LET(plan, read_plan(call.flags));
-  const auto file = find_command_file(arguments.front());
-  if (!file) {
-    call.exit_status = status_of_unrunnable(file.error());
-    return fail(file.error());
-  }
   Words new_directories = missing_directories(plan.session.output);
   RINGTAIL_LET(created, call.ask(request::CreateSession{plan.session}));
   const std::string& output = created.config.settings.output;
@@ -210,8 +184,15 @@ Result<> run_record(Invocation& call) {
   }
   Result<> started = configure_and_start(call, plan);
   TracedCommand command;
+  Door door;
   if (started) {
-    started = command.start(*file, arguments, plan.environment);
+    started = command.prepare(arguments);
+  }
+  if (started) {
+    started = door.open(home, plan.channel && plan.channel->blocking_timeout_us != 0);
+  }
+  if (started) {
+    started = command.start(file, arguments, plan.environment, door.inheritance());
     call.exit_status = started ? 0 : status_of_unrunnable(started.error());
   }
   if (!started) {
@@ -221,7 +202,7 @@ Result<> run_record(Invocation& call) {
     }
     return started;
   }
-  const CommandEnd end = supervise(call, command, plan.session.name);
+  const CommandEnd end = supervise(call, plan.session.name, command, door);
   call.exit_status = end.status;
   auto recording = finish_recording(call, plan);
   if (!recording) {
@@ -238,8 +219,34 @@ Result<> run_record(Invocation& call) {
   }
   // Also without a trace, so that `view` never shows an earlier recording as this one.
   std::ignore = remember(Remembered::last_trace, recording->trace);
+  // A trigger's snapshots hold too little to judge by.
+  if (plan.snapshot_on.rules.empty()) {
+    call.console.warn(idle_preloads(call.flags, recording->trace));
+  }
   summarize(call.console, *recording);
   return {};
+}
+
+Result<> run_record(Invocation& call) {
+  if (call.flags.operands.empty()) {
+    return fail(ErrorCode::usage, "no command to record; try `ringtail record -- ./app`");
+  }
+  RINGTAIL_LET(plan, read_plan(call.flags));
+  const auto file = find_command_file(call.flags.operands.front());
+  if (!file) {
+    call.exit_status = status_of_unrunnable(file.error());
+    return fail(file.error());
+  }
+  RINGTAIL_LET(daemon, choose_recording_daemon(call.client_options(), plan.session));
+  if (!daemon.own) {
+    return record_with_daemon(call, daemon.home, plan, *file);
+  }
+  ClientOptions options = call.client_options();
+  options.home = daemon.own->path();
+  Invocation apart(call.program, call.flags, call.console, options);
+  Result<> outcome = record_with_daemon(apart, daemon.home, plan, *file);
+  call.exit_status = apart.exit_status;
+  return outcome;
 }
 
 }  // namespace
@@ -250,20 +257,23 @@ Command record_command() {
       .summary = "Run a command and trace it, with all that it starts",
       .operands = "[--] COMMAND [ARGUMENT]...",
       .most_operands = kTakesCommandLine,
-      .options = Options{{"-e,--event", "PATTERN,...", "The events to record (default: all)",
-                          Occurs::repeatedly}} +
-                 rule_options() + kernel_recording_options() + preload_options() +
-                 Options{{"-t,--context", "CONTEXT,...",
-                          "Add this context; see `add-context --list`", Occurs::repeatedly},
-                         {"--no-context", "", "Leave out vpid, vtid and procname"}} +
-                 session_setting_options() + snapshot_on_options() +
-                 Options{{"--max-size", "SIZE", "Keep only what fits in this in a snapshot"}} +
-                 channel_setting_options(kOutputMethodFlag),
+      .options =
+          Options{{"-e,--event", "PATTERN,...", "The events to record (default: all)",
+                   Occurs::repeatedly}} +
+          rule_options() + kernel_recording_options() + preload_options() +
+          Options{{"-t,--context", "CONTEXT,...", "Add this context; see `add-context --list`",
+                   Occurs::repeatedly},
+                  {"--no-context", "", "Leave out vpid, vtid and procname"},
+                  {"--wait-descendants", "", "End only when all that the command started has"}} +
+          session_setting_options() + snapshot_on_options() +
+          Options{{"--max-size", "SIZE", "Keep only what fits in this in a snapshot"}} +
+          channel_setting_options(kOutputMethodFlag),
       .details =
           "Needs no running daemon. Exits with the command's status, or 128 plus its signal.\n"
           "The trace is finished also on Ctrl-C and when the command crashes. With\n"
           "--snapshot, only the last moments are written, when the command ends.\n"
           "Without --event, --filter and --exclude also apply to the kernel's events.\n"
+          "With --snapshot-on, --filter chooses the events that cause a snapshot, and hides none.\n"
           "With no flag of a channel, no snapshots and no --shm-path, a ring has 64 sub-buffers.",
       .examples = {"record -- ./app", "record -e 'shop:*' --filter 'price > 100' -o trace -- ./app",
                    "record --snapshot-on shop:failure -- ./app",

@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
+#include "apps/cli/record/log_rules.hpp"
 #include "apps/cli/status_json.hpp"
 #include "apps/cli/status_text.hpp"
 #include "apps/cli/triggers/snapshot_on.hpp"
@@ -59,6 +60,7 @@ std::string explain_empty(const SessionStatus& status) {
 
 SessionStatus without_unasked_rules(const Recording& recording) {
   SessionStatus status = recording.status;
+  excuse_log_rules(status);
   for (ChannelConfig& channel : status.config.channels) {
     if (!recording.expects_programs && channel.domain != Domain::kernel) {
       channel.rules.clear();

@@ -1,116 +1,167 @@
 #include "apps/cli/record/traced_command.hpp"
 
-#include <poll.h>
-#include <spawn.h>
-#include <sys/prctl.h>
-#include <sys/signalfd.h>
-#include <sys/stat.h>
+#include <fcntl.h>
 #include <sys/wait.h>
 
-#include <array>
-#include <cerrno>
-#include <cstdlib>
-#include <sstream>
+#include <algorithm>
 
-#include "protocol/base/exec.hpp"
+#include "apps/cli/record/launch.hpp"
 
 namespace ringtail::cli {
 namespace {
 
-/// 0, or the reason why `path` cannot be run.
-int obstacle_to_running(const std::string& path) {
-  struct stat facts{};
-  if (::stat(path.c_str(), &facts) != 0 || ::access(path.c_str(), X_OK) != 0) {
-    return errno;
-  }
-  return S_ISDIR(facts.st_mode) ? EISDIR : 0;
+constexpr int kStopSignals[] = {SIGTSTP, SIGTTIN, SIGTTOU};
+constexpr int kEndSignals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
+
+bool is_stop_signal(int number) { return std::ranges::count(kStopSignals, number) != 0; }
+
+bool is_pending_signal(int number) {
+  sigset_t pending;
+  ::sigpending(&pending);
+  return ::sigismember(&pending, number) == 1;
+}
+
+/// A stop and a SIGCONT cancel each other, also in the witness, and the later one is what counts.
+bool is_overtaken(int number) {
+  return number == SIGCONT ? std::ranges::any_of(kStopSignals, is_pending_signal)
+                           : is_stop_signal(number) && is_pending_signal(SIGCONT);
+}
+
+bool is_ignored_signal(int number) {
+  struct sigaction action{};
+  return ::sigaction(number, nullptr, &action) == 0 && action.sa_handler == SIG_IGN;
 }
 
 }  // namespace
 
-Result<std::string> find_command_file(const std::string& name) {
-  if (name.find('/') != std::string::npos) {
-    const int reason = obstacle_to_running(name);
-    return reason == 0 ? Result<std::string>(name)
-                       : fail_errno("cannot run " + quote(name), reason);
-  }
-  const char* search = std::getenv("PATH");
-  std::istringstream directories(std::string(search != nullptr ? search : "/bin:/usr/bin") + ":");
-  for (std::string directory; std::getline(directories, directory, ':');) {
-    std::string path = (directory.empty() ? "." : directory).append("/").append(name);
-    if (obstacle_to_running(path) == 0) {
-      return path;
-    }
-  }
-  const bool is_here = obstacle_to_running("./" + name) == 0;
-  return fail(ErrorCode::not_found,
-              "cannot run " + quote(name) + ": command not found" +
-                  (is_here ? "; did you mean " + quote("./" + name) + "?" : ""));
-}
-
 TracedCommand::TracedCommand() {
-  sigset_t held;
-  ::sigemptyset(&held);
-  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGCHLD}) {
-    ::sigaddset(&held, number);
-  }
+  sigset_t all;
+  ::sigfillset(&all);
+  ::sigemptyset(&received_);
+  ::pthread_sigmask(SIG_BLOCK, &all, &original_mask_);
   // If it were ignored, the kernel would reap the command and its status would be lost.
-  std::signal(SIGCHLD, SIG_DFL);
-  signals_.reset(::signalfd(-1, &held, SFD_CLOEXEC | SFD_NONBLOCK));
-  // A warning to a closed pipe must not end the recording.
-  ::sigaddset(&held, SIGPIPE);
-  ::pthread_sigmask(SIG_BLOCK, &held, &original_mask_);
+  ignored_children_ = std::signal(SIGCHLD, SIG_DFL) == SIG_IGN;
+  signals_.reset(::signalfd(-1, &all, SFD_CLOEXEC | SFD_NONBLOCK));
 }
 
-Result<> TracedCommand::start(const std::string& file, const Words& arguments,
-                              const Words& environment_changes) {
+Result<> TracedCommand::prepare(const Words& arguments) {
   if (!signals_) {
     return fail(ErrorCode::system, "cannot watch for signals: no descriptor is free");
   }
-  ::prctl(PR_SET_CHILD_SUBREAPER, 1);
-  posix_spawnattr_t attributes;
-  ::posix_spawnattr_init(&attributes);
-  ::posix_spawnattr_setsigmask(&attributes, &original_mask_);
-  ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-  const Words environment = environment_with(environment_changes);
-  const int reason = ::posix_spawn(&pid_, file.c_str(), nullptr, &attributes,
-                                   exec_vector(arguments).data(), exec_vector(environment).data());
-  ::posix_spawnattr_destroy(&attributes);
-  return reason == 0 ? Result<>() : fail_errno("cannot run " + quote(arguments.front()), reason);
+  RINGTAIL_TRY(witness_.start(arguments));
+  descendants_.leave_out(witness_.pid());
+  return {};
 }
 
-void TracedCommand::pass_on_signals() const {
+Result<> TracedCommand::start(const std::string& file, const Words& arguments,
+                              const Words& environment_changes, int door) {
+  // What came before the child existed has missed it, whomever it was sent to.
+  const auto pass_on_early_signals = [this](pid_t child) {
+    for (int number = 1; number < NSIG; ++number) {
+      if (number != SIGCHLD && !is_stop_signal(number) && is_pending_signal(number) &&
+          take_signal(number)) {
+        witness_.saw(number);
+        ::sigaddset(&received_, number);
+        ::kill(child, number);
+      }
+    }
+  };
+  RINGTAIL_LET(
+      child, launch({file, arguments, environment_changes, original_mask_, ignored_children_, door},
+                    pass_on_early_signals));
+  pid_ = child;
+  return {};
+}
+
+void TracedCommand::attend() {
   signalfd_siginfo signal{};
   while (::read(signals_.get(), &signal, sizeof signal) == sizeof signal) {
-    const auto number = static_cast<int>(signal.ssi_signo);
-    // The terminal has already sent its keys to the whole process group.
-    const bool has_it = signal.ssi_code == SI_KERNEL && (number == SIGINT || number == SIGQUIT) &&
-                        ::getpgid(pid_) == ::getpgrp();
-    if (number != SIGCHLD && !has_it) {
-      ::kill(pid_, number);
+    const auto sender = static_cast<pid_t>(signal.ssi_pid);
+    const bool is_news_of_child = signal.ssi_signo == SIGCHLD && signal.ssi_code > 0;
+    // Our own is such as the SIGPIPE of a warning that nobody reads.
+    if (!is_news_of_child && sender != ::getpid() && sender != witness_.pid()) {
+      pass_on(signal);
     }
+  }
+  reap();
+}
+
+void TracedCommand::pass_on(const signalfd_siginfo& signal) {
+  const auto number = static_cast<int>(signal.ssi_signo);
+  const bool was_for_group = witness_.saw(number);
+  ::sigaddset(&received_, number);
+  if (is_overtaken(number)) {
+    return;
+  }
+  if (end_) {
+    return pass_on_after_end(number, was_for_group);
+  }
+  const pid_t group = ::getpgid(pid_);
+  if (was_for_group && group == ::getpgrp()) {
+    return;
+  }
+  if (was_for_group) {
+    ::kill(group == pid_ ? -pid_ : pid_, number);
+  } else if (signal.ssi_code == SI_QUEUE) {
+    ::sigqueue(pid_, number, {.sival_ptr = reinterpret_cast<void*>(signal.ssi_ptr)});
+  } else {
+    ::kill(pid_, number);
   }
 }
 
-std::optional<CommandEnd> TracedCommand::reap() const {
+void TracedCommand::pass_on_after_end(int number, bool was_for_group) {
+  for (const Descendant& heir :
+       was_for_group ? std::vector<Descendant>{} : descendants_.running()) {
+    if (heir.pid == heir.branch) {
+      ::kill(heir.pid, number);
+    }
+  }
+  if (is_ignored_signal(number)) {
+    return;
+  }
+  is_told_to_end_ |= std::ranges::count(kEndSignals, number) != 0;
+  if (is_stop_signal(number)) {
+    witness_.stop_along_with(0, number);
+  }
+}
+
+void TracedCommand::reap() {
   int raw = 0;
-  for (pid_t ended = 0; (ended = ::waitpid(-1, &raw, WNOHANG)) > 0;) {
-    if (ended == pid_) {
-      return WIFEXITED(raw) ? CommandEnd{WEXITSTATUS(raw), 0}
+  for (pid_t changed = 0; (changed = ::waitpid(-1, &raw, WNOHANG | WUNTRACED)) > 0;) {
+    if (changed != pid_ || end_) {
+      continue;
+    }
+    if (!WIFSTOPPED(raw)) {
+      end_ = WIFEXITED(raw) ? CommandEnd{WEXITSTATUS(raw), 0}
                             : CommandEnd{128 + WTERMSIG(raw), WTERMSIG(raw)};
+      move_terminal(pid_, ::getpgrp());
+    } else if (const int cause = WSTOPSIG(raw); (cause == SIGTTIN || cause == SIGTTOU) &&
+                                                ::getpgid(pid_) == pid_ &&
+                                                move_terminal(::getpgrp(), pid_)) {
+      ::kill(-pid_, SIGCONT);
+    } else {
+      witness_.stop_along_with(pid_, cause);
     }
   }
-  return std::nullopt;
+  if (end_ && end_->signal != 0) {
+    is_told_to_end_ |= ::sigismember(&received_, end_->signal) == 1;
+  }
 }
 
-std::optional<CommandEnd> TracedCommand::wait(int watched) {
-  std::array<pollfd, 2> waited{{{signals_.get(), POLLIN, 0}, {watched, POLLIN, 0}}};
-  while (true) {
-    pass_on_signals();
-    if (const auto end = reap(); end || waited[1].revents != 0) {
-      return end;
-    }
-    ::poll(waited.data(), waited.size(), -1);
+bool TracedCommand::move_terminal(pid_t from, pid_t to) const {
+  if (::getpgrp() != ::getpid()) {
+    return false;
+  }
+  const UniqueFd terminal(::open("/dev/tty", O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  return ::tcgetpgrp(terminal.get()) == from && ::tcsetpgrp(terminal.get(), to) == 0;
+}
+
+void TracedCommand::lend_terminal(const std::vector<Descendant>& below) const {
+  const auto waits_in_its_group = [&](const Descendant& one) {
+    return one.is_stopped && one.pid != pid_ && ::getpgid(one.pid) == pid_;
+  };
+  if (!end_ && std::ranges::any_of(below, waits_in_its_group) && move_terminal(::getpgrp(), pid_)) {
+    ::kill(-pid_, SIGCONT);
   }
 }
 

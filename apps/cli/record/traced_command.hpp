@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sys/signalfd.h>
 #include <sys/types.h>
 
 #include <csignal>
@@ -7,12 +8,10 @@
 #include <string>
 
 #include "apps/cli/command.hpp"
-#include "protocol/base/unique_fd.hpp"
+#include "apps/cli/record/descendants.hpp"
+#include "apps/cli/record/group_witness.hpp"
 
 namespace ringtail::cli {
-
-/// The file that a shell would run for `name`. Fails with `not_found` or `permission_denied`.
-Result<std::string> find_command_file(const std::string& name);
 
 struct CommandEnd {
   /// The exit status, or 128 plus `signal`.
@@ -21,27 +20,51 @@ struct CommandEnd {
   int signal = 0;
 };
 
-/// The command that `record` runs. From construction on, this process holds back the signals that
-/// would end it and passes them to the command, so that it lives to finish the trace.
+/// The command that `record` runs. It stays in this process's group, and so in its job. From
+/// construction on, this process holds back every signal, so that it lives to finish the trace. It
+/// passes on those that the command has not had, and stops when the command does.
 class TracedCommand {
  public:
   TracedCommand();
   TracedCommand(const TracedCommand&) = delete;
   TracedCommand& operator=(const TracedCommand&) = delete;
 
-  /// Also adopts the command's orphans, so that they remain this process's descendants.
-  Result<> start(const std::string& file, const Words& arguments, const Words& environment_changes);
+  /// Makes all ready for `start`, whose errors are then the command's own.
+  Result<> prepare(const Words& arguments);
+  Result<> start(const std::string& file, const Words& arguments, const Words& environment_changes,
+                 int door);
 
-  /// Waits for the command's end; returns nothing if `watched` (-1 for none) is readable first.
-  std::optional<CommandEnd> wait(int watched);
+  /// Readable when there is something to `attend` to.
+  int descriptor() const { return signals_.get(); }
+  void attend();
+
+  /// A command that has made a group of its own would, unrecorded, lead the job and have its
+  /// terminal. If one of `below` is stopped for want of that, this hands it over.
+  void lend_terminal(const std::vector<Descendant>& below) const;
+
+  const std::optional<CommandEnd>& end() const { return end_; }
+
+  /// Whether a signal to this process has ended the command, or would have if it still ran.
+  bool is_told_to_end() const { return is_told_to_end_; }
+
+  Descendants& descendants() { return descendants_; }
 
  private:
-  void pass_on_signals() const;
-  std::optional<CommandEnd> reap() const;
+  void pass_on(const signalfd_siginfo& signal);
+  void pass_on_after_end(int number, bool was_for_group);
+  void reap();
+  bool move_terminal(pid_t from, pid_t to) const;
 
   sigset_t original_mask_{};
+  bool ignored_children_ = false;
+  /// Those that this process has had.
+  sigset_t received_{};
   UniqueFd signals_;
+  GroupWitness witness_;
+  Descendants descendants_;
   pid_t pid_ = -1;
+  std::optional<CommandEnd> end_;
+  bool is_told_to_end_ = false;
 };
 
 }  // namespace ringtail::cli

@@ -23,6 +23,17 @@ std::uint64_t number_of_snapshot(const std::string& path) {
   return std::strtoull(path.c_str() + (path.rfind('-') + 1), nullptr, 10);
 }
 
+Words filter_faults_of(const TriggerStatus& trigger) {
+  Words lines;
+  for (const std::string& warning : trigger.warnings) {
+    if (warning.find("the filter does not fit") != std::string::npos) {
+      lines.push_back("--snapshot-on " + quote(trigger.config.condition.rule.pattern) + ": " +
+                      warning);
+    }
+  }
+  return lines;
+}
+
 }  // namespace
 
 Options snapshot_on_options() {
@@ -45,13 +56,18 @@ Result<SnapshotOn> read_snapshot_on(const Flags& flags, SessionSettings& setting
   RINGTAIL_TRY(flags.at_most_one_of({given, "--no-output", "--live"}));
   RINGTAIL_TRY(flags.read("--snapshot-limit", on.action.limit, parse_count));
   RINGTAIL_TRY(flags.read("--max-size", on.action.output.max_size, parse_size));
+  const std::string filter = flags.value("--filter").value_or("");
+  if (flags.has("--filter") && filter.empty()) {
+    return fail(ErrorCode::invalid_filter, "the filter is empty");
+  }
   for (const auto& [flag, domain] :
        {std::pair{"--snapshot-on", Domain::user}, {"--snapshot-on-kernel", Domain::kernel}}) {
     for (const std::string& pattern : flags.list(flag)) {
       const bool is_call = domain == Domain::kernel && pattern.starts_with("syscall_");
-      const std::pair cause{
-          domain,
-          Rule{.pattern = pattern, .kind = is_call ? EventKind::syscall : EventKind::tracepoint}};
+      const std::pair cause{domain,
+                            Rule{.pattern = pattern,
+                                 .filter = filter,
+                                 .kind = is_call ? EventKind::syscall : EventKind::tracepoint}};
       RINGTAIL_TRY(validate(cause.second));
       if (std::ranges::count(on.rules, cause) == 0) {
         on.rules.push_back(cause);
@@ -68,7 +84,7 @@ Result<> add_snapshot_triggers(Invocation& call, const std::string& session, con
   for (std::size_t index = 0; index < on.rules.size(); ++index) {
     const auto& [domain, rule] = on.rules[index];
     if (const auto enabled =
-            call.ask(request::EnableRules{session, domain, kDefaultChannel, {rule}});
+            call.ask(request::EnableRules{session, domain, kDefaultChannel, {unfiltered(rule)}});
         !enabled && enabled.error().code != ErrorCode::rule_exists) {
       return fail(enabled.error());
     }
@@ -126,7 +142,10 @@ Json summarize_snapshots(Console& console, const std::vector<TriggerStatus>& tri
         counted(trigger.fired, "time"),
         action.done == 0 ? "no snapshot was taken" : counted(action.done, "snapshot") + " taken"));
     console.warn(failures_of(trigger));
-    if (trigger.matched.empty() && trigger.config.condition.domain == Domain::user) {
+    const Words unfit = filter_faults_of(trigger);
+    console.warn(unfit);
+    if (trigger.matched.empty() && unfit.empty() &&
+        trigger.config.condition.domain == Domain::user) {
       console.warn(
           "--snapshot-on " + quote(trigger.config.condition.rule.pattern) +
           " matched no event of a program; see --snapshot-on-kernel and add-trigger --type");

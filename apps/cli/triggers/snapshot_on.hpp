@@ -12,9 +12,15 @@ struct SnapshotOn {
   TriggerAction action;
 };
 
+/// What the session records of a cause: also the events that do not take a snapshot.
+inline Rule unfiltered(Rule cause) {
+  cause.filter.clear();
+  return cause;
+}
+
 Options snapshot_on_options();
 
-/// With the flag, `settings` become those of a flight recorder.
+/// With the flag, `settings` become those of a flight recorder. Any --filter is for the causes.
 Result<SnapshotOn> read_snapshot_on(const Flags& flags, SessionSettings& settings);
 
 /// Has the session record the events too, so that each snapshot holds its cause.

@@ -31,6 +31,13 @@ TEST_F(JavaAgent, JulHasRulesContextsAndAList) {
   EXPECT_EQ(containing(events, "\"ada\"").size(), 2U);
 }
 
+TEST_F(JavaAgent, RecordIncludesLogRecords) {
+  Arguments line = java_command({"JulProgram"});
+  line.insert(line.begin(), {product_program("ringtail"), "record", "-o", path("trace")});
+  EXPECT_EQ(start_switched(line, {"CLASSPATH=" RINGTAIL_JAVA_CLASSES}).wait().status, 0);
+  EXPECT_EQ(containing(bare_events(path("trace")), "lttng_jul:event").size(), 4U);
+}
+
 TEST_F(JavaAgent, JulRecordsWhatLttngRecords) {
   const std::string jar = "/usr/share/java/lttng-ust-agent-";
   if (!std::filesystem::exists(jar + "jul.jar")) {

@@ -37,6 +37,28 @@ TEST_F(PythonAgent, RulesSelectByLoggerLevelAndFilter) {
   EXPECT_THAT(ok({"status", "--json"}), HasSubstr("\"25\""));
 }
 
+TEST_F(PythonAgent, RecordIncludesLogRecordsAndSelectsAmongThem) {
+  const std::pair<Arguments, Lines> cases[] = {
+      {{"--loglevel", "ERR"}, {"db 40", "db.pool 40", "web 40"}},
+      {{"-e", "web"}, {"web 10", "web 25", "web 30", "web 40"}},
+      {{"-e", "lttng_python:*", "-x", "db*", "--loglevel-only", "WARNING"}, {"web 30"}},
+      {{"-x", "lttng_python:event"}, {}}};
+  const auto record = [&](Arguments line) {
+    std::filesystem::remove_all(path("trace"));
+    line.insert(line.begin(), {product_program("ringtail"), "record", "-o", path("trace")});
+    line.insert(line.end(), {kPython, "-B", kAgentPrograms + "logs.py", "levels"});
+    return start_switched(line).wait().err;
+  };
+  EXPECT_THAT(record({}), testing::Not(HasSubstr("warning")));
+  EXPECT_EQ(containing(values_of(bare_events(path("trace")), "procname"), "python").size(),
+            event_count(path("trace")));
+  EXPECT_EQ(values_of(bare_events(path("trace")), "msg").size(), 12U);
+  for (const auto& [flags, messages] : cases) {
+    EXPECT_THAT(record(flags), testing::Not(HasSubstr("warning"))) << flags.at(1);
+    EXPECT_EQ(values_of(bare_events(path("trace")), "msg"), messages);
+  }
+}
+
 TEST_F(PythonAgent, ARecordFiresATrigger) {
   ok({"add-trigger", "--condition=event-rule-matches", "--type=python", "--name=db",
       "--log-level=ERROR..", "--capture=msg", "--action=notify"});

@@ -1,25 +1,10 @@
 #include <csignal>
 #include <fstream>
 
-#include "tests/e2e/control/control_test.hpp"
+#include "tests/e2e/control/record_test.hpp"
 
 namespace ringtail::test {
 namespace {
-
-class Record : public testing::Test, public Tracing {
- protected:
-  /// Without default contexts, into `trace_`.
-  Arguments recording(const Arguments& flags, const Arguments& lines = {}) const {
-    Arguments arguments{"record", "--no-context", "-o", trace_};
-    arguments.insert(arguments.end(), flags.begin(), flags.end());
-    arguments.insert(arguments.end(), {"--", scripted_});
-    arguments.insert(arguments.end(), lines.begin(), lines.end());
-    return arguments;
-  }
-
-  const std::string scripted_ = test_program("scripted");
-  const std::string trace_ = path("out/trace");
-};
 
 TEST_F(Record, NeedsNoSetUpAndSaysWhatToDoNext) {
   const Finished finished = ringtail({"record", scripted_, "count 3", "exit 7"});
@@ -115,6 +100,43 @@ TEST_F(Record, WhatCannotStartLeavesNoDirectory) {
   EXPECT_EQ(ringtail(recording({"--filter", "i =="})).status, 1);
   EXPECT_FALSE(std::filesystem::exists(path("out")));
   EXPECT_TRUE(json({"list"}).at("sessions").empty());
+}
+
+TEST_F(Record, RunsAScriptThatHasNoInterpreterLine) {
+  std::ofstream(path("script")) << "\"$1\" \"$2\"; exit 9\n";
+  const Environment search{"PATH=" + path("")};
+  expect_one_line(ringtail({"record", "script"}, search), 126, "denied");
+  std::filesystem::permissions(path("script"), std::filesystem::perms::owner_all);
+  EXPECT_EQ(
+      ringtail({"record", "--no-context", "-o", trace_, "script", scripted_, "count 2"}, search)
+          .status,
+      9);
+  EXPECT_EQ(bare_events(trace_), numbered(0, 2));
+}
+
+TEST_F(Record, TakesTheUnorderedClock) {
+  EXPECT_EQ(json(recording({"--clock", "unordered"}, {"count 3"})).at("session").at("clock"),
+            "unordered");
+  EXPECT_EQ(bare_events(trace_), numbered(0, 3));
+}
+
+TEST_F(Record, AFilterChoosesTheCausesOfSnapshotsAndHidesNothing) {
+  const nlohmann::json result =
+      json(recording({"--snapshot-on", "test:count", "--filter", "i == 2"}, {"levels", "count 3"}));
+  EXPECT_EQ(result.at("triggers").at(0).at("fired"), 1);
+  EXPECT_EQ(result.at("warnings").size(), 0U) << result.at("warnings");
+  EXPECT_EQ(event_count(result.at("trace")), 7U);
+
+  std::filesystem::remove_all(trace_);
+  EXPECT_THAT(
+      ringtail(recording({"--snapshot-on", "test:error", "--filter", "i == 2"}, {"levels"})).err,
+      HasSubstr("the filter does not fit 'test:error'"));
+
+  expect_one_line(ringtail({"create", "--filter", "i == 2"}), 2, "--snapshot-on");
+  ok({"create", "flight", "--snapshot-on", "test:count", "--filter", "i == 2"});
+  ok({"start"});
+  run_program({"scripted", "count 5"});
+  EXPECT_THAT(ok({"remove-trigger", "flight-snapshot-1"}), HasSubstr("fired 1 time."));
 }
 
 TEST_F(Record, NeverOverwritesATrace) {

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <poll.h>
+
+#include <map>
+#include <vector>
+
+#include "apps/cli/command.hpp"
+#include "protocol/app/record_door.hpp"
+#include "protocol/base/frame.hpp"
+
+namespace ringtail::cli {
+
+/// Lets in the descendants that cannot reach the daemon themselves; see
+/// protocol/app/record_door.hpp.
+class Door {
+ public:
+  /// Also marks this process, and so all that it starts.
+  Result<> open(const Home& home, bool allows_blocking);
+
+  /// For the command to inherit as `app::kInheritedDoor`.
+  int inheritance() const { return inheritance_.get(); }
+
+  /// Adds what to wait for before the next `serve`.
+  void watch(std::vector<pollfd>& watched) const;
+
+  /// Passes those who have knocked to the daemon. Never blocks.
+  void serve();
+
+  /// Names those who were not let in.
+  Words warnings() const;
+
+ private:
+  Result<> listen(const app::RecordMark& mark);
+  void admit(UniqueFd caller);
+  /// False while the caller has said nothing.
+  bool answer(UniqueFd& caller);
+  Result<> pass_to_daemon(UniqueFd caller) const;
+
+  Home home_;
+  UniqueFd listener_;
+  UniqueFd letter_box_;
+  UniqueFd inheritance_;
+  std::vector<UniqueFd> callers_;
+  /// The names of programs, by pid.
+  std::map<pid_t, std::string> declined_;
+};
+
+}  // namespace ringtail::cli

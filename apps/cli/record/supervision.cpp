@@ -1,0 +1,140 @@
+#include "apps/cli/record/supervision.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <thread>
+
+#include "apps/cli/status_text.hpp"
+#include "protocol/base/file.hpp"
+
+namespace ringtail::cli {
+namespace {
+
+/// Names the instrumented descendants that are cut off from both the daemon and the door, which
+/// takes another network namespace.
+class CutOffSearch {
+ public:
+  void look(Invocation& call, const std::vector<Descendant>& running) {
+    std::set<pid_t> suspects;
+    std::optional<Result<ProgramList>> known;
+    for (const Descendant& one : running) {
+      if (judged_.contains(one.pid) || !is_instrumented_in_other_network(one)) {
+        continue;
+      }
+      // At first sight it may be on its way.
+      if (!suspects_.contains(one.pid)) {
+        suspects.insert(one.pid);
+        continue;
+      }
+      judged_.insert(one.pid);
+      if (!known) {
+        known = call.ask(request::ListPrograms{});
+      }
+      if (*known && std::ranges::count((*known)->programs, one.pid, &ProgramEvents::pid) == 0) {
+        call.console.warn(fmt::format(
+            "{} is not recorded: it is in another network namespace, and has neither the daemon's "
+            "home nor descriptor {}",
+            process_label(one.name, one.pid), app::kInheritedDoor));
+      }
+    }
+    suspects_ = std::move(suspects);
+  }
+
+ private:
+  static bool is_instrumented_in_other_network(const Descendant& one) {
+    std::error_code error;
+    const auto network = std::filesystem::read_symlink(one.directory + "/ns/net", error);
+    return !error && network != std::filesystem::read_symlink("/proc/self/ns/net", error) &&
+           read_file(one.directory + "/maps").value_or("").find("/libringtail.so") !=
+               std::string::npos;
+  }
+
+  std::set<pid_t> suspects_;
+  std::set<pid_t> judged_;
+};
+
+/// Returns what becomes readable when the new daemon has gone too; -1 if there is none.
+int replace_daemon(Invocation& call, const std::string& session, Descendants& descendants) {
+  const auto rejoined = rejoin_session(call, session);
+  call.console.warn(rejoined ? "the daemon ended; a new one has taken over the recording"
+                             : "the daemon ended, and the command goes on untraced");
+  // One that this process started has become its child.
+  if (const auto daemon = call.daemon_is_running() ? call.ask(request::Ping{})
+                                                   : fail(ErrorCode::no_daemon, "no daemon")) {
+    descendants.leave_out(daemon->pid);
+  }
+  return rejoined ? call.daemon_descriptor() : -1;
+}
+
+void warn_of_survivors(Invocation& call, const Descendants& descendants) {
+  Words labels;
+  for (const Descendant& one : descendants.running()) {
+    labels.push_back(process_label(one.name, one.pid));
+  }
+  if (labels.empty() && (!descendants.remain() || !own_descendants().empty())) {
+    return;
+  }
+  call.console.warn(fmt::format(
+      "the recording ends with {} still running{}{}{}",
+      labels.empty() ? "descendants" : counted(labels.size(), "descendant"),
+      labels.empty() ? "" : ": ", name_some(labels),
+      call.flags.has("--wait-descendants") ? ""
+                                           : "; --wait-descendants records them to their end"));
+}
+
+}  // namespace
+
+Result<SessionStatus> rejoin_session(Invocation& call, const std::string& session) {
+  // A dying daemon may yet take a request.
+  for (int attempt = 1;; ++attempt) {
+    auto status = call.ask(request::GetStatus{session});
+    if (status || status.error().code != ErrorCode::no_daemon || attempt == 3) {
+      return status;
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  }
+}
+
+CommandEnd supervise(Invocation& call, const std::string& session, TracedCommand& command,
+                     Door& door) {
+  using Clock = std::chrono::steady_clock;
+  constexpr std::chrono::milliseconds kLookEvery{250};
+  /// For descendants to act on the signal that has told this process to end.
+  constexpr std::chrono::seconds kLastWait{1};
+  Descendants& descendants = command.descendants();
+  CutOffSearch cut_off;
+  Clock::time_point next_look = Clock::now() + kLookEvery;
+  Clock::time_point deadline = Clock::time_point::max();
+  for (int daemon = call.daemon_descriptor();;) {
+    command.attend();
+    door.serve();
+    const Clock::time_point now = Clock::now();
+    if (command.is_told_to_end()) {
+      deadline = std::min(deadline, now + kLastWait);
+    }
+    if (command.end() &&
+        (!call.flags.has("--wait-descendants") || now >= deadline || !descendants.remain())) {
+      break;
+    }
+    if (now >= next_look) {
+      const std::vector<Descendant> running = descendants.running();
+      command.lend_terminal(running);
+      cut_off.look(call, daemon >= 0 ? running : std::vector<Descendant>{});
+      // With thousands of threads a look takes a while, and is to stay a small part of the time.
+      next_look = Clock::now() + std::max<Clock::duration>(kLookEvery, 200 * (Clock::now() - now));
+    }
+    std::vector<pollfd> watched{{daemon, POLLIN, 0}, {command.descriptor(), POLLIN, 0}};
+    door.watch(watched);
+    ::poll(watched.data(), watched.size(), static_cast<int>(kLookEvery.count()));
+    if (watched.front().revents != 0) {
+      daemon = replace_daemon(call, session, descendants);
+    }
+  }
+  call.console.warn(door.warnings());
+  warn_of_survivors(call, descendants);
+  return *command.end();
+}
+
+}  // namespace ringtail::cli

@@ -1,0 +1,19 @@
+#pragma once
+
+// What `record` does while the command runs.
+
+#include "apps/cli/invocation.hpp"
+#include "apps/cli/record/door.hpp"
+#include "apps/cli/record/traced_command.hpp"
+
+namespace ringtail::cli {
+
+/// A new daemon restores the session of one that was killed.
+Result<SessionStatus> rejoin_session(Invocation& call, const std::string& session);
+
+/// Returns when the command has ended, and with --wait-descendants all below it too. Warns of the
+/// descendants whose events the session misses.
+CommandEnd supervise(Invocation& call, const std::string& session, TracedCommand& command,
+                     Door& door);
+
+}  // namespace ringtail::cli
