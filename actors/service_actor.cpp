@@ -194,7 +194,9 @@ class Service : public ActorState<ServiceActor> {
     if (!session) {
       answer(fail(session.error()));
     } else if constexpr (std::is_same_v<R, request::DestroySession>) {
-      triggers_.settle(*session, [this, session, answer] { sessions_.destroy(*session, answer); });
+      triggers_.settle(*session, [this, session, answer, peer = command.peer] {
+        sessions_.destroy(*session, answer, peer);
+      });
     } else {
       triggers_.pass(*session, command, answer);
     }

@@ -58,6 +58,13 @@ class Session : public ActorState<SessionActor> {
         output_.follow(follower, widened<Followed>(reply));
       });
     }
+    if (std::holds_alternative<request::DestroySession>(command.request) && !has_ended() &&
+        config().settings.ends_with_creator && config().active &&
+        command.peer.pid != core_.record.creator_pid) {
+      core_.note_flaw(process_has_ended(core_.record.creator_pid)
+                          ? "the process that made the recording was killed before it could end it"
+                          : "the session was ended before the process that made it had done");
+    }
     const bool is_glance =
         std::holds_alternative<request::GetStatus>(command.request) && !command.by_trigger;
     enqueue(
@@ -76,7 +83,7 @@ class Session : public ActorState<SessionActor> {
     if (complaint.program != Complain::kUnknownProgram) {
       programs_.complain(complaint);
     } else if (config().active) {
-      core_.warn(complaint.problem);
+      core_.warn_of_flaw(complaint.problem);
     }
     answer(Nothing{});
   }
@@ -99,7 +106,17 @@ class Session : public ActorState<SessionActor> {
     if (!replayed) {
       return answer(fail(replayed.error()));
     }
+    if (config().active || core_.catalog.is_stopping()) {
+      // Even if all rings come back, a program that began meanwhile had none.
+      core_.catalog.record(drain::fact::Flawed{
+          "the daemon was killed during the recording, and the next one got only what running "
+          "programs still had in their rings"});
+      core_.catalog.record(drain::fact::Stopping{false});
+    }
     begin(answer);
+    if (!has_failed_ && !config().active) {
+      output_.seal();
+    }
   }
 
   void begin(const Answer<SessionStatus>& answer) {

@@ -121,9 +121,16 @@ void SessionCommands::run(const request::Stop& /*stop*/, const Answer<SessionSta
   }
   drain::SessionRecord stopped = core_.record;
   stopped.config.active = false;
+  core_.catalog.record(drain::fact::Stopping{true});
+  core_.after_journal([] {});
+  const Answer<SessionStatus> flushed = [this, answer](const Result<SessionStatus>& status) {
+    core_.catalog.record(drain::fact::Stopping{false});
+    core_.after_journal([answer, status] { answer(status); });
+  };
   // A paused program needs no warning: the rings themselves have stopped.
-  commit(std::move(stopped),
-         on_success<Done>(answer, [this, answer](const Done&) { report(Settle::flush, answer); }));
+  commit(std::move(stopped), on_success<Done>(answer, [this, flushed](const Done&) {
+           report(Settle::flush, flushed);
+         }));
 }
 
 void SessionCommands::run(const request::DestroySession& /*destroy*/,
@@ -259,6 +266,11 @@ void SessionCommands::run(const request::RecordSnapshot& snapshot,
   programs_.settle([this, targets, answer] {
     core_.ask_channels(CaptureRings{})
         .sum({}, on_success<Captures>(answer, [this, targets, answer](Captures copies) {
+               if (programs_.awaits_buffers()) {
+                 copies.parts.push_back(std::make_shared<const drain::Capture>(drain::Capture{
+                     .flaw =
+                         "the daemon was killed, and some rings were not returned to the next"}));
+               }
                output_.write_snapshot(std::move(copies), *targets, answer);
              }));
   });

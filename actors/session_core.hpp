@@ -7,6 +7,7 @@
 #include "actors/channel_actor.hpp"
 #include "actors/session_actor.hpp"
 #include "actors/session_turns.hpp"
+#include "protocol/ctf/seal.hpp"
 #include "shm/drain/catalog.hpp"
 
 namespace ringtail::actors {
@@ -23,6 +24,21 @@ struct SessionCore {
         warnings.emplace_back("there may be more warnings than these");
       }
     }
+  }
+
+  /// Has the present chunk say that it lacks events that nobody has counted. The first reason
+  /// stays.
+  void note_flaw(const std::string& flaw) {
+    if (catalog.flaw().empty()) {
+      catalog.record(drain::fact::Flawed{flaw.substr(0, Seal::kLongestFlaw)});
+      after_journal([] {});
+    }
+  }
+
+  /// Warns of what is also a flaw.
+  void warn_of_flaw(const std::string& flaw) {
+    warn(flaw);
+    note_flaw(flaw);
   }
 
   /// Has the keeper do `job` with the store, then goes on. Tracing does not depend on it.

@@ -177,8 +177,9 @@ void SessionDirectory::restore(drain::StoredSession stored, const Answer<Nothing
       });
 }
 
-void SessionDirectory::destroy(const Entry& session, const Answer<Reply>& answer) {
-  actor_.ask(session.actor, Command{.request = request::DestroySession{}},
+void SessionDirectory::destroy(const Entry& session, const Answer<Reply>& answer,
+                               const Peer& asker) {
+  actor_.ask(session.actor, Command{asker, request::DestroySession{}},
              [this, key = Key{session.settings.name, session.owner}, id = session.id,
               answer](Result<Reply> reply) {
                // At shutdown, and when a load replaces the session, no client is told.

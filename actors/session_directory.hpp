@@ -49,7 +49,7 @@ class SessionDirectory {
   void restore(drain::StoredSession stored, const Answer<Nothing>& done);
 
   /// The name is free again when it answers.
-  void destroy(const Entry& session, const Answer<Reply>& answer);
+  void destroy(const Entry& session, const Answer<Reply>& answer, const Peer& asker = {});
 
  private:
   using Key = std::pair<std::string, std::uint32_t>;

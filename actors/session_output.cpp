@@ -83,6 +83,16 @@ void SessionOutput::hand_over(const std::string& socket, const Answer<Done>& ans
       }));
 }
 
+drain::Drain::Ending SessionOutput::ending() const {
+  const std::string& flaw = core_.catalog.flaw();
+  return flaw.empty() ? drain::Drain::Ending{} : drain::Drain::Ending{flaw, core_.catalog.traces()};
+}
+
+void SessionOutput::seal() {
+  core_.threads.drainer->post(
+      [routine = core_.threads.drain, known = ending()] { routine->seal(known); });
+}
+
 void SessionOutput::schedule(std::function<void()> on_due) {
   core_.threads.drainer->post([routine = core_.threads.drain, wanted = core_.record.config.rotation,
                                due = core_.actor.weak_resumer(std::move(on_due))] {
@@ -94,16 +104,21 @@ void SessionOutput::rotate(drain::Rotation::If condition,
                            const Answer<std::optional<Rotated>>& answer) {
   using Chunk = std::optional<Rotated>;
   const std::time_t now = std::time(nullptr);
+  // A flaw that no trace of this chunk can state is left to the next.
+  const bool states_flaw =
+      !core_.catalog.flaw().empty() &&
+      !(core_.catalog.traces().empty() && core_.catalog.finished_paths().empty());
   core_.on_drain<Chunk>(
       [condition, announce = core_.environment.on_rotation, id = core_.record.id,
-       began = core_.record.chunk_began, now](drain::Drain& routine) -> Result<Chunk> {
+       began = core_.record.chunk_began, now,
+       known = ending()](drain::Drain& routine) -> Result<Chunk> {
         if (!routine.rotation().holds(condition)) {
           return std::nullopt;
         }
         announce(id, nullptr);
-        return routine.rotation().rotate(began, now);
+        return routine.rotate(known, began, now);
       },
-      on_success<Chunk>(answer, [this, now, answer](const Chunk& rotated) {
+      on_success<Chunk>(answer, [this, now, states_flaw, answer](const Chunk& rotated) {
         if (!rotated) {
           return answer(rotated);
         }
@@ -114,6 +129,9 @@ void SessionOutput::rotate(drain::Rotation::If condition,
         core_.record.chunk = rotated->chunk + 1;
         core_.record.chunk_began = now;
         core_.catalog.archive_finished();
+        if (states_flaw) {
+          core_.catalog.record(drain::fact::Flawed{});
+        }
         core_.save([this, answer, rotated] {
           core_.after_journal([answer, rotated] { answer(rotated); });
         });
@@ -122,6 +140,9 @@ void SessionOutput::rotate(drain::Rotation::If condition,
 
 void SessionOutput::write_snapshot(Captures copies, const std::vector<SnapshotOutput>& targets,
                                    const Answer<SnapshotTaken>& answer) {
+  if (const std::string& flaw = core_.catalog.flaw(); !flaw.empty()) {
+    copies.parts.push_back(std::make_shared<const drain::Capture>(drain::Capture{.flaw = flaw}));
+  }
   core_.on_courier<SnapshotTaken>(
       [copies = std::move(copies), targets, record = core_.record] {
         return write_snapshots(copies.parts, targets, record);
@@ -170,6 +191,7 @@ void SessionOutput::clear(const std::vector<std::string>& finished,
         for (const drain::StreamSpec& spec : orphans) {
           RINGTAIL_TRY(outlet.output ? drain::remove_streams(spec, *outlet.output) : Result<>());
         }
+        routine.start_afresh();
         return Nothing{};
       },
       answer);
@@ -185,7 +207,8 @@ void SessionOutput::settle(drain::Output::Settle how, SessionStatus status,
   }
   using Wait = std::function<void()>;
   core_.on_drain<Wait>(
-      [how](drain::Drain& routine) {
+      [how, known = ending(), is_active = core_.record.config.active](drain::Drain& routine) {
+        is_active ? routine.prepare({}) : routine.seal(known);
         const std::unique_ptr<drain::Output>& output = routine.outlet()->output;
         return output ? output->begin_settling(how) : Wait();
       },
@@ -235,7 +258,8 @@ void SessionOutput::finish(const std::vector<std::string>& traces,
   if (core_.record.chunk == 0 && core_.record.config.rotation == RotationSchedule{}) {
     return end();
   }
-  rotate(drain::Rotation::If::not_empty,
+  using If = drain::Rotation::If;
+  rotate(core_.catalog.flaw().empty() || traces.empty() ? If::not_empty : If::always,
          [this, traces, end](const Result<std::optional<Rotated>>& rotated) {
            if (!rotated) {
              core_.warn("the last chunk is not in the archives: " + rotated.error().message);

@@ -17,6 +17,9 @@ class SessionOutput {
   /// lets it remove the empty directory that this leaves.
   void hand_over(const std::string& socket, const Answer<Done>& answer);
 
+  /// For a session that is restored as stopped.
+  void seal();
+
   /// Puts the record's schedule in force. `on_due` runs on the actor.
   void schedule(std::function<void()> on_due);
 
@@ -45,6 +48,7 @@ class SessionOutput {
   void finish(const std::vector<std::string>& traces, const std::function<void()>& next);
 
  private:
+  drain::Drain::Ending ending() const;
   void count_shortfall(drain::Output::Settle how, SessionStatus status,
                        const Answer<SessionStatus>& answer);
   void await_followers(int turns, const std::function<void()>& next);

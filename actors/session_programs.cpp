@@ -19,6 +19,9 @@ void SessionPrograms::announce(const Announce& announce, const Answer<Nothing>& 
 
 void SessionPrograms::adopt(const Announce& announce) {
   for (const auto& [buffer, fd] : announce.returned) {
+    if (core_.catalog.buffers().contains(buffer)) {
+      core_.catalog.namesakes().welcome_back(registration_of(*announce.program));
+    }
     if (!takes_buffers_back_ || !missing_.contains(buffer)) {
       continue;
     }
@@ -33,7 +36,7 @@ void SessionPrograms::adopt(const Announce& announce) {
 void SessionPrograms::complain(const Complain& complaint) {
   const auto found = members_.find(complaint.program);
   if (found != members_.end() && found->second.admitted && core_.record.config.active) {
-    core_.warn(found->second.program->label() + ": " + complaint.problem);
+    core_.warn_of_flaw(found->second.program->label() + ": " + complaint.problem);
   }
 }
 
@@ -43,6 +46,12 @@ void SessionPrograms::withdraw(std::uint64_t program) {
     return;
   }
   const drain::Owner owner = owner_of(*member.mapped().program, Ownership::process);
+  // It may have connected again already.
+  if (std::ranges::none_of(members_, [&](const auto& other) {
+        return other.second.program->instance == owner.instance;
+      })) {
+    core_.catalog.namesakes().release(owner.instance);
+  }
   if (core_.catalog.has_trace(owner)) {
     departed_.insert(owner);
     watch_departed();
@@ -66,7 +75,7 @@ void SessionPrograms::review(Member& member, bool has_new_types) {
   }
   if (member.admitted && core_.record.config.active) {
     for (const std::string& fault : program.faults) {
-      core_.warn("program " + quote(program.name) + ": " + fault);
+      core_.warn_of_flaw("program " + quote(program.name) + ": " + fault);
     }
   }
 }
@@ -165,17 +174,17 @@ void SessionPrograms::open_stream(app::BufferId buffer, OpenStream::Source sourc
   OpenStream open{core_.catalog.spec_of(buffer, core_.record.config), source, std::move(returned)};
   const std::string where =
       "channel " + quote(open.spec.channel) + " of " + open.spec.trace->path();
-  core_.actor.ask(core_.channels[added->second.channel], std::move(open),
-                  [this, buffer, where, answer](const Result<StreamGrant>& grant) {
-                    if (!grant) {
-                      core_.warn(where +
-                                 " has no rings, so events are neither recorded nor counted: " +
-                                 grant.error().message);
-                      // The next plan tries again with a new buffer.
-                      close_stream(buffer, [](const Result<Nothing>&) {});
-                    }
-                    answer(grant);
-                  });
+  core_.actor.ask(
+      core_.channels[added->second.channel], std::move(open),
+      [this, buffer, where, answer](const Result<StreamGrant>& grant) {
+        if (!grant) {
+          core_.warn_of_flaw(where + " has no rings, so events are neither recorded nor counted: " +
+                             grant.error().message);
+          // The next plan tries again with a new buffer.
+          close_stream(buffer, [](const Result<Nothing>&) {});
+        }
+        answer(grant);
+      });
 }
 
 void SessionPrograms::close_stream(app::BufferId buffer, const Answer<Nothing>& answer) {

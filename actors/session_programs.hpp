@@ -49,6 +49,8 @@ class SessionPrograms {
   std::uint32_t admitted() const;
   /// Buffers of an earlier daemon that no program has returned.
   std::size_t missing_buffers() const { return missing_.size(); }
+  /// Whether what those hold still belongs in a snapshot.
+  bool awaits_buffers() const { return takes_buffers_back_ && !missing_.empty(); }
   /// For `clear`: those buffers, which from now on are not taken back.
   std::vector<drain::StreamSpec> give_up_missing();
 

@@ -52,6 +52,14 @@ drain::Owner owner_of(const Program& program, Ownership kind) {
              : drain::Owner{kind, program.peer.uid, program.peer.pid, program.instance};
 }
 
+drain::Registration registration_of(const Program& program) {
+  return {{.vpid = program.identity.vpid,
+           .instance = program.instance,
+           .pid = program.peer.pid,
+           .name = program.name},
+          program.pid_namespace};
+}
+
 Planner::Planner(const drain::SessionRecord& record, drain::Catalog& catalog,
                  const std::set<app::BufferId>& unavailable)
     : record_(record), catalog_(catalog), unavailable_(unavailable) {
@@ -101,7 +109,8 @@ std::optional<Planner::Selection> Planner::select(const Channel& channel, const 
                  glob_match(added.event_pattern, type.listed_name());
         })) {
       selection.context_bits |= 1U << bit;
-      selection.contexts.push_back(channel.contexts[bit]);
+      const ContextKind kind = selection.contexts.emplace_back(channel.contexts[bit]).kind;
+      selection.has_ids |= kind == ContextKind::vpid || kind == ContextKind::vtid;
     }
   }
   return selection;
@@ -151,20 +160,26 @@ std::optional<app::ChannelPlan> Planner::plan_channel(std::uint32_t index, const
       .contexts = channel.contexts,
       .state_dump = selected.empty() ? 0 : record_.state_dumps};
   plan.bindings.reserve(selected.size());
+  std::optional<std::uint32_t> space;
   for (const auto& [type_index, type, selection] : selected) {
-    plan.bindings.push_back({type_index, event_id(owner, index, *type, *selection),
+    const bool is_identified = selection->has_ids || owner.kind == Ownership::process;
+    if (is_identified && !space) {
+      space = catalog_.space_of(owner, registration_of(program), monotonic_ns());
+    }
+    plan.bindings.push_back({type_index,
+                             event_id(owner, index, *type, *selection, is_identified ? *space : 0),
                              selection->context_bits, selection->filters});
   }
   return plan;
 }
 
 std::uint32_t Planner::event_id(const drain::Owner& owner, std::uint32_t channel,
-                                const EventType& type, Selection& selection) {
-  auto& known = selection.user_and_id;
-  if (owner.kind != Ownership::user || !known || known->first != owner.uid) {
-    known = {owner.uid, catalog_.event_id(owner, channel, type.encoded, selection.contexts)};
+                                const EventType& type, Selection& selection, std::uint32_t space) {
+  if (const std::pair key(owner.uid, space);
+      std::exchange(selection.user_and_space, key) != key || owner.kind != Ownership::user) {
+    selection.id = catalog_.event_id(owner, channel, type.encoded, selection.contexts, space);
   }
-  return known->second;
+  return selection.id;
 }
 
 std::optional<app::BufferId> Planner::usable_buffer(const drain::Owner& owner,

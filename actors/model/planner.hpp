@@ -15,6 +15,7 @@ namespace ringtail::actors {
 inline constexpr drain::Owner kKernelOwner{.pid = -1};
 
 drain::Owner owner_of(const Program& program, Ownership kind);
+drain::Registration registration_of(const Program& program);
 
 /// Decides what each program records for one state of a session's configuration, and enters the
 /// traces, event ids and buffers that this takes in the catalog.
@@ -41,8 +42,11 @@ class Planner {
     std::vector<std::string> filters;
     std::uint32_t context_bits = 0;
     std::vector<Context> contexts;
-    /// Its id in the trace of the user whose program had it last. The catalog's lookup is slow.
-    std::optional<std::pair<std::uint32_t, std::uint32_t>> user_and_id;
+    /// Whether the contexts have a process or thread id.
+    bool has_ids = false;
+    /// Its id for the user and the id space that had it last. The catalog's lookup is slow.
+    std::optional<std::pair<std::uint32_t, std::uint32_t>> user_and_space;
+    std::uint32_t id = 0;
   };
 
   struct Channel {
@@ -57,7 +61,7 @@ class Planner {
   static std::optional<Selection> select(const Channel& channel, const EventType& type);
   std::optional<app::ChannelPlan> plan_channel(std::uint32_t index, const Program& program);
   std::uint32_t event_id(const drain::Owner& owner, std::uint32_t channel, const EventType& type,
-                         Selection& selection);
+                         Selection& selection, std::uint32_t space);
   std::optional<app::BufferId> usable_buffer(const drain::Owner& owner, std::uint32_t channel,
                                              const std::optional<Geometry>& wanted = {}) const;
   app::BufferId add_buffer(const Program& program, std::uint32_t channel, std::size_t event_types,

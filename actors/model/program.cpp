@@ -1,5 +1,6 @@
 #include "actors/model/program.hpp"
 
+#include <sys/stat.h>
 #include <algorithm>
 #include <set>
 
@@ -13,6 +14,12 @@ constexpr std::size_t kMostTypeBytes = 32 << 20;
 constexpr std::size_t kMostFaults = 16;
 constexpr std::size_t kLongestLineage = 1024;
 constexpr std::size_t kLongestPath = 4096;
+
+std::uint64_t pid_namespace_of(std::int32_t pid) {
+  struct stat facts{};
+  return ::stat(("/proc/" + std::to_string(pid) + "/ns/pid").c_str(), &facts) == 0 ? facts.st_ino
+                                                                                   : 0;
+}
 
 }  // namespace
 
@@ -91,6 +98,7 @@ Program introduce(std::uint64_t id, const Peer& peer, const app::Hello& untruste
                        .vgid = untrusted.vgid,
                        .executable = untrusted.executable.substr(0, kLongestPath),
                        .ancestors = std::move(ancestors)},
+          .pid_namespace = untrusted.vpid != peer.pid ? pid_namespace_of(peer.pid) : 0,
           .name = untrusted.name.substr(0, kProcnameLength),
           .allows_blocking = untrusted.allows_blocking,
           .room = room_of(peer.pid, untrusted.address_space_limit, untrusted.lacks_rseq)};

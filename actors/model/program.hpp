@@ -69,6 +69,8 @@ struct Program {
   Peer peer;
   std::uint64_t instance = 0;
   ProgramIdentity identity;
+  /// As in drain::Registration; also 0 for the daemon's own.
+  std::uint64_t pid_namespace = 0;
   std::string name;
   bool allows_blocking = false;
   std::vector<std::pair<app::TypeIndex, EventTypePtr>> types;

@@ -66,8 +66,12 @@ std::string why_no_name_matches(const Rule& rule, Domain domain, const Acquainta
                ? "the trackers admit " + none
                : none + (met.has_forgotten ? " has run since the daemon restarted" : " has run");
   }
-  return (logs ? "no logger's name matches " : "no event's name matches ") + quote(rule.pattern) +
-         nearest_hint(rule.pattern, {names.begin(), names.end()});
+  // Other programs may well have had such a name.
+  const std::string among = met.has_forgotten          ? "since the daemon restarted, "
+                            : met.turned_programs_away ? "in the programs that the trackers admit, "
+                                                       : "";
+  return among + (logs ? "no logger's name matches " : "no event's name matches ") +
+         quote(rule.pattern) + nearest_hint(rule.pattern, {names.begin(), names.end()});
 }
 
 }  // namespace
@@ -88,7 +92,10 @@ RuleStatus explain(const Rule& rule, Domain domain, const Acquaintance& met) {
                              " either");
       break;
     }
-    status.notes.push_back("the filter does not fit " + quote(name) + ": " + fault);
+    // Call sites with one name and other fields are several types.
+    status.notes.push_back("the filter does not fit " +
+                           std::string(verdicts.selected.contains(name) ? "every form of " : "") +
+                           quote(name) + ": " + fault);
   }
   if (!status.matched.empty()) {
     return status;

@@ -1,6 +1,7 @@
 #include "apps/relay/live_feed.hpp"
 
 #include "protocol/base/file.hpp"
+#include "protocol/ctf/seal.hpp"
 
 namespace ringtail::relay {
 namespace {
@@ -37,6 +38,8 @@ void LiveFeed::for_each_view(const Work& work) {
 
 // `regenerate metadata` moves the clock's offset, and a viewer's time must not move with it.
 std::string LiveFeed::with_session_clock(std::string metadata) const {
+  // A viewer can only add to metadata, so it gets none of the comments that come and go at the end.
+  metadata.resize(without_process_remarks(MarkedMetadata(metadata).text).size());
   const std::string& own = pacer_->trace->metadata;
   const auto [begin, length] = find_clock(metadata);
   const auto [own_begin, own_length] = find_clock(own);

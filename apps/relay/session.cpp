@@ -1,6 +1,8 @@
 #include "apps/relay/session.hpp"
 
 #include <fcntl.h>
+#include <sys/stat.h>
+#include <ctime>
 
 #include "protocol/base/file.hpp"
 #include "shm/drain/output_directory.hpp"
@@ -9,6 +11,8 @@ namespace ringtail::relay {
 namespace {
 
 constexpr const char* kStateFile = "/.ringtail-relay";
+/// Exists if the present chunk has been through a restart of the machine.
+constexpr const char* kDoubtFile = "/.ringtail-relay-rebooted";
 constexpr std::size_t kMostOpenStreams = 1 << 18;
 
 struct StoredState {
@@ -22,6 +26,13 @@ std::optional<StoredState> read_state(const std::string& directory) {
   return bytes && bytes->copy(reinterpret_cast<char*>(&state), sizeof state) == sizeof state
              ? std::optional(state)
              : std::nullopt;
+}
+
+bool is_from_before_boot(const std::string& path) {
+  struct stat facts{};
+  timespec uptime{};
+  return ::stat(path.c_str(), &facts) == 0 && ::clock_gettime(CLOCK_BOOTTIME, &uptime) == 0 &&
+         facts.st_mtime < std::time(nullptr) - uptime.tv_sec - 1;
 }
 
 /// Whether `directory` is the session's own or can become so.
@@ -62,6 +73,9 @@ Result<std::shared_ptr<Session>> Session::open(const stream::Hello& hello,
   }
   auto session = std::make_shared<Session>(hello, output, directory, keep_free);
   const std::string& path = session->path_;
+  if (is_from_before_boot(path + kStateFile)) {
+    RINGTAIL_TRY(replace_file(path + kDoubtFile, ""));
+  }
   RINGTAIL_LET(state, open_file(path + kStateFile, O_WRONLY | O_CREAT | O_NOFOLLOW));
   session->state_ = std::move(state);
   RINGTAIL_TRY(session->note_applied(read_state(path).value_or(StoredState{}).applied));
@@ -96,6 +110,7 @@ Result<> Session::note_applied(std::uint64_t serial) {
 Result<> Session::take_effect(const stream::Frame& frame) {
   const stream::Message& message = frame.message;
   if (const auto* packet = std::get_if<stream::Packet>(&message)) {
+    files_.set_active(true);
     return store(*packet, frame.body);
   }
   if (const auto* metadata = std::get_if<stream::Metadata>(&message)) {
@@ -103,6 +118,7 @@ Result<> Session::take_effect(const stream::Frame& frame) {
   } else if (const auto* closing = std::get_if<stream::CloseStream>(&message)) {
     streams_.erase(closing->stream.path());
   } else if (const auto* removal = std::get_if<stream::RemoveStream>(&message)) {
+    files_.set_active(true);
     streams_.erase(removal->stream.path());
     RINGTAIL_TRY(files_of(removal->stream)->remove());
   } else if (const auto* whole = std::get_if<stream::RemoveTrace>(&message)) {
@@ -111,7 +127,10 @@ Result<> Session::take_effect(const stream::Frame& frame) {
     files_.remove_trace(whole->trace);
   } else if (const auto* chunk = std::get_if<stream::Archive>(&message)) {
     RINGTAIL_TRY(archive(*chunk));
-  } else if (std::holds_alternative<stream::End>(message)) {
+  } else if (const auto* watermark = std::get_if<stream::Watermark>(&message)) {
+    watermark->has_stopped ? seal(watermark->flaw) : files_.set_active(true);
+  } else if (const auto* end = std::get_if<stream::End>(&message)) {
+    seal(end->flaw);
     files_.settle(drain::Output::Settle::finish);
     mark_.reset();
   }
@@ -163,13 +182,25 @@ Result<> Session::store(const stream::Packet& packet, std::string_view body) {
   return {};
 }
 
+void Session::set_flaw(const std::string& senders) {
+  const bool was_rebooted = senders.empty() && ::access((path_ + kDoubtFile).c_str(), F_OK) == 0;
+  files_.set_flaw(was_rebooted ? "the relay's machine went down during the recording" : senders);
+}
+
+void Session::seal(const std::string& senders_flaw) {
+  set_flaw(senders_flaw);
+  files_.seal();
+}
+
 Result<> Session::archive(const stream::Archive& chunk) {
   if (!drain::chunk_id(chunk.name)) {
     return fail(ErrorCode::invalid_argument, quote(chunk.name) + " is not the name of a chunk");
   }
   streams_.clear();
   if (::access((path_ + "/archives/" + chunk.name).c_str(), F_OK) != 0) {
+    set_flaw(chunk.flaw);
     RINGTAIL_TRY(files_.archive(chunk.name, chunk.limits));
+    ::unlink((path_ + kDoubtFile).c_str());
   }
   return {};
 }

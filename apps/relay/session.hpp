@@ -60,6 +60,8 @@ class Session {
   std::unique_ptr<drain::StreamFiles> files_of(const stream::StreamName& name) const;
   Result<Stream*> find_stream(const stream::StreamName& name);
   Result<> store(const stream::Packet& packet, std::string_view body);
+  void set_flaw(const std::string& senders);
+  void seal(const std::string& senders_flaw);
   Result<> archive(const stream::Archive& chunk);
   Result<> take_effect(const stream::Frame& frame);
   Result<> note_applied(std::uint64_t serial);

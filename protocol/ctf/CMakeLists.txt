@@ -5,5 +5,5 @@ add_subdirectory(reader)
 
 
 ringtail_library(metadata_writer
-  SOURCES metadata_writer.cpp
+  SOURCES member_names.cpp metadata_writer.cpp
   USES ringtail_schema fmt::fmt)

@@ -1,10 +1,10 @@
 #include "protocol/ctf/metadata_writer.hpp"
+#include "protocol/ctf/member_names.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>
-#include <set>
 
 namespace ringtail {
 namespace {
@@ -99,30 +99,6 @@ std::string string_literal(std::string_view text) {
   return literal + '"';
 }
 
-/// The names of one structure's members. Readers drop the leading underscore, which is there to
-/// keep a name from being a keyword.
-class MemberNames {
- public:
-  std::string take(std::string_view wanted) {
-    std::string base = "_" + std::string(wanted);
-    std::ranges::replace_if(
-        base,
-        [](char c) {
-          return !(c >= 'a' && c <= 'z') && !(c >= 'A' && c <= 'Z') && !(c >= '0' && c <= '9');
-        },
-        '_');
-    std::string name = base;
-    // babeltrace2 compares a new name as it is written with the earlier ones as they are shown.
-    for (int copy = 2; taken_.contains("_" + name) || !taken_.insert(name).second; ++copy) {
-      name = fmt::format("{}_{}", base, copy);
-    }
-    return name;
-  }
-
- private:
-  std::set<std::string> taken_{"_Bool", "_Complex", "_Imaginary"};
-};
-
 /// The labels, cut to the values that the field can hold, as the inside of an enumeration.
 template <class Number>
 std::string enumerators(const FieldSchema& field) {
@@ -162,27 +138,49 @@ std::string element_type(const FieldSchema& field) {
                                    : fmt::format("enum : {} {{\n{}\t\t}}", integer, labels);
 }
 
-std::string member(const FieldSchema& field, MemberNames& names) {
-  const std::string name = names.take(field.name);
-  const std::string type = element_type(field);
-  if (field.shape == Shape::array) {
-    return fmt::format("\t\t{} {}[{}];\n", type, name, field.length);
-  }
-  if (field.shape == Shape::sequence) {
-    return fmt::format("\t\tuint32_t {2};\n\t\t{0} {1}[{2}];\n", type, name,
-                       names.take(name + "_length"));
-  }
-  return fmt::format("\t\t{} {};\n", type, name);
-}
+/// The members of an event's context or of its fields.
+class Members {
+ public:
+  void reserve(const std::string& name) { names_.reserve(name); }
 
-std::string context_member(const Context& context, MemberNames& names) {
-  const FieldSchema field = context_field(context);
-  if (context.kind != ContextKind::application) {
-    return member(field, names);
+  void add(const FieldSchema& field) {
+    const MemberNames::Name name = names_.take(field.name);
+    std::string size;
+    if (field.shape == Shape::array) {
+      size = fmt::format("[{}]", field.length);
+    } else if (field.shape == Shape::sequence) {
+      const std::string length = place(names_.make_up("_" + name.name + "_length"));
+      text += fmt::format("\t\tuint32_t {};\n", length);
+      size = "[" + length + "]";
+    }
+    text += fmt::format("\t\t{} {}{};\n", element_type(field), place(name), size);
   }
-  const std::string tag = names.take(field.name + "_tag");
-  return fmt::format(kApplicationContext, fmt::arg("tag", tag),
-                     fmt::arg("name", names.take(field.name)));
+
+  void add_application_context(const std::string& name) {
+    const std::string tag = place(names_.make_up(name + "_tag"));
+    text += fmt::format(kApplicationContext, fmt::arg("tag", tag),
+                        fmt::arg("name", place(names_.make_up(name))));
+  }
+
+  std::string text;
+  /// The names that `text` cannot spell, by their places.
+  std::vector<std::pair<std::size_t, std::string>> true_names;
+
+ private:
+  std::string place(const MemberNames::Name& name) {
+    if (!name.is_exact()) {
+      true_names.emplace_back(count_, name.name);
+    }
+    ++count_;
+    return name.identifier;
+  }
+
+  MemberNames names_;
+  std::size_t count_ = 0;
+};
+
+std::string remark_line(const std::string& words) {
+  return fmt::format("{}{}\n", kRemarkOpening.substr(1), words);
 }
 
 std::string uuid_text(const Uuid& uuid) {
@@ -223,35 +221,52 @@ std::string stream_declaration(std::uint32_t stream_class, RecordHeader header) 
 }
 
 std::string event_declaration(std::uint32_t stream_class, std::uint32_t id,
-                              const EventSchema& event, const std::vector<Context>& contexts) {
+                              const EventSchema& event, const std::vector<Context>& contexts,
+                              std::uint32_t space) {
   std::string text =
       fmt::format("\nevent {{\n\tname = {};\n\tid = {};\n\tstream_id = {};\n\tloglevel = {};\n",
                   string_literal(event.name), id, stream_class, event.level);
   if (!event.model_uri.empty()) {
     text += fmt::format("\tmodel.emf.uri = {};\n", string_literal(event.model_uri));
   }
-  MemberNames context_names;
-  MemberNames names;
-  std::string context_members;
-  std::string leading_fields;
+  Members context_members;
+  Members fields;
+  for (const FieldSchema& field : event.fields) {
+    if (!field.filter_only) {
+      fields.reserve(field.name);
+    }
+  }
   for (const Context& context : contexts) {
     // babeltrace2 2.0 aborts on a variant in an event's context, so these lead the fields.
     if (context.kind == ContextKind::application) {
-      leading_fields += context_member(context, names);
+      fields.add_application_context(context_field(context).name);
     } else {
-      context_members += context_member(context, context_names);
+      context_members.add(context_field(context));
     }
   }
-  if (!context_members.empty()) {
-    text += fmt::format("\tcontext := struct {{\n{}\t}};\n", context_members);
+  if (!context_members.text.empty()) {
+    text += fmt::format("\tcontext := struct {{\n{}\t}};\n", context_members.text);
   }
-  text += "\tfields := struct {\n" + leading_fields;
   for (const FieldSchema& field : event.fields) {
     if (!field.filter_only) {
-      text += member(field, names);
+      fields.add(field);
     }
   }
-  return text + "\t};\n};\n";
+  text += "\tfields := struct {\n" + fields.text + "\t};\n};\n";
+  for (const auto& [place, name] : fields.true_names) {
+    text += remark_line(
+        fmt::format("field {} {} {} {}", stream_class, id, place, string_literal(name)));
+  }
+  if (space != 0) {
+    text += remark_line(fmt::format("space {} {} {}", stream_class, id, space));
+  }
+  return text;
+}
+
+std::string process_declaration(const ProcessRemark& process) {
+  return remark_line(fmt::format("process {} {} {} {:#x} {} {}", process.space, process.vpid,
+                                 process.since, process.instance, process.pid,
+                                 string_literal(process.name)));
 }
 
 }  // namespace ringtail

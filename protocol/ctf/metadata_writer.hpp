@@ -10,6 +10,7 @@
 
 #include "protocol/ctf/context.hpp"
 #include "protocol/ctf/packet.hpp"
+#include "protocol/ctf/remarks.hpp"
 
 namespace ringtail {
 
@@ -40,8 +41,12 @@ std::string metadata_preamble(const TraceDescription& trace, const ClockDescript
 std::string stream_declaration(std::uint32_t stream_class, RecordHeader header);
 
 /// Contexts are declared for each event rather than for its stream, so that they can be added at
-/// any time: the event then simply gets a new id.
+/// any time: the event then simply gets a new id. So it does in each id `space`; see remarks.hpp.
 std::string event_declaration(std::uint32_t stream_class, std::uint32_t id,
-                              const EventSchema& event, const std::vector<Context>& contexts);
+                              const EventSchema& event, const std::vector<Context>& contexts,
+                              std::uint32_t space = 0);
+
+/// These follow all other declarations.
+std::string process_declaration(const ProcessRemark& process);
 
 }  // namespace ringtail

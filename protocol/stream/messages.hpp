@@ -105,17 +105,25 @@ struct RemoveTrace {
 struct Archive {
   std::string name;
   RotationSchedule limits;
-  RINGTAIL_WIRE(name, limits)
+  /// Why the chunk lacks events that it does not count; empty if it does not.
+  std::string flaw;
+  RINGTAIL_WIRE(name, limits, flaw)
 };
 
-/// In a live session: every event committed before `time` has been sent.
+/// Every event committed before `time` has been sent. A live session says so regularly, and any
+/// other tells a relay when it stops and when it starts again.
 struct Watermark {
   std::uint64_t time = 0;
-  RINGTAIL_WIRE(time)
+  /// The session has stopped, so its traces are whole but for `flaw`, which is as in Archive.
+  bool has_stopped = false;
+  std::string flaw;
+  RINGTAIL_WIRE(time, has_stopped, flaw)
 };
 
 struct End {
-  RINGTAIL_WIRE()
+  /// As in Archive.
+  std::string flaw;
+  RINGTAIL_WIRE(flaw)
 };
 
 /// Only append.

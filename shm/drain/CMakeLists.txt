@@ -10,6 +10,7 @@ ringtail_library(drain
     file_output.cpp
     follower.cpp
     memory_output.cpp
+    namesakes.cpp
     open_output.cpp
     output_directory.cpp
     owned_directory.cpp
@@ -18,6 +19,7 @@ ringtail_library(drain
     packet_writer.cpp
     recovery.cpp
     rotation.cpp
+    sealing.cpp
     session_store.cpp
     snapshot.cpp
     stream_files.cpp

@@ -188,6 +188,20 @@ StreamReport BufferDrain::report() {
   return report;
 }
 
+std::string BufferDrain::flaw() const {
+  for (const Ring& ring : rings_) {
+    const Progress& progress = ring.packets.progress();
+    const std::optional<Error>& failure = ring.packets.failure();
+    if (ring.fault) {
+      return ring.fault->message;
+    }
+    if (failure && (progress.loss() != progress.stated || failure->code == ErrorCode::malformed)) {
+      return "the output failed: " + failure->message;
+    }
+  }
+  return buffer_->header_is_intact() ? "" : "a program has damaged the rings";
+}
+
 StreamReport BufferDrain::finish() {
   flush();
   finished_ = true;
@@ -223,6 +237,7 @@ Capture BufferDrain::capture() {
     capture.rings.push_back(std::move(copy));
     return {};
   });
+  capture.flaw = flaw();
   return capture;
 }
 

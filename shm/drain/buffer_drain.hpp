@@ -45,6 +45,8 @@ class BufferDrain {
   void begin_chunk();
 
   StreamReport report();
+  /// Why events are missing that the trace does not count; empty if none are.
+  std::string flaw() const;
 
   /// The last flush and report. Removes the buffer's file, if it has one.
   StreamReport finish();

@@ -3,14 +3,23 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <bit>
+#include <span>
 
 #include "protocol/base/wire.hpp"
 
 namespace ringtail::drain {
 namespace {
 
-std::string event_key(const std::string& schema, const std::vector<Context>& contexts) {
-  return contexts.empty() ? schema : schema + wire::encode(contexts);
+using SpaceBytes = std::array<char, sizeof(std::uint32_t)>;
+
+std::string event_key(std::uint32_t space, const std::string& schema,
+                      const std::vector<Context>& contexts) {
+  const auto prefix = std::bit_cast<SpaceBytes>(space);
+  return std::string(prefix.data(), prefix.size())
+      .append(schema)
+      .append(contexts.empty() ? "" : wire::encode(contexts));
 }
 
 bool stays_below(const std::string& path) {
@@ -24,10 +33,14 @@ std::vector<fact::EventAdded> events_of(const Owner& owner, std::uint32_t channe
                                         const Catalog::StreamClass& stream) {
   std::vector<fact::EventAdded> events(stream.events.size());
   for (const auto& [key, event] : stream.events) {
-    const std::string_view contexts = std::string_view(key).substr(event.schema_size);
-    events[event.id] = {owner, channel, key.substr(0, event.schema_size),
+    SpaceBytes space{};
+    key.copy(space.data(), space.size());
+    const std::string_view contexts =
+        std::string_view(key).substr(space.size() + event.schema_size);
+    events[event.id] = {owner, channel, key.substr(space.size(), event.schema_size),
                         contexts.empty() ? std::vector<Context>{}
-                                         : wire::decode<std::vector<Context>>(contexts).value()};
+                                         : wire::decode<std::vector<Context>>(contexts).value(),
+                        std::bit_cast<std::uint32_t>(space)};
   }
   return events;
 }
@@ -44,6 +57,9 @@ Result<> Catalog::replay(std::string_view journal, const SessionConfig& config) 
       return fail(ErrorCode::malformed, "the journal contradicts itself");
     }
   }
+  if (has_had_a_trace_) {
+    namesakes_.forget_history();
+  }
   return {};
 }
 
@@ -56,7 +72,9 @@ void Catalog::record(const Fact& fact) {
 }
 
 void Catalog::archive_finished() {
-  if (!finished_paths_.empty()) {
+  if (!finished_paths_.empty() || std::ranges::any_of(traces_, [](const auto& each) {
+        return !each.second.processes.empty();
+      })) {
     record(fact::Archived{});
   }
 }
@@ -86,6 +104,15 @@ std::string Catalog::compact() {
         journal += journal_entry(buffers_.at(buffer));
       }
     }
+    for (const Registration& process : entry.processes) {
+      journal += journal_entry(fact::ProcessAdded{owner, process});
+    }
+  }
+  if (!flaw_.empty()) {
+    journal += journal_entry(fact::Flawed{flaw_});
+  }
+  if (is_stopping_) {
+    journal += journal_entry(fact::Stopping{true});
   }
   journal_.clear();
   compacted_size_ = journal.size();
@@ -108,14 +135,40 @@ Catalog::StreamClass* Catalog::find_class(const Owner& owner, std::uint32_t chan
 }
 
 std::uint32_t Catalog::event_id(const Owner& owner, std::uint32_t channel,
-                                const std::string& schema, const std::vector<Context>& contexts) {
+                                const std::string& schema, const std::vector<Context>& contexts,
+                                std::uint32_t space) {
   const auto& ids = traces_.at(owner).channels.at(channel).events;
-  if (const auto known = ids.find(event_key(schema, contexts)); known != ids.end()) {
+  if (const auto known = ids.find(event_key(space, schema, contexts)); known != ids.end()) {
     return known->second.id;
   }
   const auto id = static_cast<std::uint32_t>(ids.size());
-  record(fact::EventAdded{owner, channel, schema, contexts});
+  record(fact::EventAdded{owner, channel, schema, contexts, space});
   return id;
+}
+
+std::uint32_t Catalog::space_of(const Owner& owner, const Registration& process,
+                                std::uint64_t now) {
+  const Namesakes::Holder holder = namesakes_.admit(process, now);
+  if (holder.needs_remark && !traces_.at(owner).instances.contains(holder.remark.instance)) {
+    record(fact::ProcessAdded{owner, holder});
+  }
+  return holder.remark.space;
+}
+
+void Catalog::drop_processes(TraceEntry& entry,
+                             const std::function<bool(const ProcessRemark&)>& drops) {
+  if (std::erase_if(entry.processes,
+                    [&](const Registration& process) { return drops(process.remark); }) == 0) {
+    return;
+  }
+  std::string text;
+  entry.instances.clear();
+  for (const Registration& process : entry.processes) {
+    text += process_declaration(process.remark);
+    entry.instances.insert(process.remark.instance);
+  }
+  entry.trace->set_remarks(std::move(text));
+  has_obsolete_facts_ = true;
 }
 
 StreamSpec Catalog::spec_of(app::BufferId buffer, const SessionConfig& config) const {
@@ -189,9 +242,10 @@ bool Catalog::apply(const fact::EventAdded& added) {
   }
   const auto id = static_cast<std::uint32_t>(stream->events.size());
   traces_.at(added.owner)
-      .trace->declare(event_declaration(added.channel, id, *schema, added.contexts));
+      .trace->declare(event_declaration(added.channel, id, *schema, added.contexts, added.space));
   const Event event{id, static_cast<std::uint32_t>(added.schema.size())};
-  return stream->events.try_emplace(event_key(added.schema, added.contexts), event).second;
+  return stream->events.try_emplace(event_key(added.space, added.schema, added.contexts), event)
+      .second;
 }
 
 bool Catalog::apply(const fact::BufferAdded& added) {
@@ -231,6 +285,7 @@ bool Catalog::apply(const fact::BufferRetired& retired) {
 
 bool Catalog::apply(const fact::Cleared& /*cleared*/) {
   retired_counts_.clear();
+  flaw_.clear();
   return apply(fact::Archived{});
 }
 
@@ -239,6 +294,21 @@ bool Catalog::apply(const fact::Archived& /*archived*/) {
     paths_.erase(path);
   }
   forgotten_paths_ = 0;
+  namesakes_.sweep();
+  for (auto& [owner, entry] : traces_) {
+    const auto ended = std::exchange(entry.ended, {});
+    // A process's own trace has just its remark, for as long as it has rings.
+    if (owner.kind == Ownership::user) {
+      drop_processes(entry, [&](const ProcessRemark& remark) {
+        return ended.contains(remark.instance) && !namesakes_.holds(remark.instance);
+      });
+    }
+    for (const std::uint64_t instance : entry.instances) {
+      if (!namesakes_.holds(instance)) {
+        entry.ended.insert(instance);
+      }
+    }
+  }
   has_obsolete_facts_ = true;
   return true;
 }
@@ -254,6 +324,44 @@ bool Catalog::apply(const fact::Summary& summary) {
   finished_paths_.assign(summary.finished_paths.begin(), summary.finished_paths.end());
   paths_.insert(finished_paths_.begin(), finished_paths_.end());
   forgotten_paths_ = summary.forgotten_paths;
+  return true;
+}
+
+bool Catalog::apply(const fact::Flawed& flawed) {
+  flaw_ = flawed.flaw;
+  has_obsolete_facts_ = true;
+  return true;
+}
+
+bool Catalog::apply(const fact::Stopping& stopping) {
+  is_stopping_ = stopping.is_under_way;
+  has_obsolete_facts_ = true;
+  return true;
+}
+
+bool Catalog::apply(const fact::ProcessAdded& added) {
+  const auto trace = traces_.find(added.owner);
+  if (trace == traces_.end()) {
+    return false;
+  }
+  TraceEntry& entry = trace->second;
+  const auto add = [&](const Registration& process) {
+    entry.processes.push_back(process);
+    entry.instances.insert(process.remark.instance);
+    entry.trace->remark(process_declaration(process.remark));
+  };
+  add(added.process);
+  namesakes_.restore(added.process);
+  if (entry.processes.size() > kMostRemarks) {
+    std::unordered_set<std::uint64_t> oldest;
+    for (const Registration& process : std::span(entry.processes).first(kMostRemarks / 4)) {
+      oldest.insert(process.remark.instance);
+    }
+    drop_processes(entry, [&](const ProcessRemark& remark) {
+      return oldest.contains(remark.instance) && !namesakes_.holds(remark.instance);
+    });
+    add({});
+  }
   return true;
 }
 

@@ -1,15 +1,18 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <map>
 #include <memory>
 #include <set>
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 #include <variant>
 #include <vector>
 
 #include "protocol/ctf/counts.hpp"
+#include "shm/drain/namesakes.hpp"
 #include "shm/drain/stream_spec.hpp"
 
 namespace ringtail::drain {
@@ -49,7 +52,8 @@ struct EventAdded {
   std::uint32_t channel = 0;
   std::string schema;
   std::vector<Context> contexts;
-  RINGTAIL_WIRE(owner, channel, schema, contexts)
+  std::uint32_t space = 0;
+  RINGTAIL_WIRE(owner, channel, schema, contexts, space)
 };
 
 struct BufferAdded {
@@ -79,6 +83,25 @@ struct Archived {
   RINGTAIL_WIRE()
 };
 
+/// Why the present chunk lacks events that nobody has counted; empty when that no longer holds.
+struct Flawed {
+  std::string flaw;
+  RINGTAIL_WIRE(flaw)
+};
+
+/// The session is stopping, and its rings may hold what is not yet written; or that is over.
+struct Stopping {
+  bool is_under_way = false;
+  RINGTAIL_WIRE(is_under_way)
+};
+
+/// A trace tells a process from others that have had its vpid.
+struct ProcessAdded {
+  Owner owner;
+  Registration process;
+  RINGTAIL_WIRE(owner, process)
+};
+
 /// Begins a compacted journal: what remains of the traces and buffers that it leaves out.
 struct Summary {
   /// By channel.
@@ -90,19 +113,20 @@ struct Summary {
 
 }  // namespace fact
 
-using Fact =
-    std::variant<fact::TraceAdded, fact::StreamClassAdded, fact::EventAdded, fact::BufferAdded,
-                 fact::BufferRetired, fact::Cleared, fact::Archived, fact::Summary>;
+using Fact = std::variant<fact::TraceAdded, fact::StreamClassAdded, fact::EventAdded,
+                          fact::BufferAdded, fact::BufferRetired, fact::Cleared, fact::Archived,
+                          fact::Summary, fact::Flawed, fact::Stopping, fact::ProcessAdded>;
 
 /// A session's traces, event ids and buffers: all that is needed, besides its configuration, to
 /// make sense of its rings. Every change is a Fact, so a journal of them rebuilds it.
 class Catalog {
  public:
   static constexpr std::size_t kMostFinishedPaths = 16384;
+  static constexpr std::size_t kMostRemarks = 1 << 18;
 
   struct Event {
     std::uint32_t id = 0;
-    /// Its key is the schema, followed by the contexts if it has any.
+    /// Its key is its id space, the schema, and the contexts if it has any.
     std::uint32_t schema_size = 0;
   };
   struct StreamClass {
@@ -139,7 +163,12 @@ class Catalog {
 
   /// The id of an event with these contexts in an existing stream class; declares it if need be.
   std::uint32_t event_id(const Owner& owner, std::uint32_t channel, const std::string& schema,
-                         const std::vector<Context>& contexts);
+                         const std::vector<Context>& contexts, std::uint32_t space = 0);
+
+  /// The id space of a process that is about to record in an existing trace; declares the process
+  /// there if need be.
+  std::uint32_t space_of(const Owner& owner, const Registration& process, std::uint64_t now);
+  Namesakes& namesakes() { return namesakes_; }
 
   const std::map<app::BufferId, fact::BufferAdded>& buffers() const { return buffers_; }
   StreamSpec spec_of(app::BufferId buffer, const SessionConfig& config) const;
@@ -156,11 +185,22 @@ class Catalog {
 
   void set_clock(const ClockDescription& clock);
 
+  /// As in fact::Flawed.
+  const std::string& flaw() const { return flaw_; }
+  bool is_stopping() const { return is_stopping_; }
+
  private:
   struct TraceEntry {
     std::shared_ptr<Trace> trace;
     std::map<std::uint32_t, StreamClass> channels;
+    /// Oldest first, and their instances.
+    std::vector<Registration> processes;
+    std::unordered_set<std::uint64_t> instances;
+    /// Those that had ended at the last rotation, and so have no events after the next.
+    std::unordered_set<std::uint64_t> ended;
   };
+
+  void drop_processes(TraceEntry& entry, const std::function<bool(const ProcessRemark&)>& drops);
 
   StreamClass* find_class(const Owner& owner, std::uint32_t channel);
   bool apply(const fact::TraceAdded& added);
@@ -171,6 +211,9 @@ class Catalog {
   bool apply(const fact::Cleared& cleared);
   bool apply(const fact::Archived& archived);
   bool apply(const fact::Summary& summary);
+  bool apply(const fact::Flawed& flawed);
+  bool apply(const fact::Stopping& stopping);
+  bool apply(const fact::ProcessAdded& added);
 
   ClockDescription clock_;
   std::map<Owner, TraceEntry> traces_;
@@ -180,6 +223,9 @@ class Catalog {
   bool has_had_a_trace_ = false;
   std::map<app::BufferId, fact::BufferAdded> buffers_;
   std::map<std::uint32_t, Counts> retired_counts_;
+  std::string flaw_;
+  bool is_stopping_ = false;
+  Namesakes namesakes_;
   std::string journal_;
   /// The journal's size when it was last compacted, and what has been added since.
   std::size_t compacted_size_ = 0;

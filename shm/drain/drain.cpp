@@ -16,13 +16,20 @@ void Drain::add(const std::shared_ptr<BufferDrain>& stream) {
   ring::publish(*stream->buffer().view().header, line_);
   streams_.insert(stream);
   followers_.add(*stream);
+  has_changed_since_seal_ = true;
 }
 
 StreamReport Drain::finish(const std::shared_ptr<BufferDrain>& stream) {
   streams_.erase(stream);
   followers_.retire(*stream);
-  StreamReport last = stream->finish();
   const std::shared_ptr<Trace>& trace = stream->spec().trace;
+  const std::uint64_t bytes_before = outlet_->chunk_bytes;
+  trace->publish();
+  StreamReport last = stream->finish();
+  has_changed_since_seal_ |= outlet_->chunk_bytes != bytes_before;
+  if (retired_flaw_.empty()) {
+    retired_flaw_ = stream->flaw();
+  }
   if (outlet_->output && std::ranges::none_of(streams_, [&](const auto& other) {
         return other->spec().trace == trace;
       })) {
@@ -34,8 +41,66 @@ StreamReport Drain::finish(const std::shared_ptr<BufferDrain>& stream) {
 void Drain::set_active(bool active) {
   active_ = active;
   next_calibration_ = 0;
+  if (active) {
+    sealed_with_.reset();
+  }
   if (outlet_->output) {
     outlet_->output->set_active(active);
+  }
+}
+
+void Drain::prepare(const Ending& ending) {
+  if (!outlet_->output) {
+    return;
+  }
+  std::string flaw = ending.flaw.empty() ? retired_flaw_ : ending.flaw;
+  for (const auto& stream : streams_) {
+    flaw = flaw.empty() ? stream->flaw() : flaw;
+    if (Trace& trace = *stream->spec().trace; trace.publish()) {
+      describe(trace);
+    }
+  }
+  for (const auto& trace : ending.traces) {
+    if (!ending.flaw.empty()) {
+      describe(*trace);
+    }
+  }
+  outlet_->output->set_flaw(std::move(flaw));
+}
+
+void Drain::describe(Trace& trace) {
+  trace.set_edition({.chunk = outlet_->chunk});
+  // If this fails, so does the seal.
+  std::ignore = outlet_->output->sync_metadata(trace);
+}
+
+void Drain::seal(const Ending& ending) {
+  sealed_with_ = ending.flaw;
+  has_changed_since_seal_ = false;
+  prepare(ending);
+  if (outlet_->output) {
+    outlet_->output->seal();
+  }
+}
+
+Result<Rotated> Drain::rotate(const Ending& ending, std::time_t begin, std::time_t end) {
+  prepare(ending);
+  RINGTAIL_LET(rotated, rotation_.rotate(begin, end));
+  // Or the archives alone would pass for all of it, should the daemon be killed now.
+  for (const auto& stream : streams_) {
+    if (active_) {
+      describe(*stream->spec().trace);
+    }
+  }
+  start_afresh();
+  return std::move(rotated);
+}
+
+void Drain::start_afresh() {
+  retired_flaw_.clear();
+  if (sealed_with_ && outlet_->output) {
+    outlet_->output->unseal();
+    seal({});
   }
 }
 
@@ -101,6 +166,9 @@ std::optional<std::uint64_t> Drain::run_once() {
     return pass_everything_on(now);
   }
   if (!active_) {
+    if (sealed_with_ && has_changed_since_seal_) {
+      seal({*sealed_with_});
+    }
     // What was recorded before the stop is still archived when its time comes.
     return outlet_->chunk_bytes != 0 && !rotation_.has_failed() ? rotation_.service(now)
                                                                 : std::nullopt;

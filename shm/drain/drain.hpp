@@ -29,6 +29,23 @@ class Drain {
   /// While it is not active, the thread never wakes by itself.
   void set_active(bool active);
 
+  /// What the session knows of the chunk that it is about to end.
+  struct Ending {
+    /// As in Seal.
+    std::string flaw;
+    /// If there is a flaw, these are stored even if they are empty, so as to say it.
+    std::vector<std::shared_ptr<Trace>> traces;
+  };
+  /// Passes on all that the output must know before it seals, archives or finishes the chunk.
+  void prepare(const Ending& ending);
+  /// Once the session has stopped and its rings are flushed. Until it is active again, the traces
+  /// are sealed anew whenever they change.
+  void seal(const Ending& ending);
+  /// Archives the chunk, which has lasted from `begin` to `end`.
+  Result<Rotated> rotate(const Ending& ending, std::time_t begin, std::time_t end);
+  /// After `clear` or a rotation: the chunk has no flaw any more.
+  void start_afresh();
+
   /// From now on writers call clock_gettime.
   void use_monotonic_clock();
 
@@ -48,10 +65,16 @@ class Drain {
  private:
   void keep_time(std::uint64_t now);
   void keep_house(std::uint64_t now);
+  void describe(Trace& trace);
   std::optional<std::uint64_t> pass_everything_on(std::uint64_t now);
 
   ClockChoice clock_;
   bool active_ = false;
+  /// Set while the traces are sealed: the flaw that the session gave.
+  std::optional<std::string> sealed_with_;
+  bool has_changed_since_seal_ = false;
+  /// That of a stream that has been finished in this chunk.
+  std::string retired_flaw_;
   std::atomic<bool> urgent_ = false;
   bool uses_tsc_ = false;
   ring::Calibrator calibrator_;

@@ -1,14 +1,16 @@
 #include "shm/drain/file_output.hpp"
 
+#include <utility>
 #include "protocol/base/file.hpp"
 #include "shm/drain/output_directory.hpp"
+#include "shm/drain/sealing.hpp"
 #include "shm/drain/stream_files.hpp"
 
 namespace ringtail::drain {
 
 Result<> write_metadata(const std::string& path, std::string_view text) {
   RINGTAIL_TRY(make_directories(path + "/index"));
-  return replace_file(path + "/metadata", text);
+  return store_metadata(path + "/metadata", text);
 }
 
 Result<> FileOutput::sync_metadata(const Trace& trace) {
@@ -38,7 +40,13 @@ std::unique_ptr<PacketSink> FileOutput::open(const SinkSpec& spec) {
 }
 
 Result<std::string> FileOutput::archive(const std::string& name, const RotationSchedule& schedule) {
-  RINGTAIL_LET(path, archives_.add(name));
+  // First, so that nobody finds a chunk in the archives that is still to change.
+  sealed_ = seal_traces(directory_, flaw());
+  Result<std::string> path = archives_.add(name);
+  if (!path) {
+    set_active(std::exchange(active_, false));
+    return path;
+  }
   described_.clear();
   archives_.retain(schedule);
   return path;
@@ -53,11 +61,32 @@ void FileOutput::remove_trace(const std::string& path) {
   }
 }
 
+void FileOutput::set_active(bool active) {
+  if (!std::exchange(active_, active) && active) {
+    unseal();
+  }
+}
+
+void FileOutput::unseal() {
+  // A seal that stays is void as soon as its trace changes.
+  std::ignore = unseal_traces(directory_);
+}
+
+void FileOutput::seal() {
+  active_ = false;
+  sealed_ = seal_traces(directory_, flaw());
+}
+
 Shortfall FileOutput::settle(Settle how) {
   if (how == Settle::finish) {
     archives_.finish_removing();
   }
-  return {.warnings = archives_.warnings()};
+  Shortfall shortfall{.warnings = archives_.warnings()};
+  if (!sealed_) {
+    shortfall.warnings.push_back("readers will take the trace for unfinished: " +
+                                 sealed_.error().message);
+  }
+  return shortfall;
 }
 
 }  // namespace ringtail::drain

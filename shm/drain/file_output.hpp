@@ -22,6 +22,9 @@ class FileOutput : public Output {
   Result<std::string> archive(const std::string& name, const RotationSchedule& schedule) override;
   void remove_trace(const std::string& path) override;
   void forget_trace(const std::string& path) override { described_.erase(path); }
+  void set_active(bool active) override;
+  void seal() override;
+  void unseal() override;
   Shortfall settle(Settle how) override;
 
  private:
@@ -31,6 +34,9 @@ class FileOutput : public Output {
   Archives archives_;
   /// The version of each trace's metadata that the chunk has, by the trace's path.
   std::map<std::string, std::uint64_t> described_;
+  bool active_ = false;
+  /// Of the last try to seal the traces.
+  Result<> sealed_;
 };
 
 /// Makes the directories of the trace at `path`, and replaces its metadata in one step.

@@ -94,6 +94,15 @@ class Output {
   /// Whether the session is recording. While it is not, the output must not wake by itself.
   virtual void set_active(bool /*active*/) {}
 
+  /// Why the chunk lacks events that it does not count, for whatever ends it next: `seal`,
+  /// `archive` or the last settling. Empty if it does not.
+  void set_flaw(std::string flaw) { flaw_ = std::move(flaw); }
+  const std::string& flaw() const { return flaw_; }
+  /// Says in the chunk's traces that they are finished, until the output is active again.
+  virtual void seal() {}
+  /// For `clear`, after which the traces may be sealed with less than they had.
+  virtual void unseal() {}
+
   /// Called whenever the thread of an active session wakes. Returns when it wants the next call.
   virtual std::uint64_t service(std::uint64_t /*now*/,
                                 const std::function<void()>& /*flush_rings*/) {
@@ -108,6 +117,9 @@ class Output {
 
   /// Never waits for a receiver. `finish` is the last call, and gives up what has not arrived.
   virtual Shortfall settle(Settle /*how*/) { return {}; }
+
+ private:
+  std::string flaw_;
 };
 
 /// Both steps of an output's end, for a thread that may wait.

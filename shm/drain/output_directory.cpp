@@ -7,16 +7,9 @@
 
 #include "protocol/base/file.hpp"
 #include "protocol/base/system.hpp"
+#include "protocol/ctf/writer_lock.hpp"
 
 namespace ringtail::drain {
-namespace {
-
-bool is_marked(const std::string& directory) {
-  const Result<UniqueFd> fd = open_file(directory, O_RDONLY | O_DIRECTORY);
-  return fd && ::flock(fd->get(), LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-}
-
-}  // namespace
 
 Result<> prepare_directory(const std::string& path) {
   RINGTAIL_TRY(make_directories(path));
@@ -31,7 +24,7 @@ Result<> prepare_directory(const std::string& path) {
 
 Result<> prepare_output(const std::string& path) {
   RINGTAIL_TRY(prepare_directory(path));
-  if (is_marked(path)) {
+  if (is_locked_output(path)) {
     return fail(ErrorCode::already_exists, "a session already writes to " + quote(path));
   }
   RINGTAIL_LET(names, list_directory(path));
@@ -51,14 +44,9 @@ UniqueFd mark_as_written(const std::string& path) {
 }
 
 Result<> check_not_written(const std::string& path) {
-  // As in ust/uid/UID/64-bit. An archived chunk is deeper, and is no longer written.
-  constexpr int kDeepestInOutput = 4;
-  std::string directory = path;
-  for (int height = 0; height <= kDeepestInOutput; ++height, directory += "/..") {
-    if (is_marked(directory)) {
-      return fail(ErrorCode::already_exists,
-                  "a session is still writing " + quote(path) + "; destroy the session first");
-    }
+  if (has_a_writer(path)) {
+    return fail(ErrorCode::already_exists,
+                "a session is still writing " + quote(path) + "; destroy the session first");
   }
   return {};
 }

@@ -88,6 +88,7 @@ Result<Recovered> recover_from(const OwnedDirectory& rings, const std::string& o
   if (streams.empty() && !recovered.warnings.empty()) {
     return fail(ErrorCode::malformed, recovered.warnings.front());
   }
+  std::string flaw = recovered.warnings.empty() ? catalog.flaw() : recovered.warnings.front();
   StreamReport total;
   if (output.empty()) {
     recovered.path = config.settings.output;
@@ -102,10 +103,13 @@ Result<Recovered> recover_from(const OwnedDirectory& rings, const std::string& o
       stream.resume();
       stream.flush();
       total += stream.report();
+      flaw = flaw.empty() ? stream.flaw() : flaw;
     }
+    outlet->output->set_flaw(flaw);
+    outlet->output->seal();
     recovered.counts = total.counts;
   } else {
-    CaptureList all;
+    CaptureList all{std::make_shared<const Capture>(Capture{.flaw = flaw})};
     for (BufferDrain& stream : streams) {
       stream.rewind();
       all.push_back(std::make_shared<const Capture>(stream.capture()));

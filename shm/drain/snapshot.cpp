@@ -52,7 +52,7 @@ std::uint64_t disk_overhead(const CaptureList& captures) {
   constexpr std::uint64_t kBlock = 4096;
   std::uint64_t size = 0;
   for (const auto& capture : captures) {
-    size += capture->spec.trace->metadata().size() + 8 * kBlock;
+    size += capture->spec.trace ? capture->spec.trace->metadata().size() + 8 * kBlock : 0;
     for (const RingCapture& ring : capture->rings) {
       size += ring.chunks.empty() ? 0 : 2 * kBlock + ring.chunks.size() * kPacketOverhead;
     }
@@ -100,6 +100,12 @@ Result<Counts> write_kept(const CaptureList& captures, const std::set<const Capt
   const Edition edition{.snapshot = random_id()};
   Counts counts;
   for (const auto& capture : captures) {
+    if (!capture->flaw.empty()) {
+      outlet.output->set_flaw(capture->flaw);
+    }
+    if (!capture->spec.trace) {
+      continue;
+    }
     StreamSpec spec = capture->spec;
     spec.trace = spec.trace->copy_as(edition);
     RINGTAIL_TRY(outlet.output->sync_metadata(*spec.trace));
@@ -127,6 +133,7 @@ Result<Counts> write_snapshot(const CaptureList& captures, const std::string& di
   const UniqueFd mark = mark_as_written(directory);
   Outlet outlet{std::make_unique<FileOutput>(directory, 0)};
   RINGTAIL_LET(counts, write_kept(captures, *kept, outlet));
+  outlet.output->seal();
   const std::uint64_t spared =
       std::min(records_in(wanted) - records_in(*kept), counts.lost.overwritten);
   counts.lost.overwritten -= spared;
@@ -136,7 +143,11 @@ Result<Counts> write_snapshot(const CaptureList& captures, const std::string& di
 
 Result<Counts> write_snapshot(const CaptureList& captures, Outlet& outlet, std::uint64_t max_size) {
   RINGTAIL_LET(kept, newest_that_fit(captures, max_size));
-  return write_kept(captures, kept, outlet);
+  Result<Counts> counts = write_kept(captures, kept, outlet);
+  if (!counts) {
+    outlet.output->set_flaw(counts.error().message);
+  }
+  return counts;
 }
 
 }  // namespace ringtail::drain

@@ -24,10 +24,12 @@ struct RingCapture {
   std::deque<CapturedChunk> chunks;
 };
 
-/// A copy of what one buffer held.
+/// A copy of what one buffer held. Of one that cannot be had, there is no trace and only a flaw.
 struct Capture {
   StreamSpec spec;
   std::vector<RingCapture> rings;
+  /// Why events are missing that are not counted; empty if none are.
+  std::string flaw;
 };
 
 using CaptureList = std::vector<std::shared_ptr<const Capture>>;

@@ -34,6 +34,31 @@ void Trace::declare(const std::string& text) {
   ++version_;
 }
 
+void Trace::remark(const std::string& text) {
+  constexpr std::size_t kCheapToRewrite = 64 << 10;
+  const std::scoped_lock lock(mutex_);
+  remarks_ += text;
+  unpublished_bytes_ += text.size();
+  if (const std::size_t size = declarations_.size() + remarks_.size();
+      size <= kCheapToRewrite || unpublished_bytes_ > size / 8) {
+    unpublished_bytes_ = 0;
+    ++version_;
+  }
+}
+
+void Trace::set_remarks(std::string text) {
+  const std::scoped_lock lock(mutex_);
+  remarks_ = std::move(text);
+  ++version_;
+}
+
+bool Trace::publish() {
+  const std::scoped_lock lock(mutex_);
+  const bool has_news = std::exchange(unpublished_bytes_, 0) != 0;
+  version_ += has_news ? 1 : 0;
+  return has_news;
+}
+
 void Trace::set_clock(const ClockDescription& clock) {
   const std::scoped_lock lock(mutex_);
   clock_ = clock;
@@ -48,6 +73,7 @@ std::shared_ptr<Trace> Trace::copy_as(const Edition& edition) const {
   const std::scoped_lock lock(mutex_);
   auto copy = std::make_shared<Trace>(path_, description_, clock_);
   copy->declarations_ = declarations_;
+  copy->remarks_ = remarks_;
   copy->edition_ = edition;
   return copy;
 }
@@ -58,7 +84,7 @@ std::string Trace::metadata() const {
   const std::scoped_lock lock(mutex_);
   TraceDescription description = description_;
   description.uuid = uuid();
-  return metadata_preamble(description, clock_) + declarations_;
+  return metadata_preamble(description, clock_) + declarations_ + remarks_;
 }
 
 }  // namespace ringtail::drain

@@ -28,6 +28,13 @@ class Trace {
   Uuid uuid() const;
 
   void declare(const std::string& text);
+  /// Adds to the remarks on processes. Packets can be read without them, so while the metadata is
+  /// large they change its version only when there are many, or at `publish`.
+  void remark(const std::string& text);
+  /// Replaces those remarks with fewer.
+  void set_remarks(std::string text);
+  /// False if no remark was waiting.
+  bool publish();
   void set_clock(const ClockDescription& clock);
 
   /// Gives what is written next the UUID of that chunk. Only for the drain thread.
@@ -48,6 +55,8 @@ class Trace {
   mutable std::mutex mutex_;
   ClockDescription clock_;
   std::string declarations_;
+  std::string remarks_;
+  std::size_t unpublished_bytes_ = 0;
   std::atomic<std::uint64_t> version_ = 1;
 };
 

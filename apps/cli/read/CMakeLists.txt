@@ -26,6 +26,7 @@ ringtail_library(reading
     export_perfetto.cpp
     heap.cpp
     histogram.cpp
+    identity.cpp
     object_file.cpp
     output.cpp
     progress.cpp

@@ -71,6 +71,11 @@ void EventJson::append(TextBuffer& out, const reader::Event& event) {
     append_value_json(out << lead, event[*field]);
   }
   out << layout.tail;
+  if (const std::uint64_t instance =
+          layout.identity ? identity_in_own_trace(event, *layout.identity).key.instance : 0) {
+    out << ",\"instance\":\"" << instance_text(instance) << '"';
+  }
+  out << "}\n";
 }
 
 EventJson::Layout EventJson::lay_out(const reader::Event& event) {
@@ -99,7 +104,10 @@ EventJson::Layout EventJson::lay_out(const reader::Event& event) {
     }
     json.close('}');
   }
-  layout.tail = (text << "}\n").view();
+  layout.tail = text.view();
+  if (!metadata.processes.empty()) {
+    layout.identity.emplace(type);
+  }
   return layout;
 }
 

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "apps/cli/read/identity.hpp"
 #include "apps/cli/read/per_class.hpp"
 #include "apps/cli/read/text_buffer.hpp"
 #include "protocol/ctf/reader/event.hpp"
@@ -21,6 +23,8 @@ class EventJson {
   struct Layout {
     std::vector<std::pair<std::string, const reader::Field*>> pieces;
     std::string tail;
+    /// Set if the trace has processes that share an id.
+    std::optional<IdentityFields> identity;
   };
 
   static Layout lay_out(const reader::Event& event);

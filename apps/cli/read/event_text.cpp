@@ -110,7 +110,8 @@ EventText::Layout EventText::lay_out(const reader::Event& event) const {
       if (field.scope != scope) {
         continue;
       }
-      text += std::exchange(before_field, ", ") + coloured(field.name(), kFieldColour) + " = ";
+      text += std::exchange(before_field, ", ") +
+              coloured(printable_text(field.name()), kFieldColour) + " = ";
       const bool is_plain = field.type->kind == reader::Kind::integer && !field.type->labels;
       const bool is_pointer = field.type->bits >= 32 && field.name() != "baddr" &&
                               (field.type->base == 16 || field.name() == "ip");

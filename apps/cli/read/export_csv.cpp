@@ -30,6 +30,12 @@ class CsvWriter {
         }
       }
     }
+    has_instances_ = std::ranges::any_of(source.traces->traces(), [](const reader::Trace& trace) {
+      return !trace.metadata->processes.empty();
+    });
+    if (has_instances_) {
+      add_title("instance", false);
+    }
     out_ << '\n';
   }
 
@@ -41,6 +47,12 @@ class CsvWriter {
       append_cell(event[*cell.field].chosen(), cell.column.is_label);
     }
     out_ << row.tail;
+    if (has_instances_) {
+      const std::uint64_t instance =
+          identity_in_own_trace(event, identities_[*event.type]).key.instance;
+      out_ << ',' << (instance != 0 ? instance_text(instance) : "");
+    }
+    out_ << '\n';
   }
 
  private:
@@ -78,12 +90,14 @@ class CsvWriter {
   }
 
   void add_column(const Column& column) {
-    if (!columns_.emplace(column, columns_.size()).second) {
-      return;
+    if (columns_.emplace(column, columns_.size()).second) {
+      add_title(column.name + (column.is_label ? "_label" : ""), column.in_payload);
     }
-    std::string title = column.name + (column.is_label ? "_label" : "");
+  }
+
+  void add_title(std::string title, bool in_payload) {
     while (!titles_.insert(title).second) {
-      title.insert(0, column.in_payload ? "field_" : "context_");
+      title.insert(0, in_payload ? "field_" : "context_");
     }
     append_csv_cell(out_ << ',', title);
   }
@@ -113,7 +127,7 @@ class CsvWriter {
         append_csv_cell(text, pid);
       }
     }
-    row.tail = (text << '\n').view();
+    row.tail = text.view();
     return row;
   }
 
@@ -144,6 +158,9 @@ class CsvWriter {
   std::map<Column, std::size_t> columns_;
   std::set<std::string> titles_{"timestamp_ns", "host", "event"};
   PerClass<Row> rows_;
+  /// Whether a last column tells apart processes that share an id.
+  bool has_instances_ = false;
+  PerClass<IdentityFields> identities_;
 };
 
 }  // namespace

@@ -74,6 +74,14 @@ class PerfettoWriter {
       }
     }
     spans_.finish(last_time, *this);
+    for (const std::string& reason : source_.doubts()) {
+      write_on_loss_track(last_time, "incomplete", [&] {
+        pb_.message(pb_event::kAnnotation, [&] {
+          pb_.string(pb_annotation::kName, "because");
+          pb_.string(pb_annotation::kString, reason);
+        });
+      });
+    }
     return count_;
   }
 
@@ -297,16 +305,21 @@ class PerfettoWriter {
     });
   }
 
-  void write_gap(const reader::Gap& gap) {
+  template <class Write>
+  void write_on_loss_track(reader::Time time, const std::string& name, Write write_annotations) {
     if (!std::exchange(has_loss_track_, true)) {
       declare_track(kLossTrack, [&] { pb_.string(pb_track::kName, "Lost events"); });
     }
-    track_event(gap.begin, pb_event::kInstant, kLossTrack, intern(pb_interned::kEventNames, "lost"),
-                [&] {
-                  annotate("events", pb_annotation::kUnsigned, gap.events);
-                  annotate("packets", pb_annotation::kUnsigned, gap.packets);
-                  annotate("until_ns", pb_annotation::kSigned, gap.end);
-                });
+    track_event(time, pb_event::kInstant, kLossTrack, intern(pb_interned::kEventNames, name),
+                write_annotations);
+  }
+
+  void write_gap(const reader::Gap& gap) {
+    write_on_loss_track(gap.begin, "lost", [&] {
+      annotate("events", pb_annotation::kUnsigned, gap.events);
+      annotate("packets", pb_annotation::kUnsigned, gap.packets);
+      annotate("until_ns", pb_annotation::kSigned, gap.end);
+    });
   }
 
   Source& source_;

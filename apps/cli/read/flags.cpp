@@ -120,6 +120,8 @@ Json& announce_file(Invocation& call, const reading::Source& source, const std::
   call.console.say("Wrote " + reading::counted(events, "event") + " to " + whole_path);
   return call.console.document() = {{"output", whole_path},
                                     {"count", events},
+                                    {"complete", source.doubts().empty()},
+                                    {"incomplete_because", source.doubts()},
                                     {"lost",
                                      {{"events", source.loss.events},
                                       {"packets", source.loss.packets},

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <tuple>
+#include <utility>
 
 namespace ringtail::reading {
 
@@ -26,7 +27,7 @@ std::optional<HeapRole> HeapRole::of(const reader::EventClass& type) {
                   .caller = if_integer(type.find_context("ip"))};
 }
 
-void Heap::take(const reader::Event& event, const HeapRole& role) {
+void Heap::take(const reader::Event& event, const HeapRole& role, const Thread& thread) {
   const auto read = [&](const reader::Field* field, std::uint64_t otherwise = 0) {
     return field != nullptr ? event[*field].integer() : otherwise;
   };
@@ -35,7 +36,12 @@ void Heap::take(const reader::Event& event, const HeapRole& role) {
   // A realloc that fails keeps its block, and one to size 0 frees it.
   if (const std::uint64_t released = read(role.released);
       released != 0 && (obtained != 0 || size == 0)) {
-    if (const auto found = live_.find(released); found != live_.end()) {
+    const auto found = live_.find(released);
+    // The event of a realloc follows the call, so another thread can have the old address by then.
+    if (found != live_.end() && role.obtained != nullptr && found->second.thread != &thread &&
+        std::exchange(found->second.has_displaced, false)) {
+      ++frees;
+    } else if (found != live_.end()) {
       ++frees;
       live_bytes -= found->second.size;
       live_.erase(found);
@@ -50,7 +56,7 @@ void Heap::take(const reader::Event& event, const HeapRole& role) {
   allocated_bytes += size;
   Block& block = live_[obtained];
   live_bytes += size - block.size;  // A block that was here was freed without an event.
-  block = {size, read(role.caller), event.time};
+  block = {size, read(role.caller), event.time, &thread, block.thread != nullptr};
   if (live_bytes > peak_bytes) {
     peak_bytes = live_bytes;
     peak_time = event.time;

@@ -38,7 +38,7 @@ struct Unfreed {
 class Heap {
  public:
   /// Takes the events of one process in order of time.
-  void take(const reader::Event& event, const HeapRole& role);
+  void take(const reader::Event& event, const HeapRole& role, const Thread& thread);
 
   std::uint64_t live_blocks() const { return live_.size(); }
   /// The most bytes first.
@@ -58,6 +58,9 @@ class Heap {
     std::uint64_t size = 0;
     std::uint64_t caller = 0;
     reader::Time time = 0;
+    const Thread* thread = nullptr;
+    /// Whether it took the place of a block that another thread's realloc has yet to tell of.
+    bool has_displaced = false;
   };
 
   std::unordered_map<std::uint64_t, Block> live_;

@@ -39,7 +39,7 @@ class ReportData {
     json_.member("processCount", statistics_.by_process.size());
     json_.member("sliceCount", timeline_.slice_count)
         .member("instantCount", timeline_.instant_count);
-    json_.member("lost", source.loss.description());
+    json_.member("lost", source.loss_text());
     write_list("warnings", source.warnings, [&](const std::string& text) { json_.value(text); });
     write_list("rate", timeline_.rate, [&](std::uint64_t count) { json_.value(count); });
     write_list("gaps", timeline_.gaps, [&](const Timeline::Loss& gap) {

@@ -1,7 +1,9 @@
 #include "apps/cli/read/source.hpp"
 
 #include <fmt/format.h>
+#include <algorithm>
 
+#include "apps/cli/read/escape.hpp"
 #include "apps/cli/read/time_text.hpp"
 
 namespace ringtail::reading {
@@ -66,6 +68,19 @@ Result<std::unique_ptr<Source>> Source::open(const SourceOptions& options, Warn 
   for (const std::string& miss : source->selection.misses(source->traces->event_classes())) {
     source->warn(miss);
   }
+  for (const reader::Shortcoming& found : source->traces->shortcomings()) {
+    if (!found.is_being_written) {
+      source->warn("the trace " + quote(found.path) +
+                   " is incomplete: " + printable_text(found.reason));
+    }
+  }
+  if (std::ranges::any_of(source->traces->traces(), [](const reader::Trace& trace) {
+        return trace.metadata->processes.lacks_early_remarks();
+      })) {
+    source->warn(
+        "the trace has had too many processes to tell them all apart, so early ones with the same "
+        "id are taken for one; rotate such a session");
+  }
   return source;
 }
 
@@ -101,6 +116,28 @@ void Source::warn(const std::string& message) {
   progress.erase();
   warnings.push_back(message);
   warn_(message);
+}
+
+std::vector<std::string> Source::doubts() const {
+  std::vector<std::string> reasons;
+  std::ranges::transform(traces->shortcomings(), std::back_inserter(reasons),
+                         &reader::Shortcoming::reason);
+  if (damage_count > 0) {
+    reasons.emplace_back("it is damaged");
+  }
+  return reasons;
+}
+
+std::string Source::loss_text() const {
+  std::string lost = loss.description();
+  if (doubts().empty()) {
+    return lost;
+  }
+  const bool only_runs =
+      damage_count == 0 &&
+      std::ranges::all_of(traces->shortcomings(), &reader::Shortcoming::is_being_written);
+  return (lost.empty() ? "unknown" : lost + " or more") +
+         (only_runs ? " (the trace is still being written)" : " (the trace is incomplete)");
 }
 
 void Source::warn_of_loss() {

@@ -42,7 +42,7 @@ class Source {
   /// The most damaged places that are named; the rest are counted.
   static constexpr std::size_t kMaxNamedDamage = 100;
 
-  /// `warn` is told of damage, and of patterns and filters that suit nothing.
+  /// `warn` is told of damage, of incomplete traces, and of patterns and filters that suit nothing.
   static Result<std::unique_ptr<Source>> open(const SourceOptions& options, Warn warn);
 
   /// Says that the traces will be read this many times, for the sake of the progress line.
@@ -52,6 +52,11 @@ class Source {
   reader::Observer observer(std::function<void(const reader::Gap&)> on_gap = {});
 
   void warn(const std::string& message);
+  /// After a pass: why there may be more loss than `loss`; empty if that is all.
+  std::vector<std::string> doubts() const;
+  /// After a pass: `loss` and the doubts, for people. Empty only if nothing at all was lost.
+  std::string loss_text() const;
+
   /// For commands whose output has no place for loss.
   void warn_of_loss();
 

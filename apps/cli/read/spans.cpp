@@ -1,6 +1,7 @@
 #include "apps/cli/read/spans.hpp"
 
 #include <fmt/format.h>
+#include <algorithm>
 
 namespace ringtail::reading {
 
@@ -43,6 +44,20 @@ void Spans::add_stack(Thread& thread) {
         "spans have no thread id and are paired by stream, which is wrong if threads "
         "share one; record with the context vtid");
   }
+}
+
+Thread* Spans::before_exec(const Thread& thread, std::uint64_t key) const {
+  const auto found = std::ranges::find_if(*thread.namesakes, [&](const Thread* other) {
+    if (other == &thread || other->index >= stacks_.size() || stacks_[other->index].open.empty()) {
+      return false;
+    }
+    const OpenSpan& last = stacks_[other->index].open.back();
+    const Process& earlier = *other->process;
+    return last.kind == SpanKind::system_call && last.key == key &&
+           earlier.pid == thread.process->pid && earlier.space == thread.process->space &&
+           earlier.holds.end < thread.process->holds.begin;
+  });
+  return found != thread.namesakes->end() ? *found : nullptr;
 }
 
 std::uint32_t Spans::function_name(const Process& process, std::uint64_t address,

@@ -97,7 +97,9 @@ class Spans {
         return;
       }
     }
-    if (source_.selection.admits(event)) {
+    if (Thread* caller = role.kind == SpanKind::system_call ? before_exec(thread, key) : nullptr) {
+      take(event, role, *caller, listener);
+    } else if (source_.selection.admits(event)) {
       listener.unmatched(thread, name_of(role, thread, key, event.time), event);
     }
   }
@@ -134,6 +136,8 @@ class Spans {
     return role.address == nullptr ? role.name : function_name(*thread.process, key, time);
   }
   void add_stack(Thread& thread);
+  /// What `thread` was before an `exec`, if that is still in the system call `key`; else null.
+  Thread* before_exec(const Thread& thread, std::uint64_t key) const;
   std::uint32_t function_name(const Process& process, std::uint64_t address, reader::Time time);
   std::uint32_t intern(SpanKind kind, std::string_view text);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "apps/cli/read/time_text.hpp"
 #include "apps/cli/read/value_text.hpp"
@@ -62,7 +63,7 @@ class Statistics::Pass {
     while (const reader::Event* event = events.next(sieve)) {
       const auto [info, thread] = waiting_[event->stream->index];
       if (info->heap) [[unlikely]] {
-        heaps_[thread->process].take(*event, *info->heap);
+        heaps_[thread->process].take(*event, *info->heap, *thread);
       } else {
         result_.spans.take(*event, info->span, *thread, *this);
       }
@@ -126,7 +127,7 @@ class Statistics::Pass {
     ClassInfo& info =
         classes_.get(*event.type, [this](const auto& type) { return describe(type); });
     const bool is_selected = source_.selection.admits(event);
-    if (!is_selected && info.span.edge == SpanRole::Edge::none) {
+    if (!is_selected && info.span.edge == SpanRole::Edge::none && !info.heap) {
       return false;
     }
     Thread& thread = result_.threads.of(event, info.identity);
@@ -148,6 +149,10 @@ class Statistics::Pass {
         histogram->add(event[*field]);
       }
     }
+    // The selection chooses whose heap is shown, and never the events that its figures come from.
+    if (info.heap && is_selected && thread.process != last_chosen_heap_) {
+      last_chosen_heap_ = *chosen_heaps_.insert(thread.process).first;
+    }
     waiting_[event.stream->index] = {&info, &thread};
     return info.span.edge != SpanRole::Edge::none || info.heap;
   }
@@ -166,6 +171,23 @@ class Statistics::Pass {
     slowest.resize(std::min(slowest.size(), SpanStatistics::kSlowestKept));
   }
 
+  /// Leaves out figures that the trace cannot support.
+  void check_heaps() {
+    const auto is_free = [](const reader::EventClass* type) {
+      return type->name == "lttng_ust_libc:free";
+    };
+    if (!result_.heaps.empty() && std::ranges::none_of(source_.traces->event_classes(), is_free)) {
+      result_.heaps.clear();
+      source_.warn("there are no heap figures, since 'lttng_ust_libc:free' was not recorded");
+    }
+    if (std::ranges::any_of(result_.heaps,
+                            [](const auto& row) { return row.first->pid == kUnknownId; })) {
+      source_.warn(
+          "allocations have no process id and are taken for one process's, which is wrong if "
+          "there were several; record with the context vpid");
+    }
+  }
+
   void summarise() {
     std::map<std::string_view, Tally> by_name;
     classes_.for_each([&](const ClassInfo& info) { by_name[info.type->name] += info.tally; });
@@ -175,7 +197,8 @@ class Statistics::Pass {
     }
     for (const Process& process : result_.threads.processes()) {
       result_.by_process.push_back({&process});
-      if (const auto heap = heaps_.find(&process); heap != heaps_.end()) {
+      if (const auto heap = heaps_.find(&process);
+          heap != heaps_.end() && chosen_heaps_.contains(&process)) {
         result_.heaps.emplace_back(&process, std::move(heap->second));
       }
     }
@@ -193,6 +216,7 @@ class Statistics::Pass {
     sort_largest_first(result_.by_span,
                        [](const SpanStatistics& row) { return row.durations.total(); });
     sort_largest_first(result_.heaps, [](const auto& row) { return row.second.peak_bytes; });
+    check_heaps();
     if (result_.total.events > 0) {
       result_.first_time = first_time_;
       result_.last_time = last_time_;
@@ -206,6 +230,8 @@ class Statistics::Pass {
   /// For each stream, what is known of the event that waits to be merged.
   std::vector<std::pair<const ClassInfo*, Thread*>> waiting_{source_.traces->streams().size()};
   std::unordered_map<const Process*, Heap> heaps_;
+  std::set<const Process*> chosen_heaps_;
+  const Process* last_chosen_heap_ = nullptr;
   Time first_time_ = reader::TimeRange().end;
   Time last_time_ = reader::TimeRange().begin;
   /// The latest end of the gaps that have begun so far.

@@ -58,7 +58,12 @@ class StatsJson {
     json_.key("lost").open('{').member("events", source.loss.events);
     json_.member("packets", source.loss.packets)
         .member("earlier_events", source.loss.earlier_events);
-    json_.close('}').key("damage").open('[');
+    const std::vector<std::string> doubts = source.doubts();
+    json_.close('}').member("complete", doubts.empty()).key("incomplete_because").open('[');
+    for (const std::string& reason : doubts) {
+      json_.value(reason);
+    }
+    json_.close(']').key("damage").open('[');
     for (const reader::Damage& damage : source.damage) {
       json_.open('{').member("file", damage.path).member("offset", damage.offset);
       json_.member("reason", damage.reason).close('}');
@@ -79,14 +84,21 @@ class StatsJson {
     }
   }
 
+  void write_ids(const Process& process) {
+    write_id("pid", process.pid);
+    if (process.key.instance != 0) {
+      json_.member("instance", instance_text(process.key.instance));
+    }
+  }
+
   void write_identity(const Process& process) {
     json_.member("host", process.host).member("name", process.name);
-    write_id("pid", process.pid);
+    write_ids(process);
   }
 
   void write_identity(const Thread& thread) {
     json_.member("host", thread.process->host).member("name", thread.name);
-    write_id("pid", thread.process->pid);
+    write_ids(*thread.process);
     write_id("tid", thread.tid);
   }
 

@@ -121,7 +121,7 @@ class StatsPrinter {
                           duration_text(statistics_.duration()), rate_text(statistics_.rate(total)),
                           date_text(statistics_.first_time), date_text(statistics_.last_time));
     }
-    const std::string lost = source.loss.description();
+    const std::string lost = source.loss_text();
     out_ << "\nLost     " << (lost.empty() ? "nothing" : lost) << '\n';
     if (source.damage_count > 0) {
       out_ << "Damaged  in " << counted(source.damage_count, "place") << '\n';
@@ -190,8 +190,9 @@ class StatsPrinter {
       out_ << "  Not counted  " << counted(heap.unknown_frees, "freed block")
            << " whose allocation is not in the trace\n";
     }
-    if (!source.loss.description().empty()) {
-      out_ << "  Events were lost, so these figures may be too high or too low.\n";
+    if (!source.loss_text().empty()) {
+      out_ << (source.loss.description().empty() ? "  Events may be missing" : "  Events were lost")
+           << ", so these figures may be too high or too low.\n";
     }
     const std::vector<Unfreed> groups = heap.unfreed(process, statistics_.spans.symbols());
     TextTable table({"Never freed", "Blocks", "Oldest", "Origin"});

@@ -67,7 +67,7 @@ void Symbols::read_mappings() {
 void Symbols::note(const reader::Event& event) {
   const std::uint64_t base = payload_integer(event, "baddr").value_or(0);
   std::vector<Mapping>& mappings =
-      mappings_[{std::string(host_of(*event.stream)), pid_of(event, IdentityFields(*event.type))}];
+      mappings_[identities_.of(event, IdentityFields(*event.type)).key];
   const auto latest = std::find_if(mappings.rbegin(), mappings.rend(),
                                    [&](const Mapping& mapping) { return mapping.base == base; });
   const LoaderEvent kind = loader_event(*event.type);
@@ -96,7 +96,7 @@ Symbols::Answer Symbols::find(const Process& process, std::uint64_t address, rea
                               bool is_return_address) {
   read_mappings();
   Answer answer;
-  const auto found = mappings_.find({process.host, process.pid});
+  const auto found = mappings_.find(process.key);
   if (found == mappings_.end()) {
     return answer;
   }

@@ -23,7 +23,7 @@ class Symbols {
     reader::TimeRange holds;
   };
 
-  explicit Symbols(Source& source) : source_(source) {}
+  explicit Symbols(Source& source) : source_(source), identities_(*source.traces) {}
 
   /// Whether the trace says where any object was loaded.
   bool has_objects();
@@ -54,8 +54,9 @@ class Symbols {
 
   Source& source_;
   bool has_read_ = false;
-  /// By host and pid, in order of time.
-  std::map<std::pair<std::string, std::int64_t>, std::vector<Mapping>> mappings_;
+  Identities identities_;
+  /// In order of time.
+  std::map<ProcessKey, std::vector<Mapping>> mappings_;
   /// By path and build id.
   std::map<std::pair<std::string, std::string>, Object> objects_;
 };

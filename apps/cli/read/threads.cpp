@@ -3,20 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "apps/cli/read/source.hpp"
 #include "protocol/ctf/edition.hpp"
 
 namespace ringtail::reading {
 namespace {
-
-const reader::Field* find_id(const reader::EventClass& type, std::string_view name,
-                             std::string_view kernel_name) {
-  const reader::Field* field = type.find_context(name);
-  field = field != nullptr ? field : type.find_context(kernel_name);
-  return field != nullptr && field->type->kind == reader::Kind::integer ? field : nullptr;
-}
 
 std::string name_and_id(const std::string& name, std::string_view noun, std::int64_t id) {
   if (id == kUnknownId) {
@@ -29,37 +21,6 @@ std::string name_and_id(const std::string& name, std::string_view noun, std::int
 
 std::string Process::label() const { return name_and_id(name, "process", pid); }
 std::string Thread::label() const { return name_and_id(name, "thread", tid); }
-
-IdentityFields::IdentityFields(const reader::EventClass& type)
-    : pid(find_id(type, "vpid", "pid")),
-      tid(find_id(type, "vtid", "tid")),
-      name(type.find_context("procname")) {
-  name = name != nullptr && name->type->is_string() ? name : nullptr;
-  for (const reader::Field* field : {pid, tid, name}) {
-    if (field != nullptr) {
-      first = first == nullptr ? field : std::min(first, field);
-    }
-  }
-  const auto is_id = [](const reader::Field* field) {
-    return field != nullptr && field->type->bits == 32 && field->type->alignment == 8;
-  };
-  // The bytes are compared with those of other classes, so the order must always be the same.
-  is_usual = is_id(pid) && is_id(tid) && name != nullptr &&
-             name->type->kind == reader::Kind::array && name->type->length == 16 &&
-             pid->scope != reader::Scope::packet_context && pid->anchor == name->anchor &&
-             tid->anchor == name->anchor && tid->offset == pid->offset + 32 &&
-             name->offset == pid->offset + 64;
-}
-
-std::int64_t pid_of(const reader::Event& event, const IdentityFields& fields) {
-  if (fields.pid != nullptr) {
-    return static_cast<std::int64_t>(event[*fields.pid].integer());
-  }
-  const std::string_view text = event.stream->trace->metadata->env("vpid");
-  std::int64_t pid = kUnknownId;
-  std::from_chars(text.data(), text.data() + text.size(), pid);
-  return pid;
-}
 
 bool Threads::has_several_hosts() const {
   return std::ranges::any_of(processes_,
@@ -75,10 +36,16 @@ Thread& Threads::look_up(const reader::Event& event, const IdentityFields& field
     return field != nullptr ? static_cast<std::int64_t>(event[*field].integer()) : kUnknownId;
   };
   const std::int64_t tid = id(fields.tid);
-  if (const std::int64_t pid = id(fields.pid);
-      recent.thread == nullptr || recent.thread->tid != tid || recent.pid != pid) {
-    recent.thread = &find_or_add(*event.stream, pid_of(event, fields), tid);
+  if (const std::int64_t pid = id(fields.pid); recent.thread == nullptr ||
+                                               recent.thread->tid != tid || recent.pid != pid ||
+                                               !recent.suits(event) || recent.depends_on_more) {
+    const Identity identity = identities_.of(event, fields);
+    recent.thread = &find_or_add(event, identity, tid);
     recent.pid = pid;
+    recent.space = event.type->space;
+    recent.holds = pid == kUnknownId ? recent.thread->process->holds : identity.holds;
+    recent.next_name = identity.next_name;
+    recent.depends_on_more = identity.depends_on_more;
   }
   Thread& thread = *recent.thread;
   if (fields.first == nullptr) {
@@ -92,6 +59,9 @@ Thread& Threads::look_up(const reader::Event& event, const IdentityFields& field
     return thread;
   }
   const std::string_view name = event[*fields.name].text();
+  if (!name.empty() && name == recent.next_name) {
+    return thread;
+  }
   if (tid != kUnknownId && (event.time >= thread.named_at || thread.name.empty())) {
     thread.named_at = event.time;
     if (thread.name != name) {
@@ -119,7 +89,10 @@ std::size_t Threads::first_of_ring(const reader::Stream& stream) {
       .first->second;
 }
 
-Thread& Threads::find_or_add(const reader::Stream& stream, std::int64_t pid, std::int64_t tid) {
+Thread& Threads::find_or_add(const reader::Event& event, const Identity& identity,
+                             std::int64_t tid) {
+  const reader::Stream& stream = *event.stream;
+  const bool has_pid = identity.key.pid != kUnknownId;
   const bool is_stream = tid == kUnknownId;
   const std::string& path = stream.files.front().path;
   const std::string file = path.substr(path.rfind('/') + 1);
@@ -128,23 +101,31 @@ Thread& Threads::find_or_add(const reader::Stream& stream, std::int64_t pid, std
   // Kernel events may have a thread id alone, and are then of whichever process has that thread.
   for (auto known = namesakes.rbegin(); known != namesakes.rend(); ++known) {
     Thread& thread = **known;
-    if (!is_stream && thread.process->pid == kUnknownId) {
-      thread.process = pid == kUnknownId ? thread.process : &process(stream, pid);
+    const bool may_be_it = !is_stream && thread.process->space == identity.space;
+    if (may_be_it && has_pid && thread.process->pid == kUnknownId) {
+      thread.process = &process(stream, identity);
     }
-    if (thread.process->pid == pid || (!is_stream && pid == kUnknownId)) {
+    const reader::TimeRange& life = thread.process->holds;
+    if (thread.process->key == identity.key ||
+        (may_be_it && !has_pid && event.time >= life.begin && event.time <= life.end)) {
       return thread;
     }
   }
-  threads_.push_back({threads_.size(), &process(stream, pid), tid, is_stream ? file : ""});
+  threads_.push_back({.index = threads_.size(),
+                      .process = &process(stream, identity),
+                      .tid = tid,
+                      .name = is_stream ? file : "",
+                      .namesakes = &namesakes});
   return *namesakes.emplace_back(&threads_.back());
 }
 
-Process& Threads::process(const reader::Stream& stream, std::int64_t pid) {
-  const std::string host(host_of(stream));
-  Process*& known = by_pid_[{host, pid}];
+Process& Threads::process(const reader::Stream& stream, const Identity& identity) {
+  const ProcessKey& key = identity.key;
+  Process*& known = by_key_[key];
   if (known == nullptr) {
     const std::string name(stream.trace->metadata->env("procname"));
-    processes_.push_back({processes_.size(), host, pid, name, !name.empty()});
+    processes_.push_back({processes_.size(), std::string(key.host), key.pid, name, !name.empty(),
+                          key, identity.space, identity.holds});
     known = &processes_.back();
   }
   return *known;

@@ -113,7 +113,8 @@ class TimelineCollector {
       result_.lanes.push_back(rows[row].subject);
     }
     std::ranges::sort(result_.lanes, {}, [](const Thread* thread) {
-      return std::tie(thread->process->host, thread->process->pid, thread->tid, thread->index);
+      return std::tie(thread->process->host, thread->process->pid, thread->process->index,
+                      thread->tid, thread->index);
     });
     lane_of_thread_.assign(statistics_.threads.all().size(), kNoPlace);
     for (std::uint32_t lane = 0; lane < result_.lanes.size(); ++lane) {

@@ -95,7 +95,8 @@ void append_payload_text(TextBuffer& out, const reader::Event& event, std::size_
   const std::size_t start = out.size();
   for (const reader::Field& field : event.type->fields) {
     if (field.scope == reader::Scope::payload && out.size() - start <= most) {
-      out << (out.size() == start ? "" : ", ") << field.name() << " = ";
+      append_printable(out << (out.size() == start ? "" : ", "), field.name());
+      out << " = ";
       append_value_text(out, event[field], true);
     }
   }

@@ -1,5 +1,6 @@
 ringtail_library(reader
   SOURCES binding.cpp lexer.cpp metadata.cpp metadata_packets.cpp packet_file.cpp packet_index.cpp
-          plan.cpp stream_cursor.cpp trace_reader.cpp trace_set.cpp type_parser.cpp value.cpp
+          plan.cpp process_index.cpp remark_parser.cpp shortcoming.cpp stream_cursor.cpp
+          trace_reader.cpp trace_set.cpp type_parser.cpp value.cpp
   USES ringtail_base)
 ringtail_hot(ringtail_reader)

@@ -9,6 +9,7 @@
 #include "protocol/ctf/reader/lexer.hpp"
 #include "protocol/ctf/reader/limits.hpp"
 #include "protocol/ctf/reader/metadata_packets.hpp"
+#include "protocol/ctf/reader/remark_parser.hpp"
 #include "protocol/ctf/reader/type_parser.hpp"
 
 namespace ringtail::reader {
@@ -201,6 +202,7 @@ Result<std::unique_ptr<Metadata>> parse_metadata(std::string_view file) {
     return fail(ErrorCode::malformed, "no trace block gives the byte order");
   }
   RINGTAIL_TRY(bind_metadata(*metadata));
+  apply_remarks(text, *metadata);
   return metadata;
 }
 

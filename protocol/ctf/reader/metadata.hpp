@@ -13,6 +13,7 @@
 
 #include "protocol/base/error.hpp"
 #include "protocol/ctf/reader/plan.hpp"
+#include "protocol/ctf/reader/process_index.hpp"
 
 namespace ringtail::reader {
 
@@ -42,6 +43,8 @@ struct EventClass {
   std::string name;
   std::uint64_t id = 0;
   std::optional<std::uint64_t> stream_id;
+  /// Of the process and thread ids of its events; see remarks.hpp.
+  std::uint32_t space = 0;
   const StreamClass* stream = nullptr;
   std::optional<Type> context;
   std::optional<Type> payload;
@@ -92,6 +95,7 @@ struct Metadata {
   std::optional<Type> packet_header;
   std::map<std::uint64_t, StreamClass> streams;
   std::deque<EventClass> events;
+  ProcessIndex processes;
   /// What a decoder must have room for.
   std::size_t slot_count = 0;
   std::size_t anchor_count = 1;

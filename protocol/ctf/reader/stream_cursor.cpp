@@ -249,6 +249,12 @@ bool StreamCursor::read_next_packet() {
       next_packet_ = following.facts.offset;
     }
   }
+  // After a power cut a file can have its full size, and yet the filler that a packet replaced.
+  if (event_.stream->trace->is_sealed && facts.first_event == facts.content_end &&
+      facts.size * 8 >= 2 * facts.first_event &&
+      !has_changed(event_.stream->files[next_file_ - 1])) {
+    report_damage(facts.offset, "a packet never reached the disk");
+  }
   report_progress(facts.offset);
   use_stream_class();
   return true;

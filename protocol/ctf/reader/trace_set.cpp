@@ -56,7 +56,7 @@ class TraceSet::Finder {
         }
       } else if (S_ISREG(status.st_mode) && name == "metadata") {
         has_metadata = true;
-      } else if (S_ISREG(status.st_mode) && status.st_size > 0 && !name.starts_with("metadata.")) {
+      } else if (S_ISREG(status.st_mode) && status.st_size > 0 && names_a_stream_file(name)) {
         file.size = static_cast<std::uint64_t>(status.st_size);
         file.modified = modification_time(status);
         files.push_back(std::move(file));
@@ -64,7 +64,7 @@ class TraceSet::Finder {
     }
     if (has_metadata) {
       // Sizes were taken first: metadata that is read later describes all that they cover.
-      add_directory(prefix + "metadata", (anchor.empty() ? prefix : anchor) + "metadata", files);
+      add_directory(directory, prefix + "metadata", anchor.empty() ? prefix : anchor, files);
     }
     return {};
   }
@@ -72,6 +72,9 @@ class TraceSet::Finder {
   const std::optional<Error>& first_error() const { return first_error_; }
 
   void gather_streams() {
+    if (!emptied_.empty() && std::ranges::any_of(set_.traces_, &Trace::is_marked)) {
+      note({emptied_, "its files are empty"});
+    }
     for (auto& [key, found] : traces_) {
       Trace& trace = *found.trace;
       set_.adopt(trace.metadata);
@@ -89,6 +92,11 @@ class TraceSet::Finder {
         std::ranges::sort(files, {}, [](const StreamFile& file) {
           return std::tie(file.begin, file.sequence, file.path);
         });
+        if (trace.is_marked && files.front().sequence != 0) {
+          const std::string& path = files.front().path;
+          note({path.substr(0, path.rfind('/')),
+                "its oldest files have been overwritten or removed"});
+        }
         set_.streams_.push_back({set_.streams_.size(),
                                  &trace,
                                  std::move(files),
@@ -103,7 +111,18 @@ class TraceSet::Finder {
   struct Found {
     Trace* trace = nullptr;
     std::vector<StreamFile> files;
+    /// Of the trace's metadata, without its mark and seal.
+    std::size_t text_size = 0;
   };
+
+  void note(Shortcoming found) {
+    constexpr std::size_t kMostReasons = 16;
+    std::vector<Shortcoming>& known = set_.shortcomings_;
+    if (known.size() < kMostReasons &&
+        std::ranges::count(known, found.reason, &Shortcoming::reason) == 0) {
+      known.push_back(std::move(found));
+    }
+  }
 
   /// For a trace that is not yet archived, a prefix that follows its directory if that is moved.
   std::string anchor_of(const std::string& directory) {
@@ -120,14 +139,17 @@ class TraceSet::Finder {
     return anchor;
   }
 
-  void add_directory(const std::string& path, const std::string& location,
-                     const std::vector<StreamFile>& files) {
-    auto text = read_file(location, kMaxMetadataBytes);
+  /// `path` is that of its metadata, and `location` the prefix that leads to its files.
+  void add_directory(const std::string& directory, const std::string& path,
+                     const std::string& location, const std::vector<StreamFile>& files) {
+    const auto text = read_file(location + "metadata", kMaxMetadataBytes);
     if (text && text->empty() && files.empty()) {
+      emptied_ = directory;
       return;  // LTTng creates the file before it has anything to say.
     }
-    if (!text || !last_metadata_ || *text != last_text_) {
-      auto parsed = text ? parse_metadata(*text) : fail(text.error());
+    const MarkedMetadata marked(text ? *text : std::string_view());
+    if (!text || !last_metadata_ || marked.text != last_text_) {
+      auto parsed = text ? parse_metadata(marked.text) : fail(text.error());
       if (!parsed) {
         set_.damage_.push_back({path, 0, parsed.error().message});
         first_error_ = first_error_.value_or(
@@ -135,15 +157,30 @@ class TraceSet::Finder {
         return;
       }
       last_metadata_ = std::move(*parsed);
-      last_text_ = std::move(*text);
+      last_text_ = marked.text;
     }
     Found& found = traces_[{std::string(last_metadata_->identity()),
                             last_metadata_->uuid.empty() ? path : ""}];
     if (found.trace == nullptr) {
-      found.trace = &set_.traces_.emplace_back();
+      found.trace = &set_.traces_.emplace_back(Trace{.is_sealed = true});
     }
-    if (last_text_.size() >= found.trace->metadata_size) {
-      *found.trace = {path, last_text_.size(), last_metadata_};
+    Trace& trace = *found.trace;
+    if (last_text_.size() >= found.text_size) {
+      found.text_size = last_text_.size();
+      trace.metadata_path = path;
+      trace.metadata_size = text->size();
+      trace.metadata = last_metadata_;
+    }
+    std::uint64_t bytes = 0;
+    for (const StreamFile& file : files) {
+      bytes += file.size;
+    }
+    std::optional<Shortcoming> shortcoming = check_seal(location, marked, bytes);
+    trace.is_marked |= marked.is_marked;
+    trace.is_sealed &= marked.is_marked && !shortcoming;
+    if (shortcoming) {
+      shortcoming->path = directory;
+      note(std::move(*shortcoming));
     }
     found.files.insert(found.files.end(), files.begin(), files.end());
   }
@@ -171,6 +208,8 @@ class TraceSet::Finder {
   std::string last_text_;
   std::shared_ptr<Metadata> last_metadata_;
   std::optional<Error> first_error_;
+  /// A directory with no bytes in its metadata or its streams, as a power cut can leave.
+  std::string emptied_;
 };
 
 Result<std::unique_ptr<TraceSet>> TraceSet::open(const std::vector<std::string>& paths) {
@@ -206,7 +245,7 @@ void TraceSet::refresh(Trace& trace) {
   }
   if (const auto text = read_file(trace.metadata_path, kMaxMetadataBytes)) {
     trace.metadata_size = text->size();
-    if (auto parsed = parse_metadata(*text)) {
+    if (auto parsed = parse_metadata(MarkedMetadata(*text).text)) {
       trace.metadata = std::move(*parsed);
       adopt(trace.metadata);
     }

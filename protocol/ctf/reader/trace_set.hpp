@@ -10,6 +10,7 @@
 
 #include "protocol/base/unique_fd.hpp"
 #include "protocol/ctf/reader/metadata.hpp"
+#include "protocol/ctf/reader/shortcoming.hpp"
 
 namespace ringtail::reader {
 
@@ -26,6 +27,9 @@ struct Trace {
   std::string metadata_path;
   std::size_t metadata_size = 0;
   std::shared_ptr<Metadata> metadata;
+  /// Whether its writer says if it is whole, and whether it says so of each of its directories.
+  bool is_marked = false;
+  bool is_sealed = false;
 };
 
 struct StreamFile {
@@ -68,6 +72,9 @@ class TraceSet {
   const std::vector<const EventClass*>& event_classes() const { return event_classes_; }
   /// What was found to be unreadable while opening.
   const std::vector<Damage>& damage() const { return damage_; }
+  /// The first trace with each reason to be incomplete.
+  const std::vector<Shortcoming>& shortcomings() const { return shortcomings_; }
+  const std::deque<Trace>& traces() const { return traces_; }
   /// The size of all stream files.
   std::uint64_t bytes() const { return bytes_; }
 
@@ -85,6 +92,7 @@ class TraceSet {
   std::vector<std::shared_ptr<Metadata>> adopted_;
   std::vector<const EventClass*> event_classes_;
   std::vector<Damage> damage_;
+  std::vector<Shortcoming> shortcomings_;
   std::uint64_t bytes_ = 0;
 };
 

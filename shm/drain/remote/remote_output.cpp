@@ -95,7 +95,8 @@ std::unique_ptr<drain::PacketSink> RemoteOutput::open(const drain::SinkSpec& spe
 
 Result<std::string> RemoteOutput::archive(const std::string& name,
                                           const RotationSchedule& schedule) {
-  RINGTAIL_TRY(shared_->sender->send(shared_->small_limit(), stream::Archive{name, schedule}));
+  RINGTAIL_TRY(
+      shared_->sender->send(shared_->small_limit(), stream::Archive{name, schedule, flaw()}));
   shared_->traces.clear();
   return shared_->sender->location_of(name);
 }
@@ -114,6 +115,16 @@ void RemoteOutput::set_active(bool active) {
   if (active != std::exchange(active_, active)) {
     next_pulse_ = pending_watermark_ = 0;
     shared_->sender->set_active(active);
+  }
+  if (active && std::exchange(is_sealed_, false)) {
+    std::ignore = shared_->sender->send(SIZE_MAX, stream::Watermark{});
+  }
+}
+
+void RemoteOutput::seal() {
+  if (shared_->makes_files || live_period_ns_ != 0) {
+    is_sealed_ = true;
+    std::ignore = shared_->sender->send(SIZE_MAX, stream::Watermark{monotonic_ns(), true, flaw()});
   }
 }
 
@@ -140,9 +151,7 @@ std::uint64_t RemoteOutput::service(std::uint64_t now, const std::function<void(
 std::function<void()> RemoteOutput::begin_settling(Settle how) {
   Sender& sender = *shared_->sender;
   if (how == Settle::finish) {
-    std::ignore = sender.send(SIZE_MAX, stream::End{});
-  } else if (how == Settle::flush && live_period_ns_ != 0 && !active_) {
-    std::ignore = sender.send(SIZE_MAX, stream::Watermark{monotonic_ns()});
+    std::ignore = sender.send(SIZE_MAX, stream::End{flaw()});
   }
   return how == Settle::nothing ? nullptr : sender.flush();
 }

@@ -31,6 +31,7 @@ class RemoteOutput : public drain::Output {
   void remove_empty_trace(const std::string& path) override;
   void forget_trace(const std::string& path) override { shared_->traces.erase(path); }
   void set_active(bool active) override;
+  void seal() override;
   std::uint64_t service(std::uint64_t now, const std::function<void()>& flush_rings) override;
   std::function<void()> begin_settling(Settle how) override;
   drain::Shortfall settle(Settle how) override;
@@ -56,6 +57,7 @@ class RemoteOutput : public drain::Output {
   std::shared_ptr<Shared> shared_;
   std::uint64_t live_period_ns_;
   bool active_ = false;
+  bool is_sealed_ = false;
   std::uint64_t next_pulse_ = 0;
   /// If not 0, the watermark that the next flush will justify.
   std::uint64_t pending_watermark_ = 0;

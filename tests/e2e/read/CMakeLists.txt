@@ -12,9 +12,14 @@ set_target_properties(read_lttng_workload PROPERTIES C_EXTENSIONS ON UNITY_BUILD
 add_executable(read_workload workload.cpp)
 target_link_libraries(read_workload PRIVATE Ringtail::tracer Threads::Threads)
 
+add_executable(read_steps steps.c)
+target_link_libraries(read_steps PRIVATE Ringtail::tracer)
+set_target_properties(read_steps PROPERTIES C_EXTENSIONS ON)
+
 ringtail_test(read
-  SOURCES export_test.cpp figures_test.cpp lttng_test.cpp random_trace_test.cpp
-          recorded_test.cpp report_test.cpp stats_test.cpp view_test.cpp ../compat/lttng_peer.cpp
+  SOURCES completeness_test.cpp export_test.cpp figures_test.cpp identity_test.cpp lttng_test.cpp
+          random_trace_test.cpp recorded_test.cpp report_test.cpp stats_test.cpp view_test.cpp
+          ../compat/lttng_peer.cpp
   USES ringtail_reading
-  NEEDS ringtail_cli ringtaild read_lttng_workload read_workload
+  NEEDS ringtail_cli ringtaild ringtail_preload read_lttng_workload read_steps read_workload
   LABEL e2e)

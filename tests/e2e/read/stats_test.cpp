@@ -162,6 +162,20 @@ TEST_F(StatsTest, FollowsEachProcessesHeap) {
   EXPECT_EQ(heaps[1]["unfreed_bytes"], 7);
 }
 
+TEST_F(StatsTest, KeepsABlockThatTookTheAddressOfAnotherThreadsRealloc) {
+  const unsigned allocate = trace.declare("lttng_ust_libc:malloc", "u64 _size; x64 _ptr;");
+  const unsigned resize =
+      trace.declare("lttng_ust_libc:realloc", "x64 _in_ptr; u64 _size; x64 _ptr;");
+  trace.stream().event(allocate, 1).u64(100).u64(0xa0);
+  trace.stream().event(allocate, 2, {10, 11}).u64(7).u64(0xa0);
+  trace.stream().event(resize, 3).u64(0xa0).u64(1000).u64(0xb0);
+  EXPECT_THAT(stats()["warnings"].dump(), HasSubstr("'lttng_ust_libc:free' was not recorded"));
+  EXPECT_TRUE(stats()["heaps"].empty());
+
+  trace.declare("lttng_ust_libc:free", "x64 _ptr;");
+  EXPECT_EQ(stats()["heaps"][0]["unfreed_bytes"], 1007);
+}
+
 TEST_F(StatsTest, CountsWhatIsWholeInACutTrace) {
   EXPECT_EQ(stats()["count"], 0);
   write_jobs();

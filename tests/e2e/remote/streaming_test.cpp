@@ -1,6 +1,7 @@
 #include <lttng/lttng.h>
 
 #include "tests/e2e/remote/remote_test.hpp"
+#include "tests/support/completeness.hpp"
 
 namespace ringtail::test {
 namespace {
@@ -34,6 +35,44 @@ TEST_F(Streaming, StoresEachHostsTraceAndNeverOverwritesOne) {
   ok({"create", "unused", "--set-url", control_.url()});
   ok({"destroy"});
   EXPECT_THAT(list_directory(stored() + "/" + host()).value(), ElementsAre("nightly", "nightly-2"));
+}
+
+TEST_F(Streaming, ARelaysTraceSaysWhetherItIsWhole) {
+  start_relay();
+  start_streaming({"--set-url", control_.url() + "/t"});
+  const std::string trace = stored() + "/" + host() + "/t";
+  const auto record_and_stop = [&] {
+    play({"count 3"});
+    ok({"stop"});
+    return completeness_of(*this, trace);
+  };
+  EXPECT_EQ(record_and_stop(), "whole");
+  ok({"start"});
+  EXPECT_TRUE(eventually([&] { return completeness_of(*this, trace) != "whole"; }));
+  kill_relay();
+  start_relay();
+  EXPECT_EQ(record_and_stop(), "whole");
+
+  ok({"start"});
+  kill_daemon();
+  start_daemon();
+  EXPECT_THAT(record_and_stop(), HasSubstr("the daemon was killed"));
+  ok({"clear"});
+  ok({"start"});
+  EXPECT_EQ(record_and_stop(), "whole");
+
+  // As if the relay had last written before this boot.
+  kill_relay();
+  ASSERT_EQ(run({"touch", "-d", "@1", trace + "/.ringtail-relay"}).status, 0);
+  start_relay();
+  ok({"start"});
+  play({"count 3"});
+  ok({"rotate"});
+  play({"count 3"});
+  ok({"destroy"});
+  const Lines chunks = list_directory(trace + "/archives").value();
+  EXPECT_THAT(completeness_of(*this, trace + "/archives/" + chunks.at(0)), HasSubstr("went down"));
+  EXPECT_EQ(completeness_of(*this, trace + "/archives/" + chunks.at(1)), "whole");
 }
 
 TEST_F(Streaming, AnUnreachableRelayOrABadUrlCreatesNothing) {

@@ -36,6 +36,50 @@ TEST_F(Catalogs, GiveAnEventANewIdForOtherContexts) {
   EXPECT_EQ(catalog.event_id(owner, 0, first, {}), 0U);
 }
 
+/// Process 1 of a namespace of its own, whose pid is one that Linux does not give out.
+Registration contained(std::uint64_t number) {
+  return {{.vpid = 1, .instance = number, .pid = INT32_MAX}, number};
+}
+
+TEST_F(Catalogs, NeedOnlyAsManyIdSpacesAsNamespacesLiveAtOnce) {
+  EXPECT_EQ(catalog.space_of(owner, contained(1), 10), 1U);
+  for (std::uint64_t number = 2; number < 1000; ++number) {
+    ASSERT_EQ(catalog.space_of(owner, contained(number), 10 * number), 2U);
+    catalog.namesakes().release(number);
+  }
+  EXPECT_EQ(catalog.space_of(owner, {{.vpid = 2, .instance = 5000, .pid = 9}, 1}, 20'000), 1U);
+  EXPECT_NE(catalog.event_id(owner, 0, first, {}, 1), catalog.event_id(owner, 0, first, {}, 2));
+
+  const auto metadata = [](const Catalog& of) { return of.traces().at(0)->metadata(); };
+  Catalog restored{{}};
+  ASSERT_TRUE(restored.replay(catalog.compact(), config));
+  EXPECT_EQ(metadata(restored), metadata(catalog));
+
+  // An ended process may still have events in the chunk after the one in which it ended.
+  catalog.archive_finished();
+  EXPECT_NE(metadata(catalog).find("process 2 1 9990 "), std::string::npos);
+  catalog.archive_finished();
+  EXPECT_EQ(metadata(catalog).find("process 2 "), std::string::npos);
+  EXPECT_NE(metadata(catalog).find("process 1 1 0 "), std::string::npos);
+}
+
+TEST_F(Catalogs, SayNothingOfAProcessUntilItsPidIsUsedAgain) {
+  catalog.take_journal();
+  const std::shared_ptr<Trace> trace = catalog.traces().at(0);
+  const std::uint64_t version = trace->version();
+  EXPECT_EQ(catalog.space_of(owner, {{.vpid = 5, .instance = 1, .pid = 5}}, 10), 0U);
+  EXPECT_EQ(catalog.take_journal(), "");
+  EXPECT_EQ(trace->version(), version);
+
+  constexpr std::uint64_t kUses = 20'000;
+  for (std::uint64_t instance = 2; instance <= kUses; ++instance) {
+    ASSERT_EQ(catalog.space_of(owner, {{.vpid = 5, .instance = instance, .pid = 5}}, instance), 0U);
+  }
+  // Large metadata is not written anew for each.
+  EXPECT_LT(trace->version(), kUses / 10);
+  EXPECT_NE(trace->metadata().find("process 0 5 20000 "), std::string::npos);
+}
+
 TEST_F(Catalogs, AreRebuiltFromTheWholeFactsOfACutJournal) {
   catalog.event_id(owner, 0, first, {});
   const std::string whole = catalog.take_journal();

@@ -1,0 +1,44 @@
+#pragma once
+
+// What Ringtail's metadata says that CTF 1.8 has no words for. Each remark is a line of comment,
+// which other readers pass over:
+//
+//   // ringtail: field STREAM EVENT PLACE "NAME"    the true name of one of the event's fields
+//   // ringtail: space STREAM EVENT SPACE           the id space of the event's vpid and vtid
+//   // ringtail: process SPACE VPID SINCE INSTANCE PID "NAME"    a ProcessRemark
+//
+// Processes that live at the same time and have the same vpid are in different id spaces, each of
+// which has event ids of its own. Space 0 is the daemon's pid namespace, and gets no remark.
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "protocol/base/wire_fields.hpp"
+
+namespace ringtail {
+
+inline constexpr std::string_view kRemarkOpening = "\n// ringtail: ";
+
+/// From `since` on, `vpid` in `space` is this process. The first to have a vpid in space 0 needs
+/// none. One with a vpid of 0 says that the oldest remarks have been left out.
+struct ProcessRemark {
+  std::uint32_t space = 0;
+  std::int32_t vpid = 0;
+  /// On the trace's clock; 0 for the first process to have the vpid.
+  std::uint64_t since = 0;
+  /// As in app::Hello, so `exec` begins another process.
+  std::uint64_t instance = 0;
+  /// As the daemon sees it; 0 if it cannot.
+  std::int32_t pid = 0;
+  std::string name;
+  RINGTAIL_WIRE(space, vpid, since, instance, pid, name)
+};
+
+/// The remarks on processes come last, and are the only part that does not just grow.
+inline std::string_view without_process_remarks(std::string_view metadata) {
+  const std::size_t first = metadata.find(std::string(kRemarkOpening) + "process ");
+  return first == std::string_view::npos ? metadata : metadata.substr(0, first + 1);
+}
+
+}  // namespace ringtail
