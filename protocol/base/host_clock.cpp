@@ -92,11 +92,12 @@ bool learn_clock_offset() {
   return false;
 }
 
-void deduce_clock_offset(std::uint64_t host_ns) {
-  // Less than this is the time between the two readings.
-  constexpr std::int64_t kLeastOffsetNs = 100'000'000;
-  if (std::abs(static_cast<std::int64_t>(monotonic_ns() - host_ns)) >= kLeastOffsetNs) {
-    clock_offset = static_cast<std::int64_t>(local_monotonic_ns() - host_ns);
+void deduce_clock_offset(std::uint64_t local_ns, std::uint64_t host_ns) {
+  // Less than this is an error of the readings, and the offset that is known is more exact.
+  constexpr std::int64_t kLeastChangeNs = 1'000'000;
+  const auto offset = static_cast<std::int64_t>(local_ns - host_ns);
+  if (std::abs(offset - static_cast<std::int64_t>(known_clock_offset())) >= kLeastChangeNs) {
+    clock_offset = offset;
   }
 }
 

@@ -22,7 +22,7 @@ timespec local_deadline(std::uint64_t host_ns);
 /// if it does not say: it is absent, or speaks of a namespace that only children will be in.
 bool learn_clock_offset();
 
-/// For a process that knows the host's time by other means.
-void deduce_clock_offset(std::uint64_t host_ns);
+/// For a process that has read both clocks at one moment, give or take some microseconds.
+void deduce_clock_offset(std::uint64_t local_ns, std::uint64_t host_ns);
 
 }  // namespace ringtail

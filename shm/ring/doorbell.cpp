@@ -6,6 +6,7 @@
 
 #include "protocol/base/host_clock.hpp"
 #include "protocol/base/system.hpp"
+#include "shm/ring/forbidden_calls.hpp"
 
 namespace ringtail::ring {
 
@@ -13,7 +14,9 @@ void Doorbell::ring(Ringer as) noexcept {
   const KeepErrno keep_errno;
   // Release: whoever sees the new count also sees what was done before the ring.
   count.fetch_add(1, std::memory_order_release);
-  ::syscall(SYS_futex, &count, FUTEX_WAKE_BITSET, INT32_MAX, nullptr, nullptr, as);
+  if (!system_calls_are_forbidden.load(std::memory_order_relaxed)) {
+    ::syscall(SYS_futex, &count, FUTEX_WAKE_BITSET, INT32_MAX, nullptr, nullptr, as);
+  }
 }
 
 void Doorbell::wait(std::uint32_t seen, std::optional<std::uint64_t> deadline_ns, Ringer awaited) {

@@ -7,6 +7,8 @@
 #include <cstring>
 #include <ctime>
 
+#include "shm/ring/forbidden_calls.hpp"
+
 namespace ringtail::ring {
 namespace {
 
@@ -157,7 +159,7 @@ void Writer::count_loss(Word& counter) const {
 }
 
 bool Writer::wait_for_room(std::uint32_t ring, std::uint64_t& deadline_ns) const {
-  const std::int64_t timeout_us = options_.blocking_timeout_us;
+  const std::int64_t timeout_us = system_calls_are_forbidden ? 0 : options_.blocking_timeout_us;
   if (timeout_us > 0 && deadline_ns == 0) {
     deadline_ns = monotonic_ns() + static_cast<std::uint64_t>(timeout_us) * 1000;
   }

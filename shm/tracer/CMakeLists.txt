@@ -1,17 +1,25 @@
 # From a call site to a ring. It is apart from the rest of libringtail so that tests can drive it.
 add_library(ringtail_recording OBJECT
-  arming.cpp context_values.cpp emit.cpp mapped_buffer.cpp perf_counters.cpp record.cpp
-  short_cuts.cpp site_shape.cpp thread_state.cpp)
+  arming.cpp context_values.cpp emit.cpp guest.cpp mapped_buffer.cpp perf_counters.cpp rcu.cpp
+  record.cpp seccomp_filter.cpp short_cuts.cpp site_shape.cpp thread_state.cpp
+  unlocked_memory.cpp)
 target_include_directories(ringtail_recording PUBLIC include)
 target_link_libraries(ringtail_recording PUBLIC
   ringtail_ring ringtail_rules_runtime PkgConfig::URCU Threads::Threads)
 ringtail_hot(ringtail_recording)
 # Any other model reaches thread-local data through a call that may allocate.
 target_compile_options(ringtail_recording PUBLIC -ftls-model=initial-exec)
+include(CheckCXXCompilerFlag)
+# With descriptors, glibc gives liburcu's data a static place too wherever it still can.
+check_cxx_compiler_flag(-mtls-dialect=gnu2 RINGTAIL_HAS_TLS_DESCRIPTORS)
+target_compile_options(ringtail_recording PRIVATE
+  $<$<BOOL:${RINGTAIL_HAS_TLS_DESCRIPTORS}>:-mtls-dialect=gnu2>)
 
 add_library(ringtail_tracer SHARED
-  callbacks_api.cpp daemon_socket.cpp guarded_fd.cpp hit_api.cpp link.cpp modules_api.cpp
-  probe_api.cpp probe_table.cpp registry.cpp runtime.cpp site_table.cpp)
+  callbacks_api.cpp children.cpp daemon_socket.cpp guarded_fd.cpp heap.cpp hit_api.cpp jumps.cpp
+  link.cpp link_thread.cpp main_thread.cpp memory_locking.cpp modules_api.cpp own_thread.cpp
+  parking.cpp probe_api.cpp probe_table.cpp registry.cpp rights.cpp runtime.cpp sandboxing.cpp
+  site_table.cpp wrapped_function.cpp wrappers.cpp)
 add_library(Ringtail::tracer ALIAS ringtail_tracer)
 # No search path: it needs none of our libraries, and each place to look delays a program's start.
 set_target_properties(ringtail_tracer PROPERTIES
@@ -19,7 +27,7 @@ set_target_properties(ringtail_tracer PROPERTIES
 target_include_directories(ringtail_tracer PUBLIC
   "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>"
   "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
-target_link_libraries(ringtail_tracer PRIVATE ringtail_recording)
+target_link_libraries(ringtail_tracer PRIVATE ringtail_recording ${CMAKE_DL_LIBS})
 ringtail_hot(ringtail_tracer)
 
 # nodelete: the library's thread outlives dlclose. now: no symbol is looked up in a signal handler.
@@ -31,7 +39,8 @@ if(RINGTAIL_SANITIZE)
   target_compile_options(ringtail_recording PUBLIC -fno-sanitize=alignment)
 else()
   target_link_options(ringtail_tracer PRIVATE
-    -static-libstdc++ -static-libgcc "LINKER:--exclude-libs,ALL")
+    -static-libstdc++ -static-libgcc "LINKER:--exclude-libs,ALL"
+    "LINKER:--wrap=malloc,--wrap=free,--wrap=realloc")
 endif()
 
 install(TARGETS ringtail_tracer EXPORT RingtailTargets

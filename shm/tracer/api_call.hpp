@@ -8,6 +8,7 @@
 #include "protocol/base/system.hpp"
 #include "shm/tracer/rcu.hpp"
 #include "shm/tracer/runtime.hpp"
+#include "shm/tracer/undisturbed.hpp"
 
 namespace ringtail::tracer {
 
@@ -29,6 +30,10 @@ inline int negated_errno(const Result<>& result) {
 template <class Body>
 int api_call(const Body& body) noexcept {
   const KeepErrno keep_errno;
+  if (!Runtime::is_usable()) {
+    return -EPERM;
+  }
+  const InsideLibrary inside;
   try {
     // Anything here may wait for readers, or for a thread that does.
     return in_read_section() ? -EDEADLK : negated_errno(body(Runtime::get().registry()));

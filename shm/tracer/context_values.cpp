@@ -55,7 +55,11 @@ ContextValue context_value(const ContextSource& source, const void* address) noe
     case ContextKind::cpu_id:
       return {ValueTag::signed_integer, static_cast<std::uint64_t>(::sched_getcpu()), nullptr};
     case ContextKind::perf_counter:
-      return {ValueTag::unsigned_integer, read_perf_counter(source.perf_type, source.perf_config),
+      // A guest would read its host's counter.
+      return {ValueTag::unsigned_integer,
+              is_frozen(source.kind) || this_thread.is_guest
+                  ? kCounterUnavailable
+                  : read_perf_counter(source.perf_type, source.perf_config),
               nullptr};
     default:
       return application_value(source);

@@ -5,6 +5,7 @@
 
 #include <array>
 
+#include "shm/tracer/guest.hpp"
 #include "shm/tracer/rcu.hpp"
 #include "shm/tracer/record.hpp"
 
@@ -40,13 +41,10 @@ template <class... Fields>
 [[gnu::noinline]] void emit_generally(const ringtail_site& site, Fields... fields,
                                       const void* address) noexcept {
   const Staged<Fields...> staged{fields...};
-  const ReadSection section;
-  const Route route(site);
-  if (route.kind() != Route::general) {
-    offer(route.target(route.kind()), staged.bytes(), address);
-  } else if (route.armed() != nullptr) {
-    offer_to_all(*route.armed(), staged.bytes(), address);
+  if (this_thread.sharing != Sharing::none) [[unlikely]] {
+    return emit_while_sharing(site, staged.bytes(), address);
   }
+  offer_by_route(site, staged.bytes(), address);
 }
 
 // Each of the `finish_` functions takes over a QuickSection, and leaves it.
@@ -55,7 +53,7 @@ template <auto Action, class... Fields>
 [[gnu::noinline]] void finish_with(const Target& target, Fields... fields,
                                    const void* address) noexcept {
   Action(target, Staged<Fields...>{fields...}.bytes(), address);
-  QuickSection().leave();
+  QuickSection::taken_over().leave();
 }
 
 template <class... Fields>
@@ -63,7 +61,7 @@ template <class... Fields>
                                     const void* address) noexcept {
   if (const Staged<Fields...> staged{fields...};
       staged.suits(target) && try_steps(target, staged.bytes())) [[likely]] {
-    return QuickSection().leave();
+    return QuickSection::taken_over().leave();
   }
   finish_with<record, Fields...>(target, fields..., address);
 }
@@ -76,7 +74,7 @@ using Word = std::uint64_t;
   if (target.buffer->try_held_ring(target.header, StagedWords(first, second).bytes(),
                                    std::min<std::size_t>(target.words_size, 2 * sizeof(Word))))
       [[likely]] {
-    return QuickSection().leave();
+    return QuickSection::taken_over().leave();
   }
   finish_with<record, Word, Word>(target, first, second, address);
 }

@@ -1,12 +1,19 @@
 #include "shm/tracer/guarded_fd.hpp"
 
 #include <fcntl.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 
+extern "C" [[gnu::weak, gnu::visibility("default")]] void __tsan_init();
+
 namespace ringtail::tracer {
 
-bool take_private_descriptor_table() {
+bool take_private_descriptor_table(int kept) {
+  // ThreadSanitizer knows descriptors by number, and would take ours for the program's.
+  if (__tsan_init != nullptr) {
+    return false;
+  }
   constexpr long kCloseRange = 436;
   constexpr unsigned kUnshare = 2;
 #if defined(RINGTAIL_SANITIZED)
@@ -14,12 +21,18 @@ bool take_private_descriptor_table() {
 #else
   constexpr unsigned kFirstClosed = 0;
 #endif
-  if (::syscall(kCloseRange, kFirstClosed, ~0U, kUnshare) != 0) {
+  const unsigned first_above = kept >= 0 ? kept + 1 : kFirstClosed;
+  if (::syscall(kCloseRange, first_above, ~0U, kUnshare) != 0) {
     return false;
   }
-  // Code that runs on this thread and prints, such as a malloc wrapper, must not hit our sockets.
+  if (first_above > kFirstClosed + 1) {
+    ::syscall(kCloseRange, kFirstClosed, first_above - 2, 0);
+  }
+  // Code that runs on this thread and prints, such as a state callback, must not hit our sockets.
+  // These lead nowhere, unlike a directory, by which one could leave a new root.
   for (unsigned fd = kFirstClosed; fd <= STDERR_FILENO; ++fd) {
-    ::open("/", O_PATH | O_CLOEXEC);
+    fd == 0 ? ::socket(AF_UNIX, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0)
+            : ::fcntl(0, F_DUPFD_CLOEXEC, 0);
   }
   return true;
 }

@@ -6,9 +6,10 @@
 
 namespace ringtail::tracer {
 
-/// Gives the calling thread an empty descriptor table of its own, so that the program can neither
-/// close our descriptors nor inherit them, and we cannot touch its. False if that is not allowed.
-bool take_private_descriptor_table();
+/// Gives the calling thread a descriptor table of its own, so that the program can neither close
+/// our descriptors nor inherit them, and we cannot touch its. It holds only `kept`, unless that is
+/// negative. False if that is not allowed.
+bool take_private_descriptor_table(int kept);
 
 /// A descriptor that knows its file. In a table shared with the program, which may close it and
 /// get its number again, it is used and closed only while it is still that file.
@@ -22,6 +23,13 @@ class GuardedFd {
 
   /// The descriptor, or -1 if there is none or it is no longer ours.
   int checked();
+
+  /// Gives up the descriptor, but still knows the file.
+  UniqueFd lend() { return checked() >= 0 ? std::move(fd_) : UniqueFd(); }
+
+  bool is_same_file(const GuardedFd& other) const {
+    return device_ == other.device_ && inode_ == other.inode_;
+  }
 
  private:
   UniqueFd fd_;

@@ -36,17 +36,6 @@ app::Hello introduce_process() {
           .lacks_rseq = !ring::Sequences::of_process()};
 }
 
-/// glibc grows a second thread's heap with a system call for each page, and keeps what it has
-/// grown. Blocks just below its threshold for separate mappings make a few calls do.
-void grow_heap_for(std::size_t targets) {
-  constexpr std::size_t kBlock = 120 << 10;
-  std::vector<std::unique_ptr<std::array<char, kBlock>>> blocks(
-      targets * (sizeof(Target) + 2 * sizeof(Armed)) / kBlock);
-  for (auto& block : blocks) {
-    block = std::make_unique_for_overwrite<std::array<char, kBlock>>();
-  }
-}
-
 }  // namespace
 
 std::string wake_socket_name(const Home& home, std::uint64_t instance) {
@@ -79,6 +68,26 @@ void Link::advance() {
 std::array<pollfd, 2> Link::watched() {
   const auto events = static_cast<short>(writer_.empty() ? POLLIN : POLLIN | POLLOUT);
   return {{{wake_socket_.checked(), POLLIN, 0}, {socket_.checked(), events, 0}}};
+}
+
+void Link::fall_asleep() {
+  wake_socket_ = {};
+  if (socket_.checked() < 0) {
+    return;
+  }
+  send_news();
+  // Buffers that are on their way back are named by descriptors that end with the thread.
+  if (!writer_.flush(socket_.checked()).value_or(false) && applied_ == 0 && !descriptors_.empty()) {
+    socket_ = {};
+    writer_ = {};
+  }
+}
+
+void Link::list_descriptors(std::vector<GuardedFd*>& all) {
+  all.push_back(&socket_);
+  for (auto& [id, descriptor] : descriptors_) {
+    all.push_back(&descriptor);
+  }
 }
 
 bool Link::take_wake_ups() {
@@ -201,7 +210,7 @@ void Link::apply(app::Update update) {
       }
       dumps[plan.buffer] = plan.state_dump;
       std::ranges::sort(plan.bindings, {}, &app::Binding::type);
-      grow_heap_for(plan.bindings.size());
+      mapping->set_inheritable(plan.inheritable);
       channels.push_back({std::move(plan), std::move(mapping)});
     }
   }
@@ -214,10 +223,13 @@ void Link::apply(app::Update update) {
   std::unique_lock lock(registry_.mutex);
   daemon_.channels.swap(channels);
   daemon_.lineage = std::move(update.lineage);
+  if (!registry_.knows_clock) {
+    registry_.learn_clock();
+  }
   registry_.arm_all(retired);
   if (!audience.empty()) {
     lock.unlock();
-    dump_state(registry_, audience, std::nullopt);
+    dump_state_on_own_thread(registry_, audience);
     lock.lock();
   }
   daemon_.answered = update.declared;

@@ -29,6 +29,12 @@ class Link {
   /// What to wait for before the next `advance`.
   std::array<pollfd, 2> watched();
 
+  /// Before the thread ends: sends what problems there are, and stops listening for wake-ups.
+  void fall_asleep();
+
+  /// Adds those that the next thread needs.
+  void list_descriptors(std::vector<GuardedFd*>& all);
+
  private:
   /// Whether anyone has woken us. Makes the socket for that if there is none.
   bool take_wake_ups();

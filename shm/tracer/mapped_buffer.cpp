@@ -3,7 +3,12 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
+#include <numeric>
+#include <utility>
+
+#include "shm/tracer/confinement.hpp"
 #include "shm/tracer/thread_state.hpp"
+#include "shm/tracer/unlocked_memory.hpp"
 
 namespace ringtail::tracer {
 namespace {
@@ -19,27 +24,55 @@ std::atomic<std::uint32_t> last_mapping_number;
 std::span<std::byte> reserve_thread_rings(int fd, const Geometry& geometry, std::uint32_t wanted) {
   for (; wanted > 0; wanted /= 2) {
     const std::size_t size = wanted * geometry.ring_size();
-    void* address = ::mmap(nullptr, size, PROT_NONE, MAP_SHARED, fd,
-                           static_cast<off_t>(ring::Layout(geometry).thread_data));
-    if (address != MAP_FAILED) {
+    const auto offset = static_cast<off_t>(ring::Layout(geometry).thread_data);
+    // Even these would count against the limit on locked memory.
+    void* usual = must_map_unlocked(size)
+                      ? MAP_FAILED
+                      : ::mmap(nullptr, size, PROT_NONE, MAP_SHARED, fd, offset);
+    if (std::byte* address = usual != MAP_FAILED
+                                 ? static_cast<std::byte*>(usual)
+                                 : map_unlocked(size, PROT_NONE, MAP_SHARED, fd, offset)) {
       ::madvise(address, size, MADV_DONTDUMP);
-      return {static_cast<std::byte*>(address), size};
+      return {address, size};
     }
   }
   return {};
+}
+
+Result<MappedBuffer::Memory> map_controls_and_cpu_rings(const app::Grant& grant, int fd) {
+  using Pages = ring::Mapping::Pages;
+  const std::size_t size = ring::Layout(grant.geometry).thread_data;
+  if (!must_map_unlocked(size)) {
+    if (auto usual =
+            ring::Mapping::of(fd, size, grant.preallocated ? Pages::now : Pages::on_demand)) {
+      const auto owner = std::make_shared<ring::Mapping>(std::move(*usual));
+      return MappedBuffer::Memory(owner, owner->data());
+    }
+  }
+  // Also after a failure, since the program may have locked its memory unseen.
+  if (struct stat facts{}; ::fstat(fd, &facts) != 0 || std::cmp_less(facts.st_size, size)) {
+    return fail(ErrorCode::malformed, "the shared memory is smaller than it should be");
+  }
+  std::byte* address = map_unlocked(size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+  if (address == nullptr) {
+    return fail_errno("cannot map " + std::to_string(size) + " bytes of shared memory");
+  }
+  ::madvise(address, size, MADV_DONTDUMP);
+  if (constexpr int kPopulateWrite = 23; grant.preallocated) {
+    ::madvise(address, size, kPopulateWrite);
+  }
+  return MappedBuffer::Memory(address, [size](std::byte* start) { ::munmap(start, size); });
 }
 
 }  // namespace
 
 Result<std::shared_ptr<MappedBuffer>> MappedBuffer::map(const app::Grant& grant, int buffer_fd,
                                                         int doorbell_fd, bool allows_blocking) {
-  using Pages = ring::Mapping::Pages;
   const Geometry& geometry = grant.geometry;
   RINGTAIL_TRY(validate(geometry));
-  RINGTAIL_LET(memory, ring::Mapping::of(buffer_fd, ring::Layout(geometry).thread_data,
-                                         grant.preallocated ? Pages::now : Pages::on_demand));
+  RINGTAIL_LET(memory, map_controls_and_cpu_rings(grant, buffer_fd));
   RINGTAIL_LET(doorbell, ring::Mapping::of(doorbell_fd, ring::Doorbell::kFileSize));
-  const auto& header = *reinterpret_cast<const ring::BufferHeader*>(memory.data());
+  const auto& header = *reinterpret_cast<const ring::BufferHeader*>(memory.get());
   if (header.magic != ring::kLayoutMagic) {
     return fail(ErrorCode::malformed, "another program has damaged its rings");
   }
@@ -54,13 +87,13 @@ Result<std::shared_ptr<MappedBuffer>> MappedBuffer::map(const app::Grant& grant,
                                         allows_blocking);
 }
 
-MappedBuffer::MappedBuffer(const app::Grant& grant, ring::Mapping memory, ring::Mapping doorbell,
+MappedBuffer::MappedBuffer(const app::Grant& grant, Memory memory, ring::Mapping doorbell,
                            std::span<std::byte> thread_data, bool allows_blocking)
     : memory_(std::move(memory)),
       doorbell_(std::move(doorbell)),
       thread_data_(thread_data),
       writer_(
-          {grant.geometry, memory_.data(), thread_data.data()},
+          {grant.geometry, memory_.get(), thread_data.data()},
           {.doorbell =
                grant.wakes_consumer ? reinterpret_cast<ring::Doorbell*>(doorbell_.data()) : nullptr,
            .blocking_timeout_us = allows_blocking ? grant.blocking_timeout_us : 0,
@@ -80,14 +113,19 @@ MappedBuffer::~MappedBuffer() {
 }
 
 void MappedBuffer::write(const HeaderFormat& format, std::span<ring::Segment> record) noexcept {
-  if (!writer_.recording() || (writer_.per_cpu() && writer_.write_per_cpu(format, record))) {
+  const bool is_guest = this_thread.is_guest;
+  if (!writer_.recording() ||
+      (writer_.per_cpu() && !is_guest && writer_.write_per_cpu(format, record))) {
     return;
+  }
+  if (is_guest && !is_inheritable_) {
+    return writer_.count_no_ring();
   }
   const auto write_to = [&](std::optional<std::uint32_t> ring) {
     ring ? writer_.write_per_thread(*ring, format, record) : writer_.count_no_ring();
     return ring;
   };
-  if (!writer_.per_cpu() && !this_thread.writing.load(std::memory_order_relaxed)) {
+  if (!writer_.per_cpu() && !is_guest && !this_thread.writing.load(std::memory_order_relaxed)) {
     const WritingHeldRing writing;
     write_to(held_ring());
   } else if (const std::optional<std::uint32_t> borrowed = write_to(claim())) {
@@ -118,13 +156,14 @@ std::optional<std::uint32_t> MappedBuffer::claim() noexcept {
   const auto count = static_cast<std::uint32_t>(rings_.size());
   const std::uint32_t first =
       buffer.geometry.cpu_rings > 0 && count > kSpareRings ? kSpareRings : 0;
+  // The daemon would free a guest's ring when its parent ends.
+  const std::uint32_t owner = this_thread.is_guest ? ring::kUnknownOwner : owner_.load();
   for (std::uint32_t tried = 0; tried < count; ++tried) {
     const std::uint32_t ring = (first + tried) % count;
     std::uint32_t free = 0;
     // Acquire: pairs with `release`, so the last holder's records are all there.
     if (buffer.owner(ring).load(std::memory_order_relaxed) != 0 ||
-        !buffer.owner(ring).compare_exchange_strong(free, owner_.load(),
-                                                    std::memory_order_acquire)) {
+        !buffer.owner(ring).compare_exchange_strong(free, owner, std::memory_order_acquire)) {
       continue;
     }
     if (!make_accessible(ring)) {
@@ -141,7 +180,7 @@ std::optional<std::uint32_t> MappedBuffer::claim() noexcept {
 }
 
 bool MappedBuffer::make_accessible(std::uint32_t ring) noexcept {
-  if (!rings_[ring].accessible.load()) {
+  if (!rings_[ring].accessible.load() && !may_make_no_calls()) {
     const KeepErrno keep_errno;
     const std::uint64_t size = writer_.buffer().ring_size;
     const std::uint64_t start = ring * size / ring::kRegionAlignment * ring::kRegionAlignment;
@@ -165,6 +204,37 @@ void MappedBuffer::replace_doorbell(int doorbell_fd) {
 
 void MappedBuffer::set_owner(std::int32_t pid) {
   owner_ = pid > 0 ? static_cast<std::uint32_t>(pid) : ring::kUnknownOwner;
+}
+
+bool MappedBuffer::deduce_clock() const {
+  constexpr std::uint64_t kUndisturbedNs = 10'000;
+  std::uint64_t before = 0;
+  std::uint64_t after = 0;
+  if (!ring::read_scaled_clock(*writer_.buffer().header, before)) {
+    return false;
+  }
+  const std::uint64_t local = local_monotonic_ns();
+  if (!ring::read_scaled_clock(*writer_.buffer().header, after) ||
+      after - before > kUndisturbedNs) {
+    return false;
+  }
+  deduce_clock_offset(local, std::midpoint(before, after));
+  return true;
+}
+
+std::array<std::span<std::byte>, 2> MappedBuffer::ranges() const {
+  return {std::span(memory_.get(), ring::Layout(writer_.buffer().geometry).thread_data),
+          thread_data_};
+}
+
+void MappedBuffer::prepare_for_no_calls() {
+  if (writer_.per_cpu()) {
+    for (std::uint32_t spare = 0; spare < rings_.size(); ++spare) {
+      make_accessible(spare);
+    }
+  } else {
+    held_ring();
+  }
 }
 
 void MappedBuffer::release_rings_of(std::uint32_t thread_token) {

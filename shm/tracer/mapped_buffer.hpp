@@ -20,7 +20,10 @@ class MappedBuffer {
   static Result<std::shared_ptr<MappedBuffer>> map(const app::Grant& grant, int buffer_fd,
                                                    int doorbell_fd, bool allows_blocking);
 
-  MappedBuffer(const app::Grant& grant, ring::Mapping memory, ring::Mapping doorbell,
+  /// Unmaps it when it is destroyed.
+  using Memory = std::shared_ptr<std::byte>;
+
+  MappedBuffer(const app::Grant& grant, Memory memory, ring::Mapping doorbell,
                std::span<std::byte> thread_data, bool allows_blocking);
   ~MappedBuffer();
 
@@ -46,6 +49,18 @@ class MappedBuffer {
   /// The pid under which this process claims thread rings.
   void set_owner(std::int32_t pid);
 
+  /// Whether a guest's events belong here too. If not, they are counted as lost.
+  void set_inheritable(bool is_inheritable) { is_inheritable_ = is_inheritable; }
+
+  /// Tells the host's clock from the daemon's line, for a process that has no /proc to ask.
+  bool deduce_clock() const;
+
+  /// The addresses that its rings take.
+  std::array<std::span<std::byte>, 2> ranges() const;
+
+  /// Makes now the system calls that this thread's events could need.
+  void prepare_for_no_calls();
+
   void release_rings_of(std::uint32_t thread_token);
 
   /// For a child of fork: the rings that seem to be held are its parent's.
@@ -63,12 +78,13 @@ class MappedBuffer {
   bool make_accessible(std::uint32_t ring) noexcept;
   void release(std::uint32_t ring) noexcept;
 
-  ring::Mapping memory_;
+  Memory memory_;
   ring::Mapping doorbell_;
   std::span<std::byte> thread_data_;
   ring::Writer writer_;
   std::vector<LocalRing> rings_;
   std::atomic<std::uint32_t> owner_{ring::kUnknownOwner};
+  std::atomic<bool> is_inheritable_{true};
   /// Never reused, unlike an address, so a thread's cache of held rings cannot go stale.
   std::uint32_t number_;
 };

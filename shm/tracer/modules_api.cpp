@@ -1,30 +1,13 @@
 // Call sites come and go with the executable and its libraries.
 
-#include <link.h>
-
 #include <algorithm>
 
 #include "shm/tracer/api_call.hpp"
 #include "shm/tracer/site_report.hpp"
+#include "shm/tracer/wrapped_function.hpp"
 
 namespace ringtail::tracer {
 namespace {
-
-bool is_in_executable(const void* pointer) {
-  auto address = reinterpret_cast<ElfW(Addr)>(pointer);
-  // The first object visited is the executable, and any answer but 0 ends the walk.
-  return ::dl_iterate_phdr(
-             [](dl_phdr_info* object, std::size_t, void* wanted) {
-               const ElfW(Addr) offset = *static_cast<ElfW(Addr)*>(wanted) - object->dlpi_addr;
-               const bool inside = std::any_of(
-                   object->dlpi_phdr, object->dlpi_phdr + object->dlpi_phnum,
-                   [&](const auto& part) {
-                     return part.p_type == PT_LOAD && offset - part.p_vaddr < part.p_memsz;
-                   });
-               return inside ? 1 : -1;
-             },
-             &address) > 0;
-}
 
 void add_sites(Registry& registry, const void* key, std::vector<const ringtail_event*> events) {
   const bool watched = !registry.site_watchers.empty();
@@ -38,7 +21,6 @@ void add_sites(Registry& registry, const void* key, std::vector<const ringtail_e
     Module& module = registry.table.add(key, std::move(events));
     // First, so that our thread starts and connects while this one reads.
     Runtime::get().declare();
-    // Cheaper here than on our own thread, whose heap glibc grows by one page at a time.
     const bool has_daemon = std::ranges::any_of(registry.daemons, [](const DaemonState& daemon) {
       return !daemon.channels.empty() || daemon.presence != DaemonState::Presence::absent;
     });
@@ -74,13 +56,25 @@ void remove_sites(const void* key) noexcept {
   });
 }
 
-/// The thread that calls exit runs no thread-exit handlers, and its rings are wanted by others.
-[[gnu::destructor]] void release_exiting_thread() {
-  if (Runtime* runtime = Runtime::existing();
-      runtime != nullptr && this_thread.token != 0 && !this_thread.writing.load()) {
+[[gnu::destructor]] void tidy_up_at_exit() {
+  Runtime* runtime = Runtime::for_wrapper();
+  if (runtime == nullptr) {
+    return;
+  }
+  // The thread that calls exit runs no thread-exit handlers, and its rings are wanted by others.
+  if (this_thread.token != 0 && !this_thread.writing.load()) {
     const SignalsBlocked no_handlers;
     this_thread.held = {};
     runtime->release_thread(this_thread.token);
+  }
+  bool has_news = false;
+  api_call([&](Registry& registry) {
+    has_news = registry.report_counter_failure();
+    return Result<>();
+  });
+  // The thread tells the daemon its news as it ends.
+  if (has_news || is_under_checker()) {
+    runtime->thread().stop();
   }
 }
 
@@ -97,6 +91,7 @@ void ringtail_add_module(const int32_t* begin, const int32_t* end) noexcept {
     if (const std::scoped_lock lock(registry.mutex); registry.table.add_again(begin)) {
       return {};
     }
+    route_new_objects();
     std::vector<const ringtail_event*> events;
     for (const int32_t* entry = begin; entry != end; ++entry) {
       events.push_back(

@@ -107,7 +107,8 @@ void record(const Target& target, const std::byte* staged, const void* address) 
   BlockSink sink(block, writer.has_sequences());
   if (!put_record(sink, target, staged, address)) [[unlikely]] {
     record_large(target, staged, address);
-  } else if (!(writer.per_cpu() ? writer.try_per_cpu(target.header, block.data(), sink.size())
+  } else if (this_thread.is_guest ||
+             !(writer.per_cpu() ? writer.try_per_cpu(target.header, block.data(), sink.size())
                                 : target.buffer->try_held_ring(target.header, block.data(),
                                                                sink.size()))) [[unlikely]] {
     write_block(target, block.data(), sink.size());
@@ -118,7 +119,8 @@ void offer(const Target& target, const std::byte* staged, const void* address) n
   const DumpAudience* audience = this_thread.dump;
   if (passes_filters(target, staged, address) &&
       (audience == nullptr || audience->contains(target.buffer.get())) &&
-      !(target.quick.is_usable() && is_within_reach(target, staged) && try_steps(target, staged))) {
+      !(target.quick.is_usable() && !this_thread.is_guest && is_within_reach(target, staged) &&
+        try_steps(target, staged))) {
     record(target, staged, address);
   }
 }

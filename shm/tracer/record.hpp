@@ -4,6 +4,7 @@
 // `address` is the `ip` context. The caller is in a read section.
 
 #include "shm/tracer/armed.hpp"
+#include "shm/tracer/rcu.hpp"
 
 namespace ringtail::tracer {
 
@@ -12,6 +13,18 @@ void offer_to_all(const Armed& armed, const std::byte* staged, const void* addre
 
 /// Records the event if the target's filters accept it, and a state dump does not leave it out.
 void offer(const Target& target, const std::byte* staged, const void* address) noexcept;
+
+/// Whichever of those the site calls for, in a read section of its own.
+[[gnu::always_inline]] inline void offer_by_route(const ringtail_site& site,
+                                                  const std::byte* staged, const void* address) {
+  const ReadSection section;
+  const Route route(site);
+  if (route.kind() != Route::general) {
+    offer(route.target(route.kind()), staged, address);
+  } else if (route.armed() != nullptr) {
+    offer_to_all(*route.armed(), staged, address);
+  }
+}
 
 /// Records the event or counts its loss, without the quick plan. This is the reference for it.
 void record(const Target& target, const std::byte* staged, const void* address) noexcept;

@@ -2,14 +2,21 @@
 
 #include <algorithm>
 
+#include "protocol/base/host_clock.hpp"
+#include "shm/tracer/confinement.hpp"
+#include "shm/tracer/heap.hpp"
+#include "shm/tracer/perf_counters.hpp"
 #include "shm/tracer/rcu.hpp"
 #include "shm/tracer/short_cuts.hpp"
+#include "shm/tracer/undisturbed.hpp"
 
 namespace ringtail::tracer {
 
 Retired::~Retired() {
-  if (must_wait_ || !kept_.empty()) {
-    wait_for_readers();
+  if ((must_wait_ || !kept_.empty()) && !wait_for_readers()) {
+    for (std::unique_ptr<const Armed>& perhaps_in_use : kept_) {
+      keep_for_ever(perhaps_in_use.release());
+    }
   }
 }
 
@@ -31,6 +38,9 @@ void DaemonState::report(const std::string& problem) {
 }
 
 void Registry::arm(std::vector<Site>& sites, Retired& retired) {
+  if (may_make_no_calls()) {
+    return;
+  }
   for (Site& site : sites) {
     std::vector<Target> targets;
     for (DaemonState& daemon : daemons) {
@@ -63,6 +73,46 @@ void Registry::disarm_all() noexcept {
       route_to(nullptr).publish(*site.event->site);
     }
   }
+}
+
+void Registry::report(const std::string& problem) {
+  for (DaemonState& daemon : daemons) {
+    daemon.report(problem);
+  }
+}
+
+bool Registry::report_counter_failure() {
+  const int reason = take_perf_counter_failure();
+  if (reason != 0) {
+    const Failure failure = fail_errno("a perf counter is recorded as 2^64-1", reason);
+    const std::scoped_lock lock(mutex);
+    report(failure.value().message);
+  }
+  return reason != 0;
+}
+
+void Registry::learn_clock() {
+  knows_clock = false;
+  for_each_buffer([this](const MappedBuffer& buffer) {
+    knows_clock = knows_clock || learn_clock_offset() || buffer.deduce_clock();
+  });
+}
+
+bool Registry::wait_for(std::unique_lock<std::mutex>& lock, std::chrono::nanoseconds timeout,
+                        const std::function<bool()>& condition) {
+  if (condition()) {
+    return true;
+  }
+  const Uncancellable uncancellable;
+  // Not the standard library's wait, which reads the clock in a way that may be forbidden.
+  const std::chrono::nanoseconds end = std::chrono::nanoseconds(local_monotonic_ns()) + timeout;
+  const auto seconds = std::chrono::floor<std::chrono::seconds>(end);
+  const timespec deadline{seconds.count(), (end - seconds).count()};
+  while (::pthread_cond_clockwait(answered.native_handle(), lock.mutex()->native_handle(),
+                                  CLOCK_MONOTONIC, &deadline) == 0 &&
+         !condition()) {
+  }
+  return condition();
 }
 
 }  // namespace ringtail::tracer

@@ -2,8 +2,10 @@
 
 #include <ringtail/state.h>
 
+#include <chrono>
 #include <condition_variable>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -65,7 +67,30 @@ struct Registry {
   /// nothing. The next change arms them again.
   void disarm_all() noexcept;
 
+  /// Tells every daemon, when our thread next looks for work.
+  void report(const std::string& problem);
+
+  /// With the mutex not held. True if a perf counter has failed since the last call.
+  bool report_counter_failure();
+
+  template <class Action>
+  void for_each_buffer(const Action& action) const {
+    for (const DaemonState& daemon : daemons) {
+      for (const ActiveChannel& channel : daemon.channels) {
+        action(*channel.buffer);
+      }
+    }
+  }
+
+  /// Finds out how far the process's clock is from the host's, if anything is being recorded.
+  void learn_clock();
+
+  /// Waits on `answered`; false if `condition` does not hold in time.
+  bool wait_for(std::unique_lock<std::mutex>& lock, std::chrono::nanoseconds timeout,
+                const std::function<bool()>& condition);
+
   std::mutex mutex;
+  /// Notified when a daemon has answered, and when our thread starts or ends.
   std::condition_variable answered;
 
   SiteTable table;
@@ -79,8 +104,7 @@ struct Registry {
   /// Names this process to its daemons; see app::Hello.
   std::uint64_t instance = 0;
   bool allows_blocking = false;
-  /// Tells libringtail's thread to end.
-  bool stopping = false;
+  bool knows_clock = false;
 };
 
 }  // namespace ringtail::tracer

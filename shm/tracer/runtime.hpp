@@ -1,26 +1,28 @@
 #pragma once
 
-#include <pthread.h>
-
 #include <chrono>
-#include <memory>
 #include <optional>
-#include <vector>
 
-#include "shm/tracer/link.hpp"
+#include "shm/tracer/link_thread.hpp"
 #include "shm/tracer/registry.hpp"
 
 namespace ringtail::tracer {
 
-/// libringtail's life in a process: its one thread, and what it does at fork and exit. It is never
+/// libringtail's life in a process: what it does as it starts, at fork and at exit. It is never
 /// destroyed, because the program's threads may record until the very end.
 class Runtime {
  public:
   static Runtime& get();
   /// Null until `get` has been called.
   static Runtime* existing();
+  /// Null too where a wrapper of libc must only pass its call on: inside the library, in a guest,
+  /// and where no system call may be made.
+  static Runtime* for_wrapper();
+  /// Whether `get` and the registry's locks may be used in this process.
+  static bool is_usable();
 
   Registry& registry() { return registry_; }
+  LinkThread& thread() { return *thread_; }
 
   /// With the registry locked: has the daemons told of the site table, once it is unlocked.
   void declare();
@@ -31,31 +33,27 @@ class Runtime {
   /// Gives up what the thread with `token` holds.
   void release_thread(std::uint32_t token);
 
- private:
-  Runtime();
-
-  void start_thread();
-  void stop_thread();
-  void wake_thread();
-  void run();
-  /// One round of the thread's work; false when it is to end.
-  bool serve();
-  void before_fork();
+  /// The fork handlers. With `alone`, our thread is absent from before the fork until after it.
+  void before_fork(bool alone);
   void after_fork_in_parent();
   void after_fork_in_child();
 
+  /// For a copy of the process that was made without them, in which any lock may be held for ever.
+  void detach() { is_detached_ = true; }
+
+ private:
+  Runtime();
+
+  /// With the registry locked.
+  void start_afresh_in_child(std::unique_lock<std::mutex>& lock);
+
   Registry registry_;
   std::chrono::milliseconds timeout_;
-  std::optional<pthread_t> thread_;
-  /// The thread's own.
-  std::unique_ptr<std::vector<Link>> links_;
-  /// A member, because what only the thread's stack points to is a leak in a child of fork.
-  std::vector<pollfd> watched_;
-  std::atomic<bool> shares_descriptors_{false};
-  /// Held while the thread changes its links, if a child of fork would have to close them.
-  std::mutex links_mutex_;
-  static inline thread_local bool holds_links_ = false;
-  pthread_key_t main_thread_key_{};
+  std::optional<LinkThread> thread_;
+  /// Whether the thread will see the last declaration.
+  bool expects_answer_ = false;
+  pid_t process_;
+  bool is_detached_ = false;
 };
 
 }  // namespace ringtail::tracer

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "shm/tracer/own_thread.hpp"
 #include "shm/tracer/registry.hpp"
 
 namespace ringtail::tracer {
@@ -19,6 +20,14 @@ inline void dump_state(Registry& registry, const DumpAudience& audience,
     }
   });
   this_thread.set_dump(outer);
+}
+
+/// The same for all of them, which are the program's code and may expect a usual thread's stack.
+inline void dump_state_on_own_thread(Registry& registry, const DumpAudience& audience) {
+  auto dump = [&] { dump_state(registry, audience, std::nullopt); };
+  if (!registry.state_callbacks.empty()) {
+    run_on_large_stack(dump);
+  }
 }
 
 }  // namespace ringtail::tracer

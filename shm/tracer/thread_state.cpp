@@ -8,17 +8,10 @@
 #include <cstddef>
 
 #include "protocol/base/system.hpp"
+#include "shm/tracer/confinement.hpp"
 
 namespace ringtail::tracer {
 namespace {
-
-constexpr KindSet kinds_between(ContextKind first, ContextKind last) {
-  return 2 * kind_bit(last) - kind_bit(first);
-}
-
-/// These change only at fork, which starts the thread's state afresh.
-constexpr KindSet kLasting = kinds_between(ContextKind::vpid, ContextKind::pthread_id);
-constexpr KindSet kCredentials = kinds_between(ContextKind::vuid, ContextKind::vsgid);
 
 constexpr std::array kNamespaceFiles{"/proc/thread-self/ns/cgroup", "/proc/thread-self/ns/ipc",
                                      "/proc/thread-self/ns/mnt",    "/proc/thread-self/ns/net",
@@ -27,6 +20,23 @@ constexpr std::array kNamespaceFiles{"/proc/thread-self/ns/cgroup", "/proc/threa
 
 constexpr int steps_from(ContextKind first, ContextKind kind) {
   return static_cast<int>(kind) - static_cast<int>(first);
+}
+
+std::atomic<KindSet> frozen_kinds;
+Identity frozen_identity;
+
+/// For the kinds that may not be looked up.
+void take_frozen(Identity& identity, KindSet kinds) {
+  if ((kinds & kind_bit(ContextKind::procname)) != 0 && identity.procname.front() == '\0') {
+    identity.procname = frozen_identity.procname;
+  }
+  if ((kinds & kCredentials) != 0) {
+    identity.user_ids = frozen_identity.user_ids;
+    identity.group_ids = frozen_identity.group_ids;
+  }
+  if ((kinds & kNamespaces) != 0) {
+    identity.namespaces = frozen_identity.namespaces;
+  }
 }
 
 std::atomic<std::uint32_t> last_token;
@@ -66,7 +76,9 @@ void refresh_identity(KindSet needed) noexcept {
   const std::uint32_t epoch = identity_epoch.load(std::memory_order_relaxed);
   const KindSet known =
       this_thread.epoch == epoch ? this_thread.known : this_thread.known & kLasting;
-  const KindSet missing = needed & ~known;
+  const KindSet frozen = frozen_kinds.load();
+  const KindSet missing = needed & ~known & ~frozen;
+  take_frozen(identity, needed & ~known & frozen);
   if ((missing & kLasting) != 0) {
     identity.vpid = ::getpid();
     identity.vtid = ::gettid();
@@ -90,8 +102,22 @@ void refresh_identity(KindSet needed) noexcept {
   this_thread.epoch = epoch;
 }
 
+void freeze_contexts(KindSet kinds) {
+  if ((kinds & ~frozen_kinds) != 0) {
+    this_thread.known &= kLasting;
+    refresh_identity(kinds | frozen_kinds);
+    frozen_identity = this_thread.identity;
+    frozen_kinds |= kinds;
+  }
+}
+
+bool is_frozen(ContextKind kind) { return (frozen_kinds & kind_bit(kind)) != 0; }
+
 void set_thread_exit_handler(void (*on_exit)(std::uint32_t token)) {
   if (::pthread_key_create(&exit_key, [](void*) {
+        if (may_make_no_calls()) {
+          return;
+        }
         // An event in a signal handler would take up again a ring that is about to be released.
         const SignalsBlocked no_handlers;
         this_thread.held = {};

@@ -10,6 +10,8 @@
 
 #include "protocol/ctf/context.hpp"
 
+struct urcu_bp_reader;
+
 namespace ringtail::tracer {
 
 /// The contexts that seldom change, laid out as in a record so that neighbours are copied
@@ -39,6 +41,12 @@ struct HeldRing {
   std::uint32_t ring;
 };
 
+using Reader = struct urcu_bp_reader;
+[[gnu::visibility("hidden")]] inline constinit Reader* const kNoReader = nullptr;
+
+/// Whether a guest may be running on a thread's data; see guest.hpp.
+enum class Sharing : std::uint8_t { none, while_host_waits, for_good };
+
 /// Needs no code to construct or destroy it, so using it is a plain access even in a signal
 /// handler.
 struct ThreadState {
@@ -56,6 +64,25 @@ struct ThreadState {
   /// 1 while `dump` is null, so that one instruction tests both this and the route.
   std::uint8_t is_outside_dump = 1;
 
+  /// Where liburcu keeps the thread's reader, which is null again once the thread is ending.
+  Reader* const* reader = &kNoReader;
+  /// The same, unless events must keep off the quick routes.
+  Reader* const* quick_reader = &kNoReader;
+  /// The stack pointer in its outermost event.
+  std::uintptr_t section_start;
+
+  Sharing sharing;
+  /// Set during a guest's event.
+  bool is_guest;
+  /// While it is sharing: the id of the thread that this is the data of, and of its present user.
+  std::int32_t host;
+  std::atomic<std::int32_t> turn_holder;
+
+  /// It is libringtail's own thread.
+  bool is_ours;
+  std::uint8_t library_depth;
+  std::uint8_t rcu_fork_depth;
+
   void set_dump(const DumpAudience* audience) {
     dump = audience;
     is_outside_dump = audience == nullptr ? 1 : 0;
@@ -64,10 +91,25 @@ struct ThreadState {
 
 extern constinit thread_local ThreadState this_thread;
 
-/// Counts up each second. Threads then look up again what can change without our knowledge.
+/// Counts up when a name, an id or a namespace has changed, and each second in case one has without
+/// our knowledge. Threads then look those up again.
 [[gnu::visibility("hidden")]] extern std::atomic<std::uint32_t> identity_epoch;
 
 void refresh_identity(KindSet needed) noexcept;
+
+constexpr KindSet kinds_between(ContextKind first, ContextKind last) {
+  return 2 * kind_bit(last) - kind_bit(first);
+}
+
+/// These change only at fork, which starts the thread's state afresh.
+inline constexpr KindSet kLasting = kinds_between(ContextKind::vpid, ContextKind::pthread_id);
+inline constexpr KindSet kCredentials = kinds_between(ContextKind::vuid, ContextKind::vsgid);
+inline constexpr KindSet kNamespaces = kinds_between(ContextKind::cgroup_ns, ContextKind::uts_ns);
+
+/// Before the system calls behind `kinds` are forbidden. Every thread then has the values that the
+/// caller has now, but for a name of its own that it has already looked up.
+void freeze_contexts(KindSet kinds);
+bool is_frozen(ContextKind kind);
 
 [[gnu::always_inline]] inline bool identity_is_fresh(KindSet needed) noexcept {
   return (needed & ~this_thread.known) == 0 &&

@@ -1,3 +1,5 @@
+#include <dlfcn.h>
+
 #include <filesystem>
 
 #include "protocol/base/file.hpp"
@@ -92,7 +94,7 @@ TEST(Install, AHostOfTheServiceTracesItsOwnActors) {
   EXPECT_FALSE(tracing.daemon_pid());
 }
 
-TEST(Install, TheTracerNeedsOnlyLibcAndLiburcuAndExportsOnlyItsApi) {
+TEST(Install, TheTracerNeedsOnlyLibcAndLiburcuAndExportsOnlyItsApiAndWrappers) {
   const std::string library = RINGTAIL_BUILD_DIR "/lib/libringtail.so";
   for (const std::string& line : split_lines(succeed({"readelf", "--dynamic", library}))) {
     if (line.find("NEEDED") != std::string::npos) {
@@ -105,7 +107,10 @@ TEST(Install, TheTracerNeedsOnlyLibcAndLiburcuAndExportsOnlyItsApi) {
   const Lines symbols = split_lines(succeed({"nm", "--dynamic", "--defined-only", "-j", library}));
   EXPECT_FALSE(symbols.empty());
   for (const std::string& symbol : symbols) {
-    EXPECT_TRUE(symbol.starts_with("ringtail_")) << symbol;
+    const bool wraps_libc =
+        ::dlsym(RTLD_DEFAULT, symbol.c_str()) != nullptr && !symbol.starts_with("_Z");
+    EXPECT_TRUE(symbol.starts_with("ringtail_") || symbol.starts_with("urcu_bp_") || wraps_libc)
+        << symbol;
   }
 }
 

@@ -1,5 +1,6 @@
 add_executable(hazard_program
-  programs/main.c programs/names.c programs/recording.c programs/surroundings.c programs/tasks.c)
+  programs/clocks.c programs/main.c programs/names.c programs/recording.c programs/surroundings.c
+  programs/tasks.c)
 add_executable(hazard_other_version programs/other_version.c)
 add_library(hazard_plugin MODULE programs/plugin.c)
 foreach(target hazard_program hazard_other_version hazard_plugin)
@@ -16,8 +17,15 @@ foreach(target hazard_program hazard_clock_shim)
 endforeach()
 
 ringtail_test(hazards
-  SOURCES damage_test.cpp hazard.cpp lifetimes_test.cpp limits_test.cpp names_test.cpp
-          plugins_test.cpp recording_test.cpp sockets_test.cpp surroundings_test.cpp
+  SOURCES clocks_test.cpp damage_test.cpp hazard.cpp lifetimes_test.cpp limits_test.cpp
+          names_test.cpp plugins_test.cpp recording_test.cpp sockets_test.cpp surroundings_test.cpp
   USES ringtail_app_protocol ringtail_reader
   NEEDS ringtail_cli ringtaild hazard_program hazard_other_version hazard_plugin hazard_clock_shim
   LABEL faults)
+
+# These programs bring sanitizers of their own, or do what none allows.
+if(NOT RINGTAIL_SANITIZE)
+  add_subdirectory(awkward)
+  target_sources(hazards_test PRIVATE awkward_test.cpp)
+  add_dependencies(hazards_test awkward_programs)
+endif()

@@ -70,6 +70,44 @@ TEST_P(HazardOnRings, AProgramEndsAfterItsMainThreadCallsPthreadExit) {
   expect_ticks(finish(), {{0, 100}});
 }
 
+TEST_P(HazardOnRings, AChildOfVforkIsRecordedOrCountedButNeverTakenForItsParent) {
+  const std::string shared = start_session("shared", "hazard:*", ring_flags_);
+  start_recording({"--buffers-pid"});
+  run_steps({"ticks=1", "vfork", "ticks=1", "vfork"});
+  expect_ticks(finish({.no_ring = 2}), {{0, 2}});
+  ok({"stop", "shared"});
+  expect_ticks(bare_events(shared), {{0, 2}, {1, 2}});
+}
+
+TEST_F(Hazard, AStateCallbackHasAUsualThreadsStack) {
+  start_daemon();
+  Process program = start_steps({"deep-state", "wait"});
+  start_recording();
+  expect_success(program.wait());
+  expect_ticks(finish(), {{1, 1}});
+}
+
+TEST_F(Hazard, TheLibrarysThreadDoesNotFollowTheProgramIntoRealTime) {
+  Process program = start_program({"hazard_program", "wait", "real-time", "wait"});
+  const auto scheduling = [&] {
+    const auto tasks = list_directory("/proc/" + std::to_string(program.pid()) + "/task").value();
+    EXPECT_EQ(tasks.size(), 2U);
+    const pid_t ours = std::stoi(tasks.at(std::stoi(tasks.at(0)) == program.pid() ? 1 : 0));
+    cpu_set_t cpus;
+    ::sched_getaffinity(ours, sizeof cpus, &cpus);
+    return std::pair(::sched_getscheduler(ours), CPU_COUNT(&cpus));
+  };
+  ASSERT_EQ(program.read_line(), "ready");
+  const auto before = scheduling();
+  program.write_line("");
+  if (!program.read_line()) {
+    const Finished refused = program.wait();
+    ASSERT_EQ(refused.status, kNotPermitted);
+    GTEST_SKIP() << refused.err;
+  }
+  EXPECT_EQ(scheduling(), before);
+}
+
 TEST_P(HazardOnRings, ThreadsBeyondTheThreadRingsAreCounted) {
   start_recording({"--thread-rings=6"});
   run_steps({"crowd=20", "ticks=1"});

@@ -143,7 +143,7 @@ class HazardousNames : public Hazard {
     ok({"--json", "status"});
   }
 
-  static constexpr std::size_t kProgramsOwnEvents = 3;
+  static constexpr std::size_t kProgramsOwnEvents = 5;
 };
 
 TEST_F(HazardousNames, KeywordsAndPunctuationAreReadBack) {

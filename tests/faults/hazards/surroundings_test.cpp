@@ -162,14 +162,19 @@ TEST_F(Hazard, ValgrindFindsNothingWrong) {
   start_recording();
   const std::string other =
       start_session("other", "hazard:*", {"--overwrite", "--buffer-allocation=per-thread"});
-  const Finished checked = run_program(
-      {"valgrind", "--quiet", "--read-inline-info=no", "--error-exitcode=9", "--leak-check=full",
-       "--show-leak-kinds=definite", "--errors-for-leak-kinds=definite",
-       test_program("hazard_program"), "ticks=100", "large=5", "large=900", "threads=3"});
-  expect_success(checked);
+  const auto check = [&](const std::string& leaks, const Arguments& steps) {
+    expect_success(
+        run_program(Arguments{"valgrind", "--quiet", "--read-inline-info=no", "--error-exitcode=9",
+                              "--leak-check=full", "--show-leak-kinds=" + leaks,
+                              "--errors-for-leak-kinds=" + leaks, test_program("hazard_program")} +
+                    steps));
+  };
+  check("all", {"ticks=100", "large=5", "large=900", "threads=3"});
+  // This child ends by _exit, which leaves no chance to free anything.
+  check("definite,possible", {"processes=1"});
   const Lines events = finish();
-  expect_ticks(events, {{0, 100}, {1, 3}});
-  EXPECT_EQ(events.size(), 107U);
+  ASSERT_EQ(events.size(), 108U);
+  expect_ticks(Lines(events.begin(), events.end() - 1), {{0, 100}, {1, 3}});
   ok({"stop", "other"});
   EXPECT_EQ(bare_events(other), events);
 }

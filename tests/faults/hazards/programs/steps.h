@@ -34,7 +34,13 @@ void step_plugin(const char* path);
 void step_unload(const char* unused);
 void step_cycle(const char* path);
 
+void step_hand_off(const char* count);
+void step_fork_ahead(const char* seconds);
+void step_vfork(const char* unused);
+void step_deep_state(const char* unused);
+
 void step_each_cpu(const char* count);
+void step_real_time(const char* unused);
 void step_deny(const char* call_number);
 void step_mlockall(const char* unused);
 void step_use_up_descriptors(const char* unused);

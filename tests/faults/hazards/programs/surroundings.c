@@ -32,6 +32,17 @@ void step_each_cpu(const char* count) {
   }
 }
 
+/* Keeps one CPU for itself, and then makes a call around which libringtail's thread is ended. */
+void step_real_time(const char* unused) {
+  (void)unused;
+  cpu_set_t one;
+  CPU_ZERO(&one);
+  CPU_SET(sched_getcpu(), &one);
+  REQUIRE_RIGHT(sched_setaffinity(0, sizeof one, &one) == 0 &&
+                sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){1}) == 0);
+  REQUIRE(setgid(getgid()) == 0);
+}
+
 /* The system call fails with EPERM in this thread, and in what it execs. */
 void step_deny(const char* call_number) {
   struct sock_filter code[] = {

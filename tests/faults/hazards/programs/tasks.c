@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 #include <poll.h>
 #include <pthread.h>
+#include <ringtail/state.h>
 #include <semaphore.h>
 #include <stdint.h>
 #include <sys/wait.h>
@@ -84,6 +85,29 @@ void step_processes(const char* count) {
     int status = 0;
     REQUIRE(waitpid(child, &status, 0) == child && status == 0);
   }
+}
+
+void step_vfork(const char* unused) {
+  (void)unused;
+  const pid_t child = vfork();
+  if (child == 0) {
+    tick(1, task_ticks++);
+    _exit(0);
+  }
+  REQUIRE(waitpid(child, NULL, 0) == child);
+}
+
+static void describe_with_a_deep_stack(void* unused) {
+  volatile char deep[4 << 20];
+  for (size_t at = sizeof deep; at > 0; at -= 4096) {
+    deep[at - 1] = unused == NULL ? 1 : 0;
+  }
+  tick(deep[sizeof deep - 1], task_ticks++);
+}
+
+void step_deep_state(const char* unused) {
+  (void)unused;
+  REQUIRE(ringtail_state_add(describe_with_a_deep_stack, NULL) == 0);
 }
 
 static void* outlive_main(void* count) {
