@@ -15,6 +15,23 @@ struct Wanted {
   const Feed* feed = nullptr;
 };
 
+/// At a switch between two threads that have inherited the same events, the kernel saves work by
+/// having them exchange their copies. But it keeps a uprobe in a process only while the copies that
+/// were made for that process exist, so a thread that ends with another's takes the probe from it.
+void keep_uprobes_in_place(const Plan& plan, std::vector<Wanted>& wanted) {
+  for (const Feed& feed : plan.feeds) {
+    if (!feed.probe || !feed.probe->is_in_programs) {
+      continue;
+    }
+    if (kernel_can_unshare_events()) {
+      wanted.push_back({{Request::Role::unshared, "each thread by itself"}});
+      return;
+    }
+    wanted.push_back(
+        {{Request::Role::everywhere, feed.name, PERF_TYPE_TRACEPOINT, feed.tracepoint}, &feed});
+  }
+}
+
 /// Counters first, since the first of them leads the group.
 std::vector<Wanted> wanted_for(const Plan& plan, const Scope& scope) {
   std::vector<Wanted> wanted;
@@ -31,6 +48,9 @@ std::vector<Wanted> wanted_for(const Plan& plan, const Scope& scope) {
       })) {
     wanted.push_back({{Request::Role::switches,
                        plan.sched_switch != kNoOutput ? "sched_switch" : "context switches"}});
+  }
+  if (!scope.is_system_wide()) {
+    keep_uprobes_in_place(plan, wanted);
   }
   for (const Feed& feed : plan.feeds) {
     wanted.push_back({request_for(feed, plan, scope), &feed});
@@ -63,34 +83,26 @@ Attachments reusable(const std::vector<Wanted>& wanted, const Scope& scope,
   return found;
 }
 
-using Threads = std::vector<std::pair<std::int32_t, std::int32_t>>;
-
 Threads threads_to_attach(const Scope& scope) {
   return scope.is_system_wide() ? Threads{{-1, -1}} : scope.threads();
 }
 
-std::vector<Target> targets_for(const Threads& threads, const Scope& scope,
-                                const std::vector<std::unique_ptr<PerfRing>>& rings) {
-  std::vector<Target> targets;
-  for (const auto& [pid, tid] : threads) {
-    for (const auto& ring : rings) {
-      targets.push_back({tid, ring.get(), pid == scope.launcher});
-    }
-  }
-  return targets;
-}
-
 /// Fills the gaps in `attachments`. Only a feed that the kernel refuses leaves one.
-Result<> open_missing(const std::vector<Wanted>& wanted, const std::vector<Target>& targets,
-                      Selection& selection, const Scope& scope, Attachments& attachments) {
+Result<> open_missing(const std::vector<Wanted>& wanted, const Threads& threads,
+                      const PerfRings& rings, Selection& selection, const Scope& scope,
+                      Attachments& attachments) {
   for (std::size_t i = 0; i < wanted.size(); ++i) {
     const auto& [request, feed] = wanted[i];
     if (attachments[i]) {
       continue;
     }
-    auto opened = Attachment::open(request, scope,
-                                   request.grouped && i > 0 ? attachments[0]->as_group() : targets,
-                                   feed != nullptr ? feed->probe : nullptr);
+    const std::vector<Target> targets =
+        request.grouped && i > 0
+            ? attachments[0]->as_group()
+            : targets_for(request.role == Request::Role::everywhere ? Threads{{-1, -1}} : threads,
+                          scope, rings);
+    auto opened =
+        Attachment::open(request, scope, targets, feed != nullptr ? feed->probe : nullptr);
     if (opened) {
       attachments[i] = std::move(*opened);
     } else if (feed == nullptr || opened.error().code == ErrorCode::limit_exceeded) {
@@ -106,6 +118,17 @@ Result<> open_missing(const std::vector<Wanted>& wanted, const std::vector<Targe
 
 }  // namespace
 
+std::vector<Target> targets_for(const Threads& threads, const Scope& scope,
+                                const PerfRings& rings) {
+  std::vector<Target> targets;
+  for (const auto& [pid, tid] : threads) {
+    for (const auto& ring : rings) {
+      targets.push_back({tid, ring.get(), pid == scope.launcher});
+    }
+  }
+  return targets;
+}
+
 Request request_for(const Feed& feed, const Plan& plan, const Scope& scope) {
   // The switches to a followed thread are told from the ones that were not reported.
   const bool needs_all = !scope.is_system_wide() && feed.name == "sched_switch";
@@ -117,8 +140,7 @@ Request request_for(const Feed& feed, const Plan& plan, const Scope& scope) {
           !plan.counters.empty()};
 }
 
-Result<Attached> attach(Selection& selection, const Scope& scope,
-                        const std::vector<std::unique_ptr<PerfRing>>& rings,
+Result<Attached> attach(Selection& selection, const Scope& scope, const PerfRings& rings,
                         const std::vector<const Attached*>& earlier, Attachments& spare) {
   constexpr int kAttempts = 5;
   const std::vector<Wanted> wanted = wanted_for(selection.plan, scope);
@@ -128,8 +150,8 @@ Result<Attached> attach(Selection& selection, const Scope& scope,
   for (int attempt = 0; attempt < kAttempts && std::ranges::count(kept, nullptr) != 0; ++attempt) {
     const Threads before = threads_to_attach(scope);
     attached.attachments = kept;
-    const Result<> opened = open_missing(wanted, targets_for(before, scope, rings), selection,
-                                         scope, attached.attachments);
+    const Result<> opened =
+        open_missing(wanted, before, rings, selection, scope, attached.attachments);
     std::ranges::copy(attached.attachments, std::back_inserter(spare));
     RINGTAIL_TRY(opened);
     attached.may_miss_threads = !std::ranges::includes(before, threads_to_attach(scope));
@@ -139,6 +161,23 @@ Result<Attached> attach(Selection& selection, const Scope& scope,
   }
   std::erase(attached.attachments, nullptr);
   return attached;
+}
+
+Result<> extend(const Attached& attached, const std::vector<Target>& targets, std::uint64_t since) {
+  std::vector<Target> group;
+  for (const auto& attachment : attached.attachments) {
+    const Request& request = attachment->request();
+    if (attachment->opened_at() > since || request.role == Request::Role::everywhere) {
+      continue;
+    }
+    const bool is_first = attachment == attached.attachments.front();
+    RINGTAIL_LET(led,
+                 attachment->add(attached.scope, request.grouped && !is_first ? group : targets));
+    if (is_first) {
+      group = std::move(led);
+    }
+  }
+  return {};
 }
 
 }  // namespace ringtail::kernel

@@ -16,13 +16,18 @@ struct Attached {
   bool may_miss_threads = false;
 };
 
+/// Each of `threads` on each CPU.
+std::vector<Target> targets_for(const Threads& threads, const Scope& scope, const PerfRings& rings);
+
 /// The request that attaches a feed of `plan`.
 Attachment::Request request_for(const Feed& feed, const Plan& plan, const Scope& scope);
 
 /// Attaches what `selection` needs, taking what it can from `earlier` ones. A feed that fails is
 /// given up in `selection`. What it opens and does not use after all goes to `spare`.
-Result<Attached> attach(Selection& selection, const Scope& scope,
-                        const std::vector<std::unique_ptr<PerfRing>>& rings,
+Result<Attached> attach(Selection& selection, const Scope& scope, const PerfRings& rings,
                         const std::vector<const Attached*>& earlier, Attachments& spare);
+
+/// Attaches `attached` to `targets`, which the kernel took its events from at the time `since`.
+Result<> extend(const Attached& attached, const std::vector<Target>& targets, std::uint64_t since);
 
 }  // namespace ringtail::kernel

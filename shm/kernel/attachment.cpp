@@ -1,10 +1,12 @@
 #include "shm/kernel/attachment.hpp"
 
+#include <poll.h>
 #include <sys/ioctl.h>
 
 #include <algorithm>
 
 #include "protocol/base/descriptor_reserve.hpp"
+#include "protocol/base/system.hpp"
 
 namespace ringtail::kernel {
 namespace {
@@ -13,6 +15,9 @@ using Role = Attachment::Request::Role;
 
 perf_event_attr attributes_of(const Attachment::Request& request, const Scope& scope) {
   perf_event_attr attributes{.type = request.type, .config = request.config};
+  if (request.role == Role::everywhere) {
+    return attributes;
+  }
   attributes.inherit = scope.is_system_wide() ? 0 : 1;
   attributes.inherit_thread = scope.has_descendants() ? 0 : 1;
   attributes.read_format =
@@ -20,8 +25,12 @@ perf_event_attr attributes_of(const Attachment::Request& request, const Scope& s
   if (request.role == Role::tasks || request.role == Role::switches) {
     attributes.sample_type = kSidebandSample;
     attributes.sample_id_all = 1;
-    attributes.task = attributes.comm = request.role == Role::tasks ? 1 : 0;
+    attributes.task = attributes.comm = attributes.namespaces = request.role == Role::tasks ? 1 : 0;
     attributes.context_switch = request.role == Role::switches ? 1 : 0;
+  } else if (request.role == Role::unshared) {
+    // An event that could report one thread's count must stay with that thread, and the rest with
+    // it.
+    attributes.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_READ;
   } else if (request.role != Role::counter) {
     attributes.sample_period = 1;
     attributes.sample_type = (request.role == Role::syscalls ? kSyscallSample : kTracepointSample) |
@@ -74,16 +83,36 @@ bool kernel_counts_loss() {
   return counts;
 }
 
+bool kernel_can_unshare_events() {
+  static const bool can = [] {
+    perf_event_attr trial{.type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY};
+    trial.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_READ;
+    trial.inherit = 1;
+    trial.exclude_kernel = 1;
+    return open_perf_event(trial, 0, 0) || errno != EINVAL;
+  }();
+  return can;
+}
+
 Result<std::shared_ptr<Attachment>> Attachment::open(const Request& request, const Scope& scope,
                                                      const std::vector<Target>& targets,
                                                      std::shared_ptr<const Probe> probe) {
   auto attachment = std::make_shared<Attachment>();
   attachment->request_ = request;
   attachment->probe_ = std::move(probe);
-  perf_event_attr attributes = attributes_of(request, scope);
+  attachment->opened_at_ = monotonic_ns();
+  RINGTAIL_TRY(attachment->add(scope, targets));
+  return attachment;
+}
+
+Result<std::vector<Target>> Attachment::add(const Scope& scope,
+                                            const std::vector<Target>& targets) {
+  close_outdated(targets);
+  std::vector<Target> led;
+  perf_event_attr attributes = attributes_of(request_, scope);
   for (Target target : targets) {
     // The birth of the launcher's children must be seen.
-    target.waits_for_exec &= request.role != Role::tasks;
+    target.waits_for_exec &= request_.role != Role::tasks;
     attributes.enable_on_exec = target.waits_for_exec ? 1 : 0;
     const std::uint32_t cpu = target.ring->cpu();
     Descriptor opened{open_perf_event(attributes, target.tid, cpu, target.group), target, cpu};
@@ -92,19 +121,33 @@ Result<std::shared_ptr<Attachment>> Attachment::open(const Request& request, con
       continue;
     }
     if (fd < 0 || is_reserved_descriptor(fd)) {
-      return attach_failure(request, scope, fd < 0 ? errno : EMFILE);
+      return attach_failure(request_, scope, fd < 0 ? errno : EMFILE);
     }
     if (::ioctl(fd, PERF_EVENT_IOC_ID, &opened.id) != 0 ||
         ::ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, target.ring->fd()) != 0) {
       return fail_errno("cannot send its events to a ring");
     }
-    if (!request.filter.empty() &&
-        ::ioctl(fd, PERF_EVENT_IOC_SET_FILTER, request.filter.c_str()) != 0) {
-      return fail_errno("the kernel refuses the filter " + quote(request.filter));
+    if (!request_.filter.empty() &&
+        ::ioctl(fd, PERF_EVENT_IOC_SET_FILTER, request_.filter.c_str()) != 0) {
+      return fail_errno("the kernel refuses the filter " + quote(request_.filter));
     }
-    attachment->descriptors_.push_back(std::move(opened));
+    if (enabled_) {
+      ::ioctl(fd, PERF_EVENT_IOC_ENABLE, 0);
+    }
+    led.emplace_back(target).group = fd;
+    descriptors_.push_back(std::move(opened));
   }
-  return attachment;
+  return led;
+}
+
+void Attachment::close_outdated(const std::vector<Target>& coming) {
+  std::erase_if(descriptors_, [&](const Descriptor& descriptor) {
+    if (descriptor.target.tid == -1) {
+      return std::ranges::count(coming, descriptor.target.ring, &Target::ring) != 0;
+    }
+    pollfd ended{descriptor.fd.get(), 0, 0};
+    return ::poll(&ended, 1, 0) == 1 && (ended.revents & POLLHUP) != 0;
+  });
 }
 
 std::vector<std::uint64_t> Attachment::perf_ids() const {
@@ -122,7 +165,7 @@ std::vector<Target> Attachment::as_group() const {
 }
 
 void Attachment::set_enabled(bool enabled) {
-  if (std::exchange(enabled_, enabled) == enabled) {
+  if (request_.role == Role::everywhere || std::exchange(enabled_, enabled) == enabled) {
     return;
   }
   for (Descriptor& descriptor : descriptors_) {

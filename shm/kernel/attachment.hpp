@@ -13,6 +13,9 @@ namespace ringtail::kernel {
 /// Whether the kernel counts what each event loses, as it does since Linux 6.0.
 bool kernel_counts_loss();
 
+/// Whether the role `unshared` can be had, as it can since Linux 6.12.
+bool kernel_can_unshare_events();
+
 /// Where one perf event goes.
 struct Target {
   /// -1 for whatever runs on the CPU.
@@ -29,7 +32,17 @@ class Attachment {
  public:
   /// What to open. Equal requests give the same records.
   struct Request {
-    enum class Role : std::uint8_t { tracepoint, syscalls, counter, tasks, switches };
+    enum class Role : std::uint8_t {
+      tracepoint,
+      syscalls,
+      counter,
+      tasks,
+      switches,
+      /// Records nothing, but makes each thread keep the events that it has inherited.
+      unshared,
+      /// Records nothing, but keeps a uprobe in every process.
+      everywhere,
+    };
 
     Role role = Role::tracepoint;
     /// Of the feed or the counter.
@@ -48,7 +61,14 @@ class Attachment {
                                                   const std::vector<Target>& targets,
                                                   std::shared_ptr<const Probe> probe);
 
+  /// Opens it for more targets, and returns those with itself as their leader. What it has for
+  /// threads that have all ended, or for the same CPU as a whole, is closed.
+  Result<std::vector<Target>> add(const Scope& scope, const std::vector<Target>& targets);
+
   const Request& request() const { return request_; }
+  std::uint64_t opened_at() const { return opened_at_; }
+  /// Any of its descriptors, or -1.
+  int some_fd() const { return descriptors_.empty() ? -1 : descriptors_.front().fd.get(); }
   std::vector<std::uint64_t> perf_ids() const;
 
   /// Its own targets, with itself as their leader.
@@ -68,7 +88,10 @@ class Attachment {
     std::uint64_t loss_taken = 0;
   };
 
+  void close_outdated(const std::vector<Target>& coming);
+
   Request request_;
+  std::uint64_t opened_at_ = 0;
   /// Before the descriptors, since a probe can be removed only when they are closed.
   std::shared_ptr<const Probe> probe_;
   std::vector<Descriptor> descriptors_;

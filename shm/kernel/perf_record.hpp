@@ -55,6 +55,7 @@ inline std::uint64_t time_of(Bytes record) {
     case PERF_RECORD_EXIT:
     case PERF_RECORD_COMM:
     case PERF_RECORD_MMAP:
+    case PERF_RECORD_NAMESPACES:
     case PERF_RECORD_SWITCH:
       return read_at<Stamp>(record, record.size() - sizeof(Stamp)).time;
     default:

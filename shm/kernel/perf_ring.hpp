@@ -56,5 +56,6 @@ class PerfRing {
   /// A copy of the record that wraps around the end.
   std::vector<std::byte> wrapped_;
 };
+using PerfRings = std::vector<std::unique_ptr<PerfRing>>;
 
 }  // namespace ringtail::kernel

@@ -97,6 +97,7 @@ Result<ProbePtr> Probes::at(const Tracefs& tracefs, ProbeKind kind, const std::s
   }
   RINGTAIL_LET(format, tracefs.format(group, event));
   probe->format = std::move(format);
+  probe->is_in_programs = kind == ProbeKind::user;
   defined_[{kind, location}] = probe;
   return probe;
 }

@@ -24,6 +24,8 @@ class Probe {
   ~Probe();
 
   Format format;
+  /// It is a uprobe.
+  bool is_in_programs = false;
 
  private:
   std::string control_file_;

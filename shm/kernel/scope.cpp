@@ -1,10 +1,14 @@
 #include "shm/kernel/scope.hpp"
 
+#include <elf.h>
+
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 
 #include "protocol/base/file.hpp"
 #include "protocol/base/system.hpp"
+#include "shm/kernel/perf_record.hpp"
 
 namespace ringtail::kernel {
 namespace {
@@ -24,6 +28,17 @@ std::vector<std::int32_t> ids_in(const std::string& directory) {
   return ids_among(list_directory(directory).value_or(std::vector<std::string>{}));
 }
 
+bool is_privileged(std::int32_t pid) {
+  using Entry = std::array<unsigned long, 2>;
+  const std::string entries = read_file("/proc/" + std::to_string(pid) + "/auxv").value_or("");
+  for (std::size_t at = 0; at < entries.size(); at += sizeof(Entry)) {
+    if (read_at<Entry>(std::as_bytes(std::span(entries)), at) == Entry{AT_SECURE, 1}) {
+      return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 Scope Scope::of(const std::vector<Tracker>& trackers, std::int32_t launcher) {
@@ -37,9 +52,9 @@ Scope Scope::of(const std::vector<Tracker>& trackers, std::int32_t launcher) {
   return scope;
 }
 
-std::vector<std::pair<std::int32_t, std::int32_t>> Scope::threads() const {
+Threads Scope::threads() const {
   const auto is_root = [&](std::int32_t pid) { return std::ranges::binary_search(trees, pid); };
-  std::vector<std::pair<std::int32_t, std::int32_t>> found;
+  Threads found;
   // The directory lists processes only, though a thread's id also names an entry.
   for (const std::int32_t pid : ids_in("/proc")) {
     if ((!only_pids || std::ranges::binary_search(pids, pid)) &&
@@ -50,6 +65,12 @@ std::vector<std::pair<std::int32_t, std::int32_t>> Scope::threads() const {
     }
   }
   return found;
+}
+
+bool Scope::has_privileged_process() const {
+  return std::ranges::any_of(threads(), [](const auto& thread) {
+    return thread.first == thread.second && is_privileged(thread.first);
+  });
 }
 
 std::vector<Task> Scope::tasks() const {

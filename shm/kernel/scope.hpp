@@ -8,6 +8,9 @@
 
 namespace ringtail::kernel {
 
+/// Pairs of pid and tid.
+using Threads = std::vector<std::pair<std::int32_t, std::int32_t>>;
+
 /// The processes whose kernel events a session records.
 struct Scope {
   /// From the kernel domain's trackers.
@@ -18,11 +21,14 @@ struct Scope {
   /// Whether the processes that those now in it start are in it too.
   bool has_descendants() const { return !only_pids; }
 
-  /// The threads that are in it now, as pairs of pid and tid, sorted.
-  std::vector<std::pair<std::int32_t, std::int32_t>> threads() const;
+  /// The threads that are in it now, sorted.
+  Threads threads() const;
 
   /// The same, with all that /proc says of them.
   std::vector<Task> tasks() const;
+
+  /// Whether one of its processes runs a set-user-id program, or the like.
+  bool has_privileged_process() const;
 
   bool only_pids = false;
   bool only_trees = false;

@@ -33,6 +33,15 @@ std::string kernel_part_of(const SessionConfig& config) {
 }  // namespace
 
 Prepared Source::prepare(const SessionConfig& config, std::int32_t launcher) {
+  const Scope scope = Scope::of(config.kernel_trackers, launcher);
+  // Nothing tells of a process that the kernel lets go of while the session is stopped.
+  if (!std::exchange(was_active_, config.active) && config.active && !scope.is_system_wide() &&
+      scope.launcher == 0 && scope.has_privileged_process()) {
+    prepared_for_.clear();
+    for (auto& [index, tap] : taps_) {
+      tap.distrust_attachments();
+    }
+  }
   const std::string wanted = kernel_part_of(config);
   if (std::exchange(prepared_for_, wanted) == wanted && prepared_faults_.empty()) {
     return prepared_;
@@ -41,7 +50,6 @@ Prepared Source::prepare(const SessionConfig& config, std::int32_t launcher) {
   if (inventory && taps_.empty()) {
     remove_abandoned_probes(inventory->tracefs);
   }
-  const Scope scope = Scope::of(config.kernel_trackers, launcher);
   Prepared prepared;
   prepared_faults_.clear();
   std::uint64_t period_ms = kLongestPeriodMs;
@@ -141,10 +149,8 @@ std::vector<std::string> Source::apply(const std::vector<Outlet>& outlets) {
 std::vector<std::string> Source::settle() {
   std::vector<std::string> warnings;
   for (auto& [index, tap] : taps_) {
-    tap.pump();
-    if (const std::optional<std::string>& warning = tap.warning()) {
-      warnings.push_back(*warning);
-    }
+    tap.settle();
+    std::ranges::copy(tap.warnings(), std::back_inserter(warnings));
   }
   return warnings;
 }

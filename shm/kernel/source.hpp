@@ -63,6 +63,7 @@ class Source {
   std::string prepared_for_;
   Faults prepared_faults_;
   Faults applied_faults_;
+  bool was_active_ = false;
   int period_ms_ = 0;
   std::vector<std::future<void>> detaching_;
 };

@@ -55,7 +55,11 @@ Result<> Tap::open_rings(const ChannelSettings& settings) {
 Result<bool> Tap::prepare(Selection& selection, const Scope& scope,
                           const ChannelSettings& settings) {
   RINGTAIL_TRY(open_rings(settings));
-  RINGTAIL_LET(attached, attach(selection, scope, rings_, {&attached_, &prepared_}, spare_));
+  std::vector<const Attached*> earlier;
+  if (std::exchange(reuses_, true)) {
+    earlier = {&attached_, &prepared_};
+  }
+  RINGTAIL_LET(attached, attach(selection, scope, rings_, earlier, spare_));
   abandon();
   prepared_ = std::move(attached);
   prepared_plan_ = selection.plan;
@@ -87,6 +91,7 @@ Result<> Tap::open_sink(const Outlet& outlet) {
 
 void Tap::stop() {
   if (std::exchange(recording_, false)) {
+    gaps_.look_at_bpf_programs();
     for (const auto& attachment : attached_.attachments) {
       attachment->set_enabled(false);
     }
@@ -99,23 +104,25 @@ void Tap::stop() {
 }
 
 void Tap::install(const Outlet& outlet, const Attachments& retired) {
-  const Plan& plan = prepared_plan_;
-  translator_.emplace(plan,
+  translator_.emplace(prepared_plan_,
                       Translator::Options{outlet.event_ids, !attached_.scope.is_system_wide(),
                                           !kernel_counts_loss(), kernel_counts_loss() ? 2U : 1U},
                       sink_->writer, tasks_);
-  for (const Attachments* some : {&retired, &std::as_const(attached_.attachments)}) {
-    for (const auto& attachment : *some) {
-      const Attachment::Request& request = attachment->request();
-      const auto feed = std::ranges::find_if(plan.feeds, [&](const Feed& known) {
-        return request.type == PERF_TYPE_TRACEPOINT && request.config == known.tracepoint &&
-               request.name == known.name;
-      });
-      for (const std::uint64_t id :
-           feed != plan.feeds.end() ? attachment->perf_ids() : std::vector<std::uint64_t>{}) {
-        translator_->route(id, static_cast<std::size_t>(feed - plan.feeds.begin()),
-                           request.grouped);
-      }
+  route(retired);
+  route(attached_.attachments);
+}
+
+void Tap::route(const Attachments& attachments) {
+  const Plan& plan = translator_->plan();
+  for (const auto& attachment : attachments) {
+    const Attachment::Request& request = attachment->request();
+    const auto feed = std::ranges::find_if(plan.feeds, [&](const Feed& known) {
+      return request.type == PERF_TYPE_TRACEPOINT && request.config == known.tracepoint &&
+             request.name == known.name;
+    });
+    for (const std::uint64_t id :
+         feed != plan.feeds.end() ? attachment->perf_ids() : std::vector<std::uint64_t>{}) {
+      translator_->route(id, static_cast<std::size_t>(feed - plan.feeds.begin()), request.grouped);
     }
   }
 }
@@ -165,11 +172,42 @@ Result<> Tap::apply(const Outlet& outlet) {
     if (dumps) {
       translator_->dump_state(threads, now);
     }
+    settle();
   }
   return {};
 }
 
-void Tap::pump() { pump(monotonic_ns(), {}); }
+void Tap::pump() {
+  pump(monotonic_ns(), {});
+  if (translator_) {
+    look_for_gaps();
+  }
+}
+
+void Tap::settle() {
+  next_look_ = 0;
+  pump();
+}
+
+void Tap::look_for_gaps() {
+  constexpr std::uint64_t kLookPeriodNs = 100'000'000;
+  if (const std::optional<std::string>& warning = translator_->warning()) {
+    gaps_.warn(*warning, *warning);
+  }
+  bool has_attached = false;
+  for (const Detached& process : translator_->take_detached()) {
+    gaps_.rejoin(process);
+    has_attached = true;
+  }
+  if (const std::uint64_t now = monotonic_ns(); recording_ && now >= next_look_) {
+    next_look_ = now + kLookPeriodNs;
+    gaps_.look_at_bpf_programs();
+    has_attached |= gaps_.look_at_cpus();
+  }
+  if (has_attached) {
+    route(attached_.attachments);
+  }
+}
 
 void Tap::pump(std::uint64_t until, const Attachments& also_counted) {
   if (!translator_) {
@@ -177,9 +215,6 @@ void Tap::pump(std::uint64_t until, const Attachments& also_counted) {
   }
   tasks_.limit_strangers();
   PerfRing::merge(rings_, until, *translator_);
-  if (!warning_) {
-    warning_ = translator_->warning();
-  }
   for (const auto& ring : rings_) {
     if (!ring->take_suspicion()) {
       continue;

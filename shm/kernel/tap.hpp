@@ -5,6 +5,7 @@
 #include "protocol/app/messages.hpp"
 #include "shm/drain/truncation_guard.hpp"
 #include "shm/kernel/attaching.hpp"
+#include "shm/kernel/gap_watch.hpp"
 #include "shm/kernel/translator.hpp"
 #include "shm/ring/shared_memory.hpp"
 
@@ -38,15 +39,19 @@ class Tap {
   /// Returns whether threads may have been missed.
   Result<bool> prepare(Selection& selection, const Scope& scope, const ChannelSettings& settings);
   void abandon();
+  /// Makes the next `prepare` attach everything afresh.
+  void distrust_attachments() { reuses_ = false; }
   Result<> apply(const Outlet& outlet);
 
   /// Moves what has happened up to now into the buffer, and counts what the kernel has dropped.
   void pump();
+  /// The same, and looks at once for what it otherwise looks for now and then.
+  void settle();
 
-  const std::vector<std::unique_ptr<PerfRing>>& rings() const { return rings_; }
+  const PerfRings& rings() const { return rings_; }
   bool is_recording() const { return recording_; }
   bool is_urgent() const { return sink_ && sink_->urgent; }
-  const std::optional<std::string>& warning() const { return warning_; }
+  const std::vector<std::string>& warnings() const { return gaps_.warnings(); }
 
  private:
   struct Sink {
@@ -63,11 +68,13 @@ class Tap {
   Result<> open_rings(const ChannelSettings& settings);
   Result<> open_sink(const Outlet& outlet);
   void install(const Outlet& outlet, const Attachments& retired);
+  void route(const Attachments& attachments);
+  void look_for_gaps();
   void pump(std::uint64_t until, const Attachments& also_counted);
   void stop();
 
   Attachments& spare_;
-  std::vector<std::unique_ptr<PerfRing>> rings_;
+  PerfRings rings_;
   Attached attached_;
   Attached prepared_;
   Plan prepared_plan_;
@@ -75,8 +82,9 @@ class Tap {
   std::optional<Sink> sink_;
   std::optional<Translator> translator_;
   bool recording_ = false;
-  /// Of this translator or an earlier one.
-  std::optional<std::string> warning_;
+  bool reuses_ = true;
+  GapWatch gaps_{attached_, rings_, tasks_};
+  std::uint64_t next_look_ = 0;
   std::uint64_t stopped_at_ = 0;
   std::uint64_t state_dump_ = 0;
 };

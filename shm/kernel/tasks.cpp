@@ -1,5 +1,7 @@
 #include "shm/kernel/tasks.hpp"
 
+#include <sys/stat.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <sstream>
@@ -99,10 +101,19 @@ std::optional<Task> read_task(std::int32_t tid) {
 void Tasks::reset(const std::vector<Task>& followed, std::uint64_t time) {
   *this = Tasks(reader_);
   for (const Task& given : followed) {
-    Task& task = tasks_[given.tid] = given;
-    task.is_followed = true;
-    task.stale_at = time + kTaskLifetimeNs;
+    follow(given, time);
   }
+}
+
+void Tasks::follow(const Task& given, std::uint64_t time) {
+  Task& task = tasks_[given.tid] = given;
+  task.is_followed = true;
+  task.stale_at = time + kTaskLifetimeNs;
+}
+
+bool Tasks::is_following(std::int32_t tid) const {
+  const auto found = tasks_.find(tid);
+  return found != tasks_.end() && found->second.is_followed && !found->second.has_ended;
 }
 
 Task* Tasks::find(std::int32_t tid) {
@@ -147,6 +158,7 @@ void Tasks::fork(std::int32_t pid, std::int32_t tid, std::int32_t parent_pid,
   child.vtid = parent.in_own_namespace ? -1 : tid;
   child.is_followed = true;
   child.has_ended = false;
+  child.is_in_exec = false;
   if (!is_thread) {
     child.ppid = parent_pid;
     child.vpid = child.vtid;
@@ -160,6 +172,26 @@ void Tasks::fork(std::int32_t pid, std::int32_t tid, std::int32_t parent_pid,
     child.vtid = now->vtid;
     child.vpid = now->vpid;
     child.vppid = now->vppid;
+  }
+}
+
+void Tasks::place(std::int32_t tid, std::uint64_t pid_namespace) {
+  static const std::uint64_t ours = [] {
+    struct stat facts{};
+    return ::stat("/proc/self/ns/pid", &facts) == 0 ? facts.st_ino : 0;
+  }();
+  Task* task = find(tid);
+  if (task != nullptr && !task->in_own_namespace && ours != 0 && pid_namespace != 0 &&
+      pid_namespace != ours) {
+    task->in_own_namespace = true;
+    task->vtid = task->vpid = -1;
+    task->vppid = 0;
+  }
+}
+
+void Tasks::forget_execs() {
+  for (auto& [tid, task] : tasks_) {
+    task.is_in_exec = false;
   }
 }
 

@@ -38,6 +38,8 @@ struct Task {
   bool is_followed = false;
   bool has_ended = false;
   bool in_call_without_number = false;
+  /// It has called exec, and the new program has yet to be mapped.
+  bool is_in_exec = false;
 
   void rename(std::string_view text);
 };
@@ -56,6 +58,11 @@ class Tasks {
   /// Starts again from these.
   void reset(const std::vector<Task>& followed, std::uint64_t time);
 
+  void follow(const Task& given, std::uint64_t time);
+
+  /// Whether its events are being reported.
+  bool is_following(std::int32_t tid) const;
+
   /// Looks for a new one in /proc. References last until a thread is forgotten.
   Task& of(std::int32_t pid, std::int32_t tid) {
     return recent_ != nullptr && recent_->tid == tid ? *recent_ : look_up(pid, tid);
@@ -67,6 +74,11 @@ class Tasks {
 
   void fork(std::int32_t pid, std::int32_t tid, std::int32_t parent_pid, std::int32_t parent_tid);
   void exit(std::int32_t tid);
+  /// Tells which pid namespace a thread is in, for one that ended before /proc could be asked.
+  void place(std::int32_t tid, std::uint64_t pid_namespace);
+
+  /// After a loss, which may hold the news that an exec has gone on.
+  void forget_execs();
 
   /// Forgets the threads that are not followed, whose ends are never seen, if there are many.
   void limit_strangers();

@@ -25,16 +25,21 @@ Task untraced_task() {
 }  // namespace
 
 void Translator::route(std::uint64_t perf_id, std::size_t feed, bool has_counters) {
-  routes_.insert(std::ranges::upper_bound(routes_, perf_id, {}, &Route::perf_id),
-                 {perf_id, feed, has_counters});
+  const auto place = std::ranges::lower_bound(routes_, perf_id, {}, &Route::perf_id);
+  if (place == routes_.end() || place->perf_id != perf_id) {
+    routes_.insert(place, {perf_id, feed, has_counters});
+  }
 }
 
 void Translator::translate(std::uint32_t cpu, Bytes record) {
   const std::uint32_t type = read_at<perf_event_header>(record, 0).type;
   if (type == PERF_RECORD_SAMPLE) [[likely]] {
     translate_sample(cpu, record);
-  } else if (type == PERF_RECORD_LOST && options_.counts_reported_loss) {
-    writer_.count_full(cpu, read_at<std::uint32_t>(record, 16));
+  } else if (type == PERF_RECORD_LOST) {
+    tasks_.forget_execs();
+    if (options_.counts_reported_loss) {
+      writer_.count_full(cpu, read_at<std::uint32_t>(record, 16));
+    }
   } else if (type == PERF_RECORD_THROTTLE) {
     warning_ =
         "the kernel has held events back without counting them; raise the sysctl "
@@ -133,32 +138,50 @@ void Translator::translate_sideband(std::uint32_t cpu, Bytes record) {
   if (header.type == PERF_RECORD_FORK) {
     tasks_.fork(id(0), id(2), id(1), id(3));
   } else if (header.type == PERF_RECORD_EXIT) {
-    // The kernel lets go of a thread before its last switch.
-    if (options_.follows && cpus_[cpu].announced == id(2)) {
-      cpus_[cpu].announced = 0;
-      make_switch(cpu, stamp.time, tasks_.of(id(0), id(2)), kDeadState, untraced_task());
-    }
-    tasks_.exit(id(2));
+    translate_exit(cpu, {id(0), id(2), stamp.time});
   } else if (header.type == PERF_RECORD_COMM && body.size() > 8) {
     Task& task = tasks_.of(id(0), id(1));
     task.rename({reinterpret_cast<const char*>(body.data()) + 8, body.size() - 8});
     // A thread that calls exec takes over the id of its process's first, which has ended.
     task.has_ended = false;
+    task.is_in_exec = options_.follows && (header.misc & PERF_RECORD_MISC_COMM_EXEC) != 0;
     // A thread that is recorded from its exec on is already running.
-    if (options_.follows && (header.misc & PERF_RECORD_MISC_COMM_EXEC) != 0) {
+    if (task.is_in_exec) {
       switch_in(cpu, stamp);
     }
   } else if (header.type == PERF_RECORD_MMAP) {
+    Task& task = tasks_.of(id(0), id(1));
+    task.is_in_exec = false;
     // Exec maps this for every program, at the top of its address space.
     if (read_at<std::array<char, 7>>(body, 32) == std::to_array("[vdso]")) {
-      tasks_.of(id(0), id(1)).is_32_bit = read_at<std::uint64_t>(body, 8) <= UINT32_MAX;
+      task.is_32_bit = read_at<std::uint64_t>(body, 8) <= UINT32_MAX;
     }
+  } else if (header.type == PERF_RECORD_NAMESPACES) {
+    // After the ids and a count, each namespace has a device and an inode.
+    tasks_.place(id(1), read_at<std::uint64_t>(body, 16 + 16 * PID_NS_INDEX + 8));
   } else if (header.type == PERF_RECORD_SWITCH) {
     ++cpus_[cpu].switches;
     if ((header.misc & PERF_RECORD_MISC_SWITCH_OUT) == 0) {
       switch_in(cpu, stamp);
     }
   }
+}
+
+void Translator::translate_exit(std::uint32_t cpu, const Stamp& ended) {
+  bool is_detached = false;
+  if (Task* task = tasks_.find(ended.tid);
+      task != nullptr && std::exchange(task->is_in_exec, false)) {
+    // The kernel reports it as an exit, between the program's new name and its first mapping.
+    is_detached = true;
+    detached_.push_back({ended.pid, task->name.data(), ended.time});
+  }
+  // The kernel lets go of a thread before its last switch.
+  if (options_.follows && cpus_[cpu].announced == ended.tid) {
+    cpus_[cpu].announced = 0;
+    make_switch(cpu, ended.time, tasks_.of(ended.pid, ended.tid), is_detached ? 0 : kDeadState,
+                untraced_task());
+  }
+  tasks_.exit(ended.tid);
 }
 
 const FieldSource* Translator::switch_field(std::string_view name) const {

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "protocol/rules/filter.hpp"
@@ -15,6 +16,14 @@ namespace ringtail::kernel {
 
 /// Whether the plan's events need what only `Tasks` knows.
 bool needs_tasks(const Plan& plan);
+
+/// A followed process that the kernel has taken its events from, as it does at an exec that changes
+/// the process's rights.
+struct Detached {
+  std::int32_t pid = 0;
+  std::string name;
+  std::uint64_t time = 0;
+};
 
 /// Turns the kernel's records into the events of one plan.
 class Translator {
@@ -33,6 +42,8 @@ class Translator {
   /// `writer` and `tasks` must outlive it.
   Translator(Plan plan, Options options, const RecordWriter& writer, Tasks& tasks);
 
+  const Plan& plan() const { return plan_; }
+
   /// Samples with this perf id are of that feed, and hold counters or not.
   void route(std::uint64_t perf_id, std::size_t feed, bool has_counters);
 
@@ -50,6 +61,9 @@ class Translator {
 
   /// Set once events are missing that cannot be counted.
   const std::optional<std::string>& warning() const { return warning_; }
+
+  /// Those since the last call.
+  std::vector<Detached> take_detached() { return std::exchange(detached_, {}); }
 
  private:
   struct Route {
@@ -83,6 +97,7 @@ class Translator {
 
   void translate_sample(std::uint32_t cpu, Bytes record);
   void translate_sideband(std::uint32_t cpu, Bytes record);
+  void translate_exit(std::uint32_t cpu, const Stamp& ended);
   OutputIndex syscall_output(const Feed& feed, const Sample& sample, bool is_compat);
   bool is_twin(std::size_t feed, std::uint64_t stream, const Sample& sample);
   void note_switch(const Sample& sample);
@@ -118,6 +133,7 @@ class Translator {
   std::unordered_map<std::uint64_t, Sighting> sightings_;
   std::uint64_t twins_until_ = 0;
   std::optional<std::string> warning_;
+  std::vector<Detached> detached_;
   std::uint64_t end_ = UINT64_MAX;
   std::vector<std::byte> payload_;
 };

@@ -2,12 +2,15 @@
  * how many numbered calls it has made: a call is `probed`, an SDT probe and lseek(-7, NUMBER).
  *
  *   calls N, thread N, child N   makes N calls itself, in a new thread, or in a child
+ *   workers N, threads N         makes N calls in all, in four children or threads that take turns
+ *   exec 0                       becomes the program that $NEXT_PROGRAM names, which reads on
  *   stream N                     makes calls, in bursts of N, until there is more input
  *   naps N, signals N            sleeps, or handles a signal, N times
  *   rename N, nice N, faults N   is called "name-N", becomes nicer by N, touches N new pages */
 #define _GNU_SOURCE
 #include <poll.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -41,6 +44,36 @@ static void* make_calls(void* count) {
   return NULL;
 }
 
+/* They share a CPU, so that the kernel switches straight from one to another, and end in turn. */
+static void* take_turns(void* count) {
+  for (long i = 0; i < *(const long*)count; ++i) {
+    probed();
+    sched_yield();
+  }
+  return NULL;
+}
+
+static void run_workers(long count, int as_threads) {
+  cpu_set_t one;
+  CPU_ZERO(&one);
+  CPU_SET(sched_getcpu(), &one);
+  sched_setaffinity(0, sizeof one, &one);
+  long shares[4];
+  pthread_t threads[4];
+  for (int i = 0; i < 4; ++i) {
+    shares[i] = count * (i + 1) / 10;
+    if (as_threads) {
+      pthread_create(&threads[i], NULL, take_turns, &shares[i]);
+    } else if (fork() == 0) {
+      take_turns(&shares[i]);
+      _exit(0);
+    }
+  }
+  for (int i = 0; i < 4; ++i) {
+    as_threads ? pthread_join(threads[i], NULL) : wait(NULL);
+  }
+}
+
 static void handle(int number) { (void)number; }
 
 static void take_step(const char* step, long count) {
@@ -57,6 +90,13 @@ static void take_step(const char* step, long count) {
       _exit(0);
     }
     made += child > 0 && waitpid(child, NULL, 0) == child ? count : 0;
+  } else if (strcmp(step, "workers") == 0 || strcmp(step, "threads") == 0) {
+    run_workers(count, step[0] == 't');
+  } else if (strcmp(step, "exec") == 0) {
+    const char* next = getenv("NEXT_PROGRAM");
+    if (next == NULL || execl(next, next, (char*)NULL) != 0) {
+      abort();
+    }
   } else if (strcmp(step, "stream") == 0) {
     for (struct pollfd input = {0, POLLIN, 0}; poll(&input, 1, 1) == 0;) {
       make_calls(&count);

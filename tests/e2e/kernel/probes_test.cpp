@@ -1,4 +1,10 @@
+#include <linux/bpf.h>
+#include <linux/perf_event.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
+
 #include <chrono>
+#include <cstring>
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
@@ -34,6 +40,58 @@ TEST_F(Uprobes, CountTheCallsOfThreadsAndChildren) {
   EXPECT_EQ(events_called(events, "probed").size(), 1234U);
   EXPECT_EQ(events.size(), 1234U);
   EXPECT_TRUE(eventually([&] { return !has_definitions_of(daemon().pid()); }));
+}
+
+TEST_F(Uprobes, StayInWorkersThatTakeTurnsWhileOthersEnd) {
+  const std::string program = path("workers");
+  std::filesystem::copy_file(test_program("kernel_program"), program);
+  const auto count_calls = [&] {
+    std::filesystem::remove_all(path("trace"));
+    return event_count(record({"--userspace-probe", program + ":probed"},
+                              {program, "workers", "100", "workers", "110", "workers", "120",
+                               "threads", "100", "calls", "70"}));
+  };
+  EXPECT_EQ(count_calls(), 500U);
+  stop_daemon();
+  start_daemon({}, {"LD_PRELOAD=" + test_program("libkernel_old_shim.so"),
+                    "ASAN_OPTIONS=verify_asan_link_order=0"});
+  EXPECT_EQ(count_calls(), 500U);
+}
+
+TEST_F(Uprobes, AnotherToolsBpfProgramIsNamed) {
+  const std::string program = path("filtered");
+  std::filesystem::copy_file(test_program("kernel_program"), program);
+  Process recording = start_ringtail(
+      {"record", "-o", path("trace"), "--userspace-probe", program + ":probed", program});
+  step(recording, "calls 3");
+
+  // It goes on the daemon's own probe, where no other test's events pass.
+  const std::string folder =
+      "/sys/kernel/tracing/events/ringtail_" + std::to_string(daemon().pid());
+  const Lines entries = list_directory(folder).value();
+  const std::string probe =
+      *std::ranges::find(entries, 'p', [](const std::string& name) { return name[0]; });
+  perf_event_attr event{.type = PERF_TYPE_TRACEPOINT,
+                        .size = sizeof event,
+                        .config = std::stoull(read_file(folder + "/" + probe + "/id").value())};
+  const UniqueFd tracepoint(
+      static_cast<int>(::syscall(SYS_perf_event_open, &event, 0, -1, -1, PERF_FLAG_FD_CLOEXEC)));
+  const bpf_insn return_zero[] = {{.code = BPF_ALU64 | BPF_MOV}, {.code = BPF_JMP | BPF_EXIT}};
+  bpf_attr load;
+  std::memset(&load, 0, sizeof load);
+  load.prog_type = BPF_PROG_TYPE_KPROBE;
+  load.insn_cnt = 2;
+  load.insns = reinterpret_cast<std::uintptr_t>(return_zero);
+  load.license = reinterpret_cast<std::uintptr_t>("");
+  std::strcpy(load.prog_name, "drops_all");
+  const UniqueFd filter(static_cast<int>(::syscall(SYS_bpf, BPF_PROG_LOAD, &load, sizeof load)));
+  if (!filter || ::ioctl(tracepoint.get(), PERF_EVENT_IOC_SET_BPF, filter.get()) != 0) {
+    GTEST_SKIP() << "a BPF program cannot be attached: " << std::strerror(errno);
+  }
+  step(recording, "calls 4");
+  EXPECT_THAT(recording.wait().err,
+              testing::ContainsRegex("events of 'probed' may be missing.*BPF program 'drops_all'"));
+  EXPECT_EQ(event_count(path("trace")), 3U);
 }
 
 TEST_F(Uprobes, AttachToARunningProgramsSdtProbe) {
