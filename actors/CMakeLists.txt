@@ -1,5 +1,6 @@
 ringtail_library(model
-  SOURCES model/captures.cpp model/event_watch.cpp model/notification_queues.cpp model/planner.cpp
+  SOURCES model/captures.cpp model/counter_check.cpp
+          model/event_watch.cpp model/notification_queues.cpp model/planner.cpp
           model/program.cpp model/rotation_cycles.cpp model/rule_report.cpp model/session_files.cpp
           model/tenant.cpp model/trigger.cpp model/trigger_report.cpp model/trigger_store.cpp
           model/memory_room.cpp model/ring_budget.cpp model/users.cpp

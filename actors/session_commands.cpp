@@ -1,5 +1,6 @@
 #include "actors/session_commands.hpp"
 
+#include "actors/model/counter_check.hpp"
 #include "actors/model/session_files.hpp"
 #include "actors/session_status.hpp"
 #include "protocol/control/session_edits.hpp"
@@ -94,7 +95,7 @@ void SessionCommands::run(const request::EnableRules& enable, const Answer<Done>
 }
 
 void SessionCommands::run(const request::AddContexts& add, const Answer<Done>& answer) {
-  const Result<> available = check_counters(add.contexts);
+  const Result<> available = check_counters(add.contexts, core_.record.owner);
   available ? edit(add, answer) : answer(fail(available.error()));
 }
 

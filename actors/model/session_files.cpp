@@ -7,7 +7,6 @@
 #include "protocol/control/session_edits.hpp"
 #include "shm/drain/output_directory.hpp"
 #include "shm/drain/remote/destinations.hpp"
-#include "shm/ring/perf_event.hpp"
 
 namespace ringtail::actors {
 
@@ -99,22 +98,6 @@ Result<SnapshotTaken> write_snapshots(const drain::CaptureList& captures,
     taken.warnings.emplace_back("the snapshot holds no event");
   }
   return taken;
-}
-
-Result<> check_counters(const std::vector<std::string>& contexts) {
-  for (const std::string& name : contexts) {
-    const Result<Context> context = parse_context(name);
-    if (!context || context->kind != ContextKind::perf_counter ||
-        UniqueFd(ring::open_thread_counter(context->perf_type, context->perf_config))) {
-      continue;
-    }
-    const bool refused = errno == EACCES || errno == EPERM;
-    return fail(refused ? ErrorCode::permission_denied : ErrorCode::unsupported,
-                "perf counter " + quote(name) +
-                    (refused ? " may not be opened; see the sysctl kernel.perf_event_paranoid"
-                             : " is not available on this machine"));
-  }
-  return {};
 }
 
 }  // namespace ringtail::actors

@@ -31,7 +31,4 @@ Result<SnapshotTaken> write_snapshots(const drain::CaptureList& captures,
                                       const std::vector<SnapshotOutput>& targets,
                                       const drain::SessionRecord& record);
 
-/// Fails if this machine cannot count one of the named contexts.
-Result<> check_counters(const std::vector<std::string>& contexts);
-
 }  // namespace ringtail::actors

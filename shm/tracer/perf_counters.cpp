@@ -82,7 +82,9 @@ std::uint64_t read_perf_counter(std::uint32_t type, std::uint64_t config) noexce
       open_counter(*counter);
     }
     // The system call itself, because glibc's wrapper would let the thread be cancelled in here.
-    ::syscall(SYS_read, counter->fd, &value, sizeof value);
+    if (::syscall(SYS_read, counter->fd, &value, sizeof value) == 0) {
+      open_failure.store(EBUSY, std::memory_order_relaxed);
+    }
   }
   return value;
 }

@@ -1,5 +1,6 @@
 ringtail_test(service
-  SOURCES default_rings_test.cpp init_system_test.cpp limits_test.cpp machine.cpp reach_test.cpp
+  SOURCES counters_test.cpp
+          default_rings_test.cpp init_system_test.cpp limits_test.cpp machine.cpp reach_test.cpp
           recover_rights_test.cpp relay_users_test.cpp reserve_test.cpp start_test.cpp
           umask_test.cpp upgrade_test.cpp users_test.cpp
   USES ringtail_remote
