@@ -3,16 +3,14 @@
 #include <link.h>
 #include <ringtail/ringtail.h>
 
-#include <array>
 #include <cerrno>
-#include <climits>
-#include <cstdlib>
 #include <optional>
 
 #include "apps/preload/library_changes.hpp"
 #include "apps/preload/library_search.hpp"
 #include "apps/preload/next.hpp"
 #include "apps/state_dump/elf_file.hpp"
+#include "apps/state_dump/mapped_path.hpp"
 
 namespace ringtail::preload {
 namespace {
@@ -32,9 +30,9 @@ const link_map* library_of(void* handle) {
 [[gnu::always_inline]] inline void record_opening(const link_map& library,
                                                   std::optional<Lmid_t> space, int flags) {
   const int saved_errno = errno;
-  std::array<char, PATH_MAX> resolved{};
-  const char* path =
-      ::realpath(library.l_name, resolved.data()) != nullptr ? resolved.data() : library.l_name;
+  state_dump::PathBuffer buffer{};
+  const char* path = state_dump::mapped_path(reinterpret_cast<std::uintptr_t>(library.l_ld), 0,
+                                             library.l_name, buffer);
   const state_dump::ElfFile file(path);
   const std::uint64_t base = library.l_addr;
   const std::string_view id = file.build_id();

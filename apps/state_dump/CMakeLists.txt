@@ -1,5 +1,6 @@
 # Without exceptions these need no C++ runtime, which would allocate as it starts.
-ringtail_library(loaded_objects SOURCES elf_file.cpp loaded_objects.cpp object_facts.cpp)
+ringtail_library(loaded_objects
+  SOURCES elf_file.cpp loaded_objects.cpp mapped_path.cpp object_facts.cpp)
 target_compile_options(ringtail_loaded_objects PRIVATE -fno-exceptions)
 ringtail_hot(ringtail_loaded_objects)
 

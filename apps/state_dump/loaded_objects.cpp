@@ -17,7 +17,10 @@ void describe_loaded(const dl_phdr_info& loaded, LoadedObject& object) {
   std::uint64_t high = 0;
   for (const ElfW(Phdr) & segment : std::span(loaded.dlpi_phdr, loaded.dlpi_phnum)) {
     if (segment.p_type == PT_LOAD) {
-      low = std::min<std::uint64_t>(low, segment.p_vaddr);
+      if (segment.p_vaddr < low) {
+        low = segment.p_vaddr;
+        object.first_size = segment.p_filesz;
+      }
       high = std::max<std::uint64_t>(high, segment.p_vaddr + segment.p_memsz);
     } else if (segment.p_type == PT_NOTE) {
       const std::string_view notes(

@@ -14,6 +14,8 @@ struct LoadedObject {
   /// Where its first segment is.
   std::uint64_t base;
   std::uint64_t size;
+  /// How much of the file that segment holds.
+  std::uint64_t first_size;
   bool is_relocated;
   std::uint8_t build_id_size;
   std::array<char, UINT8_MAX> build_id_bytes;

@@ -1,11 +1,9 @@
 #include "apps/state_dump/object_facts.hpp"
 
 #include <sys/auxv.h>
-#include <unistd.h>
 
 #include <cerrno>
 #include <cstdio>
-#include <cstdlib>
 
 namespace ringtail::state_dump {
 
@@ -16,13 +14,8 @@ ObjectFacts::ObjectFacts(const LoadedObject& object) : base(object.base) {
     std::snprintf(path_.data(), path_.size(), "[%s]", name);
     return;
   }
-  if (*name == '\0') {
-    if (::readlink("/proc/self/exe", path_.data(), PATH_MAX) <= 0) {
-      path = program_invocation_name;
-    }
-  } else if (::realpath(name, path_.data()) == nullptr) {
-    path = name;
-  }
+  path = mapped_path(base, base + object.first_size, *name != '\0' ? name : program_invocation_name,
+                     path_);
   size = object.size;
   is_pic = object.is_relocated ? 1 : 0;
   build_id = object.build_id();

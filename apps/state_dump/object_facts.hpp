@@ -4,6 +4,7 @@
 
 #include "apps/state_dump/elf_file.hpp"
 #include "apps/state_dump/loaded_objects.hpp"
+#include "apps/state_dump/mapped_path.hpp"
 
 namespace ringtail::state_dump {
 
@@ -25,7 +26,7 @@ class ObjectFacts {
   std::uint8_t has_debug_link() const { return debug_link.empty() ? 0 : 1; }
 
  private:
-  std::array<char, PATH_MAX + 2> path_{};
+  PathBuffer path_{};
   std::optional<ElfFile> file_;
 };
 

@@ -55,6 +55,36 @@ TEST_F(StateDump, ALinkedProgramDescribesItselfToALateSession) {
   EXPECT_EQ(containing(events, "statedump:end").size(), 2U);
 }
 
+TEST_F(StateDump, PathsHoldAfterTheProgramHasChangedDirectory) {
+  namespace fs = std::filesystem;
+  for (const std::string folder : {"first", "second"}) {
+    fs::create_directory(path(folder));
+    fs::copy_file(test_program("libstateful_plugin.so"), path(folder + "/plug in.so"));
+  }
+  const std::string loaded = fs::canonical(path("first/plug in.so"));
+  const Arguments steps{"cd " + path("first"), "hold ./plug in.so", "cd ../second",
+                        "hold ./plug in.so"};
+
+  Process program = start_program({"stateful_with_dump"});
+  for (const std::string& step : steps) {
+    tell(program, step);
+  }
+  start_session("late", "lttng_ust_statedump:*");
+  // An upgrade replaces the file.
+  fs::remove(loaded);
+  fs::copy_file(path("second/plug in.so"), loaded);
+  ok({"regenerate", "statedump"});
+  EXPECT_THAT(values_of(containing(events_of("late"), "plug in"), "path"),
+              ElementsAre(loaded, loaded));
+
+  Arguments command{"--state-dump", "--", test_program("stateful")};
+  command.insert(command.end(), steps.begin(), steps.end());
+  command.emplace_back("fork");
+  // Each dlopen, the load, and the child's dump.
+  EXPECT_THAT(values_of(containing(record(command), "plug in"), "path"),
+              ElementsAre(loaded, loaded, loaded, loaded));
+}
+
 TEST_F(StateDump, APlainProgramHasNone) {
   const Lines events = record({"--", test_program("stateful"), "sell", "fork"});
   EXPECT_EQ(events.size(), 3U);

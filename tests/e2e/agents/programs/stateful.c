@@ -34,6 +34,10 @@ static int obey(const char* command) {
       _exit(0);
     }
     return wait(NULL) < 0;
+  } else if (strncmp(command, "cd ", 3) == 0) {
+    return chdir(command + 3);
+  } else if (strncmp(command, "hold ", 5) == 0) {
+    return dlopen(command + 5, RTLD_NOW) == NULL;
   } else {
     void* plugin = dlopen(command, RTLD_NOW);
     int (*answer)(void) = NULL;
