@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "apps/cli/commands.hpp"
 
 namespace ringtail::cli {
@@ -13,7 +15,36 @@ Options common_options() {
           {"-h,--help", "", "Show this help"}};
 }
 
+Options general_options() {
+  return {{"-g,--group", "GROUP", "As a member, insist on the system's daemon"},
+          {"-n,--no-sessiond", "", "Never start a daemon"},
+          {"--sessiond-path", "PATH", "The daemon to start on demand"},
+          {"-q,--quiet", "", "Print errors only"},
+          {"-v,--verbose", "", "Say which daemon answers"},
+          {"-V,--version", "", "Show the version"},
+          refused("-m,--mi", "TYPE", "use --json"),
+          refused("--relayd-path", "PATH", "start ringtail-relayd yourself")};
+}
+
 }  // namespace
+
+Command with_general_options(Command command) {
+  Words taken;
+  for (const Option& option : command.options) {
+    std::ranges::move(split_list(option.names), std::back_inserter(taken));
+  }
+  for (Option& option : general_options()) {
+    const Words names = split_list(option.names);
+    if (std::ranges::count(taken, names.back()) == 0) {
+      // A letter that the command lacks is not worth a refusal that speaks of another flag.
+      if (std::ranges::count(taken, names.front()) != 0 || !option.refusal.empty()) {
+        option.names = names.back();
+      }
+      command.options.push_back(std::move(option));
+    }
+  }
+  return command;
+}
 
 FrontEnd ringtail_front_end() {
   return {.program = "ringtail",
@@ -48,15 +79,7 @@ Command top_level_of(const FrontEnd& front_end) {
   return {.summary = front_end.summary,
           .operands = "COMMAND [ARGUMENTS]",
           .most_operands = kTakesCommandLine,
-          .options = Options{{"-g,--group", "GROUP", "As a member, insist on the system's daemon"},
-                             {"-n,--no-sessiond", "", "Never start a daemon"},
-                             {"--sessiond-path", "PATH", "The daemon to start on demand"},
-                             {"-q,--quiet", "", "Print errors only"},
-                             {"-v,--verbose", "", "Say which daemon answers"},
-                             {"-V,--version", "", "Show the version"},
-                             {"--list-commands", "", "List the commands"},
-                             refused("-m,--mi", "TYPE", "use --json"),
-                             refused("--relayd-path", "PATH", "start ringtail-relayd yourself")} +
+          .options = general_options() + Options{{"--list-commands", "", "List the commands"}} +
                      common_options(),
           .details = list,
           .examples = front_end.examples};

@@ -17,4 +17,7 @@ std::vector<Command> completed(std::vector<Command> commands);
 /// The program itself, as a command whose operands are another command's line.
 Command top_level_of(const FrontEnd& front_end);
 
+/// `command`, followed by the program's own flags under the names that it has no other use for.
+Command with_general_options(Command command);
+
 }  // namespace ringtail::cli

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <span>
 
 #include "apps/cli/command_tables.hpp"
 #include "apps/cli/console.hpp"
@@ -83,7 +84,9 @@ class Completer {
       flags_.operands.push_back(word);
     } else if (const auto found = std::ranges::find(commands_, word, &Command::name);
                found != commands_.end()) {
-      command_ = &*found;
+      chosen_ = with_general_options(*found);
+      chosen_own_options_ = found->options.size();
+      command_ = &chosen_;
     } else {
       return false;
     }
@@ -94,15 +97,26 @@ class Completer {
     const std::size_t sign = word.find('=');
     if (sign == std::string::npos) {
       start_ = word;
-      for (const Option& option : command_->options) {
-        for (const std::string& name :
-             option.refusal.empty() ? split_list(option.names) : Words{}) {
-          offers_[name] = option.help;
-        }
+      // The program's own flags are offered where none of the command's fits.
+      const std::span<const Option> all = command_->options;
+      const std::size_t own = command_ == &top_ ? all.size() : chosen_own_options_;
+      offer_flags(all.first(own));
+      if (offers_.empty()) {
+        offer_flags(all.subspan(own));
       }
     } else if (const Option* option = option_called(*command_, word.substr(0, sign))) {
       lead_ = word.substr(0, sign + 1);
       offer_for(option->value, word.substr(sign + 1));
+    }
+  }
+
+  void offer_flags(std::span<const Option> options) {
+    for (const Option& option : options) {
+      for (const std::string& name : split_list(option.names)) {
+        if (option.refusal.empty() && name.starts_with(start_)) {
+          offers_[name] = option.help;
+        }
+      }
     }
   }
 
@@ -210,6 +224,8 @@ class Completer {
 
   const std::vector<Command>& commands_;
   Command top_;
+  Command chosen_;
+  std::size_t chosen_own_options_ = 0;
   const Command* command_ = &top_;
   Flags flags_;
   const Option* awaiting_ = nullptr;

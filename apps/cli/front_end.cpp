@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <span>
 
 #include "apps/cli/command_line.hpp"
 #include "apps/cli/command_tables.hpp"
@@ -44,7 +45,13 @@ class Dispatcher {
     }
     RINGTAIL_LET(command, find_command(general.operands.front()));
     command_name = command->name;
-    RINGTAIL_LET(flags, parse(*command, {general.operands.begin() + 1, general.operands.end()}));
+    const Command widened = with_general_options(*command);
+    RINGTAIL_LET(flags, parse(widened, {general.operands.begin() + 1, general.operands.end()}));
+    for (const Option& option : std::span(widened.options).subspan(command->options.size())) {
+      if (auto given = flags.given.extract(split_list(option.names).back())) {
+        general.given[given.key()] = std::move(given.mapped());
+      }
+    }
     return run_command(*command, general, std::move(flags));
   }
 
@@ -53,6 +60,12 @@ class Dispatcher {
 
  private:
   Result<> run_command(const Command& command, const Flags& general, Flags flags) {
+    if (general.has("--quiet")) {
+      console_.be_quiet();
+    }
+    if (general.has("--version")) {
+      return show_version();
+    }
     if (flags.has("--help")) {
       return show_help(command.name);
     }

@@ -6,17 +6,14 @@
 #include <string>
 #include <string_view>
 
-#include "protocol/base/error.hpp"
+#include "protocol/base/amounts.hpp"
 
 namespace ringtail {
 
 /// A whole number that fits in 32 bits.
 Result<std::uint32_t> parse_count(std::string_view text);
 
-/// Bytes, in decimal or 0x hex, with an optional k, M or G (powers of 1024).
-Result<std::uint64_t> parse_size(std::string_view text);
-
-/// Microseconds, or a number with us, ms, s, m or h. The result fits in an int64.
+/// A time in microseconds, which is also what a number without a unit counts.
 Result<std::uint64_t> parse_microseconds(std::string_view text);
 
 /// Such as "512 B" or "1.5 MiB".

@@ -32,6 +32,17 @@ void add_limit(CLI::App& app, const std::string& flag, std::uint64_t& limit,
       ->group(kUserFlags);
 }
 
+double idle_seconds_in(const std::string& text) {
+  constexpr double kLongest = 1e7;
+  const auto time = parse_duration(text, std::chrono::seconds(1), std::chrono::nanoseconds(1));
+  const double seconds = static_cast<double>(time.value_or(0)) / 1e9;
+  if (!time || seconds > kLongest) {
+    throw CLI::ValidationError("--exit-when-idle",
+                               time ? quote(text) + " is too large" : time.error().message);
+  }
+  return seconds;
+}
+
 void add_user_flags(CLI::App& app, Options& options) {
   actors::UserPolicy& users = options.users;
   users.most_owner_memory = half_of_memory();
@@ -58,7 +69,6 @@ void add_user_flags(CLI::App& app, Options& options) {
 
 std::variant<Options, int> parse_options(int argc, char** argv) {
   constexpr int kUsageStatus = 2;
-  constexpr double kLongestIdleSeconds = 1e7;
   Options options;
   CLI::App app("The Ringtail daemon: owns tracing sessions and writes their traces.", "ringtaild");
   app.footer(
@@ -69,10 +79,11 @@ std::variant<Options, int> parse_options(int argc, char** argv) {
                "Return once it takes connections, and log to ringtaild.log");
   CLI::Option* verbose = app.add_flag("-v,--verbose", options.verbose, "Also log each program");
   app.add_flag("-q,--quiet", options.quiet, "Log only errors")->excludes(verbose);
-  app.add_option("--exit-when-idle", options.idle_seconds,
-                 "End after this long with no session and no client")
-      ->option_text("SECONDS")
-      ->check(CLI::Range(0.0, kLongestIdleSeconds));
+  app.add_option_function<std::string>(
+         "--exit-when-idle",
+         [&](const std::string& text) { options.idle_seconds = idle_seconds_in(text); },
+         "End after this long with no session and no client (default unit: seconds)")
+      ->option_text("TIME");
   CLI::Option* load = app.add_option("-l,--load", options.load,
                                      "Start with the saved sessions of this file or folder")
                           ->option_text("PATH")

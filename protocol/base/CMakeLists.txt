@@ -1,6 +1,6 @@
 ringtail_library(base
-  SOURCES accounts.cpp credentials.cpp error.cpp exec.cpp file.cpp frame.cpp home.cpp host_clock.cpp
-          process_tree.cpp system.cpp umask.cpp unix_address.cpp
+  SOURCES accounts.cpp amounts.cpp credentials.cpp error.cpp exec.cpp file.cpp frame.cpp home.cpp
+          host_clock.cpp process_tree.cpp system.cpp umask.cpp unix_address.cpp
   USES tl::expected)
 
 add_library(ringtail_optimised_strings OBJECT optimised_strings.cpp)

@@ -42,8 +42,10 @@ ringtail_library(reading
     symbols.cpp
     tail.cpp
     threads.cpp
+    time_range.cpp
     time_text.cpp
     timeline.cpp
+    typed_time.cpp
     value_text.cpp
     view.cpp
   USES ringtail_reader ringtail_rules fmt::fmt PkgConfig::DW)

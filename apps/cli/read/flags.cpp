@@ -22,9 +22,9 @@ constexpr std::size_t kRowsForPeople = 20;
 constexpr const char* kSourceDetails =
     "TRACE is a session, or a directory with traces anywhere below it; several are merged. The\n"
     "default is the current session, and else the last recording. TIME is 14:03:09.25,\n"
-    "'2026-03-01 14:03', seconds since the epoch, or +1.5s after the first event. What is whole "
-    "in\n"
-    "a damaged trace is read, the rest is named, and the exit status is 1.";
+    "'2026-03-01 14:03', 2026-03-01T14:03:09Z, seconds since the epoch, a timestamp_ns, or +1.5s\n"
+    "after the first event. What is whole in a damaged trace is read, the rest is named, and the\n"
+    "exit status is 1.";
 
 Options selection_options() {
   return {{"-e,--event", "PATTERN", "Only events with such a name; * matches anything",

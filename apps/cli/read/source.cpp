@@ -4,37 +4,10 @@
 #include <algorithm>
 
 #include "apps/cli/read/escape.hpp"
+#include "apps/cli/read/time_range.hpp"
 #include "apps/cli/read/time_text.hpp"
 
 namespace ringtail::reading {
-namespace {
-
-Result<reader::TimeRange> parse_range(const SourceOptions& options, reader::TraceSet& traces) {
-  reader::TimeRange range;
-  if (!options.begin && !options.end) {
-    return range;
-  }
-  reader::TraceReader events(traces);
-  const reader::Event* first = events.next();
-  const auto read = [&](const char* flag, const std::optional<std::string>& text,
-                        Time& into) -> Result<> {
-    const auto time = text ? parse_time(*text, first != nullptr ? first->time : 0) : into;
-    if (!time) {
-      return fail(time.error().code, flag + time.error().message);
-    }
-    into = *time;
-    return {};
-  };
-  RINGTAIL_TRY(read("--begin: ", options.begin, range.begin));
-  RINGTAIL_TRY(read("--end: ", options.end, range.end));
-  if (range.begin > range.end) {
-    return fail(ErrorCode::usage, "--begin (" + date_text(range.begin) + ") is after --end (" +
-                                      date_text(range.end) + ")");
-  }
-  return range;
-}
-
-}  // namespace
 
 void LossTotals::add(const reader::Gap& gap) {
   (gap.may_be_earlier ? earlier_events : events) += gap.events;
@@ -59,12 +32,15 @@ Result<std::unique_ptr<Source>> Source::open(const SourceOptions& options, Warn 
   auto source = std::make_unique<Source>();
   RINGTAIL_LET(selection, Selection::create(options.patterns, options.filter));
   RINGTAIL_LET(traces, reader::TraceSet::open(options.paths));
-  RINGTAIL_LET(range, parse_range(options, *traces));
+  RINGTAIL_LET(chosen, choose_range(options.begin, options.end, *traces));
   source->options = options;
   source->traces = std::move(traces);
-  source->range = range;
+  source->range = chosen.range;
   source->selection = std::move(selection);
   source->warn_ = std::move(warn);
+  if (chosen.miss) {
+    source->warn(*chosen.miss);
+  }
   for (const std::string& miss : source->selection.misses(source->traces->event_classes())) {
     source->warn(miss);
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-// Times as people read and write them. Dates and times of day are local.
+// Times as people read them. Dates and times of day are local.
 
 #include <cstdint>
 #include <string>
@@ -36,9 +36,5 @@ std::string time_of_day_text(Time time);
 std::string date_text(Time time);
 /// Three significant digits and a unit, such as "1.25 ms".
 std::string duration_text(std::uint64_t nanoseconds);
-
-/// Takes "[DATE ]HH:MM[:SS[.N]]", "DATE", "SECONDS[.N]" since the epoch, or "+AMOUNT[UNIT]" after
-/// `first`, which is the time of the trace's first event and also gives a missing date.
-Result<Time> parse_time(std::string_view text, Time first);
 
 }  // namespace ringtail::reading

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "apps/cli/command_line.hpp"
+#include "apps/cli/command_tables.hpp"
 #include "apps/cli/control/destination_flags.hpp"
 #include "apps/cli/triggers/event_rule_flags.hpp"
 #include "apps/client/quantities.hpp"
@@ -42,12 +43,11 @@ Result<Kind> parse_kind(const std::string& word) {
 }
 
 Result<std::uint64_t> parse_positive(std::string_view text) {
-  std::uint64_t count = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), count);
-  if (error != std::errc() || end != text.end() || count == 0) {
+  const Result<std::uint64_t> count = parse_whole_number(text);
+  if (count.value_or(0) == 0) {
     return fail(ErrorCode::usage, quote(text) + " is not a whole number above 0");
   }
-  return count;
+  return *count;
 }
 
 Result<RatePolicy> parse_rate_policy(const std::string& text) {
@@ -62,8 +62,9 @@ Result<RatePolicy> parse_rate_policy(const std::string& text) {
 
 Result<std::uint32_t> parse_percentage(std::string_view text) {
   double percent = -1;
-  const auto [end, error] = std::from_chars(text.begin(), text.end() - 1, percent);
-  if (error != std::errc() || end != text.end() - 1 || std::isnan(percent) || percent < 0 ||
+  const std::string_view number = without_spaces_around(text.substr(0, text.size() - 1));
+  const auto [end, error] = std::from_chars(number.begin(), number.end(), percent);
+  if (error != std::errc() || end != number.end() || std::isnan(percent) || percent < 0 ||
       percent > 100) {
     return fail(ErrorCode::usage, quote(text) + " is not a share from 0% to 100%");
   }
@@ -108,7 +109,7 @@ class TriggerReader {
     }
     const Command part{.most_operands = operands,
                        .options = options + owner_option() + Options{{"--json"}}};
-    RINGTAIL_LET(flags, parse_command_line(part, words));
+    RINGTAIL_LET(flags, parse_command_line(with_general_options(part), words));
     if (names_trigger && flags.has("--name")) {
       if (!trigger_.name.empty() || flags.value("--name")->empty()) {
         return fail(ErrorCode::usage, "give the trigger one --name, which is not empty");

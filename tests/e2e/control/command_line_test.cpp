@@ -67,11 +67,33 @@ TEST(CommandLine, ErrorsAreJsonTooAndNeverEscapes) {
             "usage");
 }
 
+TEST(CommandLine, GeneralFlagsMayFollowTheCommand) {
+  const Tracing tracing;
+  expect_one_line(tracing.ringtail({"create", "--no-sessiond"}), 1, "no daemon");
+  expect_one_line(tracing.ringtail({"create", "--sessiond-path", tracing.path("absent")}), 1,
+                  tracing.path("absent"));
+  expect_one_line(tracing.ringtail({"list", "--mi", "xml"}), 1, "--mi is not supported");
+  EXPECT_EQ(tracing.ok({"create", "s", "--snapshot", "-q"}), "");
+  EXPECT_THAT(tracing.ringtail({"list", "-v"}).err, HasSubstr("The daemon is version"));
+  EXPECT_EQ(tracing.ok({"list", "--version"}), tracing.ok({"version"}));
+  EXPECT_EQ(tracing.ok({"add-trigger", "--condition", "event-rule-matches", "--type", "user", "-q",
+                        "--action", "notify"}),
+            "");
+  // Its own -n, and the traced command's flags.
+  EXPECT_THAT(tracing.ok({"snapshot", "add-output", "-n", "mine", tracing.path("out")}),
+              HasSubstr("mine"));
+  const Finished quiet = tracing.ringtail({"record", "-q", "echo", "-q", "--verbose", "-V"});
+  EXPECT_EQ(quiet.out, "-q --verbose -V\n");
+  EXPECT_EQ(quiet.err, "");
+  EXPECT_THAT(tracing.ringtail({"record", "true", "-q"}).err, HasSubstr("Recorded"));
+  EXPECT_THAT(tracing.ok({"--complete", "record", "--qui"}), HasSubstr("--quiet"));
+}
+
 TEST(CommandLine, Quantities) {
   EXPECT_EQ(parse_size("64k"), 65536U);
   EXPECT_EQ(parse_size("3G"), std::uint64_t{3} << 30);
   EXPECT_EQ(parse_size("0x1000"), 4096U);
-  for (const char* bad : {"", "k", "-1", "1.5M", "1 k", "9999999999999G", "99999999999999999999"}) {
+  for (const char* bad : {"", "k", "-1", "1.5", "9999999999999G", "99999999999999999999"}) {
     EXPECT_FALSE(parse_size(bad)) << bad;
   }
   EXPECT_EQ(parse_microseconds("20ms"), 20000U);

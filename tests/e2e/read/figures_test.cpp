@@ -65,19 +65,6 @@ TEST(Histogram, EveryValueIsInItsBucketWhateverTheRange) {
   }
 }
 
-TEST(TimeText, ParsesExactlyOrNotAtAll) {
-  EXPECT_EQ(parse_time("+1.5ms", 7), 1'500'007);
-  EXPECT_EQ(parse_time("+2m", 0), 120'000'000'000);
-  EXPECT_EQ(parse_time("1772366400.000000001", 0), 1'772'366'400'000'000'001);
-  EXPECT_EQ(parse_time("-0.5", 0), -500'000'000);
-  EXPECT_EQ(date_text(parse_time("2026-03-01T01:02:03.25", 0).value()),
-            "2026-03-01 01:02:03.250000000");
-  for (const char* text : {"", "+", "-", "+s", "+1.5ns", "1.0000000001", "99999999999", "25:00",
-                           "12:00.5", "2026-02-30", "9999-01-01", "+-1", "1e3", "12:00:00x"}) {
-    EXPECT_FALSE(parse_time(text, 0)) << text;
-  }
-}
-
 TEST(TimeText, DurationsHaveThreeDigits) {
   EXPECT_EQ(duration_text(999), "999 ns");
   EXPECT_EQ(duration_text(9'999), "10.0 us");

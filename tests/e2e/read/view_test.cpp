@@ -108,6 +108,22 @@ TEST_F(ViewTest, ChoosesByTime) {
               HasSubstr("is after --end"));
 }
 
+TEST_F(ViewTest, SaysWhenARangeMissesTheTrace) {
+  const auto warning = [&](Arguments range) {
+    range.insert(range.begin(), {"view", shop()});
+    const Finished viewed = ringtail(range, {"TZ=UTC"});
+    EXPECT_EQ(viewed.status, 0);
+    return viewed.err;
+  };
+  EXPECT_THAT(
+      warning({"--begin", "+1d"}),
+      HasSubstr("no event is in the range: --begin is 2026-03-02 12:00:00.000000000, and the "
+                "trace runs from 2026-03-01 12:00:00.000000000 to 2026-03-01 12:00:09."));
+  EXPECT_THAT(warning({"--end", "5"}), HasSubstr("--end is 1970-01-01 00:00:05"));
+  EXPECT_THAT(warning({"--begin", "1.4s", "--end", "1.6s"}), HasSubstr("no event is in the range"));
+  EXPECT_EQ(warning({"--begin", "2026-03-01T14:00:09+02:00"}), "");
+}
+
 TEST_F(ViewTest, ChoosesByNameAndFilter) {
   EXPECT_EQ(shown({"-e", "*:order"}), "0123456789");
   EXPECT_EQ(shown({"-e", "shop:ord*", "-e", "*fund", "--end", "+1s"}), "0r1");
