@@ -45,7 +45,8 @@ foreach(header IN LISTS headers)
   ringtail_compat_file(${header} ${header})
 endforeach()
 # Builds that look for LTTng add one include directory, so it holds what its headers need.
-foreach(header abi.h detail/language.h detail/preprocessor.h detail/staging.h)
+foreach(header abi.h detail/enter.h detail/language.h detail/leave.h detail/preprocessor.h
+               detail/staging.h)
   ringtail_compat_file("${PROJECT_SOURCE_DIR}/shm/tracer/include/ringtail/${header}"
                        include/ringtail/${header})
 endforeach()

@@ -8,6 +8,7 @@ set_target_properties(ringtail_ctl PROPERTIES
   OUTPUT_NAME ringtail-ctl EXPORT_NAME control VERSION ${PROJECT_VERSION} SOVERSION 0)
 target_include_directories(ringtail_ctl PUBLIC
   "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>"
+  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/shm/tracer/include>"
   "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
 target_link_libraries(ringtail_ctl PRIVATE ringtail_client ringtail_stream)
 target_link_options(ringtail_ctl PRIVATE

@@ -42,13 +42,17 @@ std::string take_directive(LineIterator& line, LineIterator end) {
 /// `shift` is how far a declaration's first line has moved, which its further lines follow.
 std::string without_attributes(std::string line, std::size_t& shift) {
   constexpr std::string_view kBefore = "RINGTAIL_API ";
-  constexpr std::string_view kAfter = " RINGTAIL_NOTHROW";
   if (!line.starts_with(' ')) {
     shift = line.starts_with(kBefore) ? kBefore.size() : 0;
   }
   line.erase(0, line.starts_with(' ') && line.find_first_not_of(' ') <= shift ? 0 : shift);
-  if (const std::size_t place = line.find(kAfter); place != std::string::npos) {
-    line.erase(place, kAfter.size());
+  for (const std::string_view other : {" RINGTAIL_NOTHROW", " RINGTAIL_ALIGNED_"}) {
+    if (const std::size_t place = line.find(other); place != std::string::npos) {
+      line.erase(place, other.size());
+    }
+  }
+  if (constexpr std::string_view kEnum = "enum RINGTAIL_INT_SIZED_("; line.starts_with(kEnum)) {
+    line.replace(line.find(')'), 1, "").replace(0, kEnum.size(), "enum ");
   }
   return line;
 }

@@ -17,7 +17,7 @@ target_compile_options(ringtail_recording PRIVATE
 
 add_library(ringtail_tracer SHARED
   callbacks_api.cpp children.cpp daemon_socket.cpp guarded_fd.cpp heap.cpp hit_api.cpp jumps.cpp
-  link.cpp link_thread.cpp main_thread.cpp memory_locking.cpp modules_api.cpp own_thread.cpp
+  keep.cpp link.cpp link_thread.cpp main_thread.cpp memory_locking.cpp modules_api.cpp own_thread.cpp
   parking.cpp probe_api.cpp probe_table.cpp registry.cpp rights.cpp runtime.cpp sandboxing.cpp
   site_table.cpp wrapped_function.cpp wrappers.cpp)
 add_library(Ringtail::tracer ALIAS ringtail_tracer)

@@ -3,7 +3,7 @@ function(ringtail_compat_command target name)
   add_executable(${target} ${ARGN})
   set_target_properties(${target} PROPERTIES
     OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${RINGTAIL_COMPAT_DIR}/bin")
-  target_include_directories(${target} PRIVATE ../include)
+  target_include_directories(${target} PRIVATE ../include "${PROJECT_SOURCE_DIR}/shm/tracer/include")
   target_link_libraries(${target} PRIVATE ringtail_commands)
   install(TARGETS ${target} DESTINATION "${RINGTAIL_COMPAT_DIR}/bin")
 endfunction()

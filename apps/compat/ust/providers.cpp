@@ -115,6 +115,13 @@ void ringtail_ust_remove_provider(const ringtail_ust_statement* provider) noexce
   relink([&](Linker& linker) { linker.remove(provider); });
 }
 
+const void* ringtail_ust_keep_data(uint64_t* kept, const void* data, size_t count,
+                                   size_t size) noexcept {
+  return ringtail_keep(kept, data, count, size);
+}
+
+void ringtail_ust_release_kept(uint64_t overflows) noexcept { ringtail_release_kept(overflows); }
+
 const char* ringtail_ust_keep(const char* text, char* scratch, size_t* used) noexcept {
   char* const copy = scratch + *used;
   const void* end =

@@ -3,8 +3,13 @@
 #ifndef RINGTAIL_LTTNG_LTTNG_H
 #define RINGTAIL_LTTNG_LTTNG_H
 
+#pragma GCC system_header
+#include <ringtail/detail/enter.h>
+
 #include <lttng/ringtail/control-functions.h>
 #include <lttng/ringtail/control-probes.h>
 #include <lttng/ringtail/control-saving.h>
+
+#include <ringtail/detail/leave.h>
 
 #endif

@@ -23,8 +23,8 @@
 #define vtracef(...) lttng_ust_vtracef(__VA_ARGS__)
 #endif
 
-__attribute__((constructor(101), no_instrument_function)) static void ringtail_ust_load_tracef(
-    void) {
+__attribute__((__constructor__(101), __no_instrument_function__)) static void
+ringtail_ust_load_tracef(void) {
   ringtail_ust_add_tracef();
 }
 

@@ -27,8 +27,8 @@
 #define vtracelog(...) lttng_ust_vtracelog(__VA_ARGS__)
 #endif
 
-__attribute__((constructor(101), no_instrument_function)) static void ringtail_ust_load_tracelog(
-    void) {
+__attribute__((__constructor__(101), __no_instrument_function__)) static void
+ringtail_ust_load_tracelog(void) {
   ringtail_ust_add_tracelog();
 }
 

@@ -48,14 +48,14 @@ static const struct ringtail_ust_statement RINGTAIL_UST_OWN(ringtail_ust_stateme
 #define RINGTAIL_UST_PASS RINGTAIL_UST_DECLARE
 
 RINGTAIL_UST_EXTERN RINGTAIL_UST_PROVIDER_VISIBILITY char RINGTAIL_UST_OWN(ringtail_ust_provider_);
-__attribute__((weak)) char RINGTAIL_UST_OWN(ringtail_ust_provider_) = 0;
+__attribute__((__weak__)) char RINGTAIL_UST_OWN(ringtail_ust_provider_) = 0;
 
-__attribute__((constructor(101), no_instrument_function)) static void RINGTAIL_UST_OWN(
+__attribute__((__constructor__(101), __no_instrument_function__)) static void RINGTAIL_UST_OWN(
     ringtail_ust_load_provider_)(void) {
   ringtail_ust_add_provider(RINGTAIL_UST_OWN(ringtail_ust_statements_));
 }
 
-__attribute__((destructor(101), no_instrument_function)) static void RINGTAIL_UST_OWN(
+__attribute__((__destructor__(101), __no_instrument_function__)) static void RINGTAIL_UST_OWN(
     ringtail_ust_unload_provider_)(void) {
   ringtail_ust_remove_provider(RINGTAIL_UST_OWN(ringtail_ust_statements_));
 }

@@ -17,11 +17,13 @@
 #ifndef RINGTAIL_UST_TRACEPOINT_H
 #define RINGTAIL_UST_TRACEPOINT_H
 /* Providers use these without including them. */
+#pragma GCC visibility push(default)
 #include <assert.h>
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#pragma GCC visibility pop
 #endif
 
 #if defined(LTTNG_UST_TRACEPOINT_DEFINE) || defined(TRACEPOINT_DEFINE)

@@ -7,6 +7,9 @@
 #ifndef RINGTAIL_CONSUMER_H
 #define RINGTAIL_CONSUMER_H
 
+#pragma GCC system_header
+#include <ringtail/detail/enter.h>
+
 #include <ringtail/control.h>
 
 #ifdef __cplusplus
@@ -46,7 +49,7 @@ enum ringtail_ctl_delivery_kind {
 struct ringtail_ctl_delivery {
   size_t size;
   int kind; /* ringtail_ctl_delivery_kind */
-  const char* session;
+  const char* session RINGTAIL_ALIGNED_;
   const char* snapshot; /* such as "snapshot-1-20240131-235959-0"; NULL unless it is one */
   const char* trace;    /* such as "ust/uid/1000/64-bit", or NULL */
   const char* stream;   /* such as "channel0_3", or NULL */
@@ -64,5 +67,7 @@ int ringtail_ctl_consumer_next(struct ringtail_ctl_consumer* consumer, int timeo
 #ifdef __cplusplus
 }
 #endif
+
+#include <ringtail/detail/leave.h>
 
 #endif

@@ -13,6 +13,9 @@
 #ifndef RINGTAIL_CONTROL_H
 #define RINGTAIL_CONTROL_H
 
+#pragma GCC system_header
+#include <ringtail/detail/enter.h>
+
 #include <stddef.h>
 #include <stdint.h>
 
@@ -65,7 +68,7 @@ int ringtail_ctl_daemon_alive(void);
 int ringtail_ctl_set_tracing_group(const char* group);
 
 /* In a logging agent's domain, rules match the names of loggers, and those are what is listed. */
-enum ringtail_ctl_domain {
+enum RINGTAIL_INT_SIZED_(ringtail_ctl_domain) {
   RINGTAIL_CTL_DOMAIN_USER,
   RINGTAIL_CTL_DOMAIN_JUL,
   RINGTAIL_CTL_DOMAIN_LOG4J,
@@ -131,7 +134,7 @@ struct ringtail_ctl_session_settings {
 #define RINGTAIL_CTL_NO_RESERVE (-1)
 
 struct ringtail_ctl_session {
-  size_t size;
+  size_t size RINGTAIL_ALIGNED_;
   const struct ringtail_ctl_session_settings* settings;
   int64_t created; /* seconds since the epoch */
   int active;
@@ -163,14 +166,14 @@ int ringtail_ctl_set_current(const struct ringtail_ctl_handle* handle);
 int ringtail_ctl_list_sessions(const struct ringtail_ctl_session* const** sessions);
 
 struct ringtail_ctl_save_settings {
-  size_t size;
+  size_t size RINGTAIL_ALIGNED_;
   const char* session;   /* default: every session */
   const char* directory; /* default: ~/.ringtail/saved */
   int force;             /* replaces files that exist */
 };
 
 struct ringtail_ctl_load_settings {
-  size_t size;
+  size_t size RINGTAIL_ALIGNED_;
   const char* session; /* default: every session that is found */
   const char* path;    /* a file or a directory; default: ~/.ringtail/saved */
   const char* override_name;
@@ -222,7 +225,7 @@ struct ringtail_ctl_context {
 };
 
 struct ringtail_ctl_channel {
-  size_t size;
+  size_t size RINGTAIL_ALIGNED_;
   const char* name;
   const struct ringtail_ctl_channel_settings* settings;
   const struct ringtail_ctl_counts* counts;
@@ -264,13 +267,13 @@ struct ringtail_ctl_rule {
   int kind;                      /* ringtail_ctl_event_kind */
   /* Of a probe or function, whose event `pattern` names: SYMBOL[+OFFSET], 0xADDRESS or, with an
    * absolute path, PATH:FUNCTION or sdt:PATH:PROVIDER:NAME. */
-  const char* location;
+  const char* location RINGTAIL_ALIGNED_;
 };
 
 /* A rule in a channel, with the names of the events that it selected, and notes on why it selected
  * none or passed some over. */
 struct ringtail_ctl_event {
-  size_t size;
+  size_t size RINGTAIL_ALIGNED_;
   const struct ringtail_ctl_rule* rule;
   const char* const* matched;
   const char* const* notes;
@@ -292,7 +295,7 @@ int ringtail_ctl_add_context(const struct ringtail_ctl_handle* handle, const cha
 int ringtail_ctl_list_context_names(const char* const** names);
 
 struct ringtail_ctl_field {
-  size_t size;
+  size_t size RINGTAIL_ALIGNED_;
   const char* name;
   const char* type; /* such as "int32" or "string" */
   int filter_only;
@@ -300,7 +303,7 @@ struct ringtail_ctl_field {
 
 /* An event that a running program offers. */
 struct ringtail_ctl_tracepoint {
-  size_t size;
+  size_t size RINGTAIL_ALIGNED_;
   const char* name;
   const struct ringtail_ctl_field* const* fields;
   const char* program;
@@ -315,7 +318,7 @@ int ringtail_ctl_list_syscalls(const struct ringtail_ctl_tracepoint* const** sys
 int ringtail_ctl_list_tracepoints(enum ringtail_ctl_domain domain,
                                   const struct ringtail_ctl_tracepoint* const** tracepoints);
 
-enum ringtail_ctl_tracker_kind {
+enum RINGTAIL_INT_SIZED_(ringtail_ctl_tracker_kind) {
   RINGTAIL_CTL_VPID,
   RINGTAIL_CTL_VUID,
   RINGTAIL_CTL_VGID,
@@ -418,5 +421,7 @@ int ringtail_ctl_calibrate(struct ringtail_ctl_calibration* calibration);
 #endif
 
 #include <ringtail/triggers.h>
+
+#include <ringtail/detail/leave.h>
 
 #endif

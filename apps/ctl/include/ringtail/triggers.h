@@ -3,6 +3,9 @@
 #ifndef RINGTAIL_TRIGGERS_H
 #define RINGTAIL_TRIGGERS_H
 
+#pragma GCC system_header
+#include <ringtail/detail/enter.h>
+
 #include <ringtail/control.h>
 
 #ifdef __cplusplus
@@ -26,7 +29,7 @@ enum ringtail_ctl_syscall_site {
 };
 
 struct ringtail_ctl_condition {
-  size_t size;
+  size_t size RINGTAIL_ALIGNED_;
   int kind;   /* ringtail_ctl_condition_kind */
   int domain; /* ringtail_ctl_domain, for an event rule */
   /* The session that is watched. An event rule needs none; with one, it watches only the programs
@@ -169,5 +172,7 @@ int ringtail_ctl_wait_notifications(struct ringtail_ctl_subscription* subscripti
 #ifdef __cplusplus
 }
 #endif
+
+#include <ringtail/detail/leave.h>
 
 #endif

@@ -3,6 +3,9 @@
 // Ringtail's daemon inside a host's CAF 0.17 actor system. Needs C++20; link with the CMake target
 // Ringtail::service. It installs no signal handler, changes no limit and prints nothing.
 
+// The structs here are shared with the library, whatever packing the host has in force.
+#pragma pack(push, 16)
+
 #include <functional>
 #include <memory>
 #include <string>
@@ -79,3 +82,5 @@ class [[gnu::visibility("default")]] Service {
 [[gnu::visibility("default")]] bool repair_bus_error(const void* address) noexcept;
 
 }  // namespace ringtail::service
+
+#pragma pack(pop)

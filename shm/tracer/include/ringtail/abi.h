@@ -3,10 +3,13 @@
 #ifndef RINGTAIL_ABI_H
 #define RINGTAIL_ABI_H
 
+#pragma GCC system_header
+#include <ringtail/detail/enter.h>
+
 #include <stddef.h>
 #include <stdint.h>
 
-#define RINGTAIL_API __attribute__((visibility("default")))
+#define RINGTAIL_API __attribute__((__visibility__("default")))
 
 #ifdef __cplusplus
 #define RINGTAIL_NOTHROW noexcept
@@ -60,13 +63,13 @@ enum ringtail_field_flag {
 
 /* Names the values from `first` to `last`. Those of a signed field are sign-extended. */
 struct ringtail_label {
-  const char* name;
+  const char* name RINGTAIL_ALIGNED_;
   uint64_t first;
   uint64_t last;
 };
 
 struct ringtail_field {
-  const char* name;
+  const char* name RINGTAIL_ALIGNED_;
   const struct ringtail_label* labels; /* NULL, or a list that ends with a NULL name */
   uint32_t length;                     /* the elements of an array */
   uint8_t shape;                       /* enum ringtail_shape */
@@ -77,7 +80,7 @@ struct ringtail_field {
 
 /* The writable part of a call site. It is enabled while `armed` is not NULL. */
 struct ringtail_site {
-  const void* armed;
+  const void* armed RINGTAIL_ALIGNED_;
 };
 
 /* The constant part of a call site. */
@@ -85,7 +88,7 @@ struct ringtail_event {
   uint16_t struct_size; /* sizeof(struct ringtail_event) when the program was built */
   uint8_t level;        /* enum ringtail_level */
   uint8_t field_count;
-  struct ringtail_site* site;
+  struct ringtail_site* site RINGTAIL_ALIGNED_;
   const char* name; /* "provider:event" */
   const struct ringtail_field* fields;
   /* A marker has a printf format in place of fields, and stages 8 bytes for each argument: an
@@ -109,7 +112,7 @@ RINGTAIL_API void ringtail_remove_events(const struct ringtail_event* const* eve
 
 /* Spares each event a jump through the PLT. */
 #if defined(__GNUC__) && __GNUC__ >= 6 && !defined(__clang__)
-#define RINGTAIL_DIRECT_API RINGTAIL_API __attribute__((noplt))
+#define RINGTAIL_DIRECT_API RINGTAIL_API __attribute__((__noplt__))
 #else
 #define RINGTAIL_DIRECT_API RINGTAIL_API
 #endif
@@ -129,8 +132,24 @@ RINGTAIL_DIRECT_API void ringtail_emit_from(const struct ringtail_site* site, co
 RINGTAIL_DIRECT_API void ringtail_emit_words_from(const struct ringtail_site* site, uint64_t first,
                                                   uint64_t second, const void* ip) RINGTAIL_NOTHROW;
 
+/* A field's data may be changed by the expression of a later one, so a call site can have it copied
+ * at once. `kept` is RINGTAIL_KEPT_WORDS words, of which the first two start as 0. What does not
+ * fit there is put in mapped memory, and then the second is not 0 and must be released.
+ *
+ * ringtail_keep returns the copy of `count` elements of `size` bytes or, if `size` is 0, of text
+ * that ends after `count` bytes or at a zero byte. Without memory it returns NULL. */
+#define RINGTAIL_KEPT_WORDS 64
+RINGTAIL_API const void* ringtail_keep(uint64_t* kept, const void* data, size_t count,
+                                       size_t size) RINGTAIL_NOTHROW;
+/* The same for a marker's staged argument, if its format takes that one for a string. */
+RINGTAIL_API void ringtail_keep_argument(uint64_t* kept, const char* format, uint64_t* arguments,
+                                         size_t index) RINGTAIL_NOTHROW;
+RINGTAIL_API void ringtail_release_kept(uint64_t overflows) RINGTAIL_NOTHROW;
+
 #ifdef __cplusplus
 }
 #endif
+
+#include <ringtail/detail/leave.h>
 
 #endif

@@ -2,6 +2,9 @@
 #ifndef RINGTAIL_CONTEXT_H
 #define RINGTAIL_CONTEXT_H
 
+#pragma GCC system_header
+#include <ringtail/detail/enter.h>
+
 #include <ringtail/abi.h>
 #include <ringtail/value.h>
 
@@ -24,5 +27,7 @@ RINGTAIL_API int ringtail_context_remove(const char* provider) RINGTAIL_NOTHROW;
 #ifdef __cplusplus
 }
 #endif
+
+#include <ringtail/detail/leave.h>
 
 #endif

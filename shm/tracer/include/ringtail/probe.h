@@ -5,6 +5,9 @@
 #ifndef RINGTAIL_PROBE_H
 #define RINGTAIL_PROBE_H
 
+#pragma GCC system_header
+#include <ringtail/detail/enter.h>
+
 #include <ringtail/abi.h>
 #include <ringtail/value.h>
 
@@ -49,7 +52,7 @@ RINGTAIL_API int ringtail_is_enabled(const char* name) RINGTAIL_NOTHROW;
 
 /* Members are only ever added. */
 struct ringtail_site_info {
-  const char* name;
+  const char* name RINGTAIL_ALIGNED_;
   /* A marker's format, or an event's fields in the form "id: int32, item: string". */
   const char* format;
   int level;
@@ -73,5 +76,7 @@ RINGTAIL_API int ringtail_unwatch_sites(ringtail_site_visitor visitor, void* dat
 #ifdef __cplusplus
 }
 #endif
+
+#include <ringtail/detail/leave.h>
 
 #endif

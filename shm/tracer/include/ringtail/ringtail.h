@@ -9,6 +9,9 @@
 #ifndef RINGTAIL_RINGTAIL_H
 #define RINGTAIL_RINGTAIL_H
 
+#pragma GCC system_header
+#include <ringtail/detail/enter.h>
+
 #include <ringtail/abi.h>
 #include <ringtail/detail/preprocessor.h>
 
@@ -86,11 +89,13 @@
 /* Declares labels for RINGTAIL_ENUM, in a file or in a function:
  *
  *   RINGTAIL_LABELS(statuses, RINGTAIL_LABEL("ok", 200), RINGTAIL_RANGE("error", 400, 599)); */
-#define RINGTAIL_LABELS(labels, ...)                                                   \
-  __attribute__((unused)) static RINGTAIL_CONSTANT_ struct ringtail_label labels[] = { \
+#define RINGTAIL_LABELS(labels, ...)                                                       \
+  __attribute__((__unused__)) static RINGTAIL_CONSTANT_ struct ringtail_label labels[] = { \
       __VA_ARGS__, {RINGTAIL_NULL_, 0, 0}}
 #define RINGTAIL_LABEL(text, value) RINGTAIL_RANGE(text, value, value)
 #define RINGTAIL_RANGE(text, first, last) \
   {text, RINGTAIL_CAST_(uint64_t, first), RINGTAIL_CAST_(uint64_t, last)}
+
+#include <ringtail/detail/leave.h>
 
 #endif

@@ -3,6 +3,9 @@
 #ifndef RINGTAIL_STATE_H
 #define RINGTAIL_STATE_H
 
+#pragma GCC system_header
+#include <ringtail/detail/enter.h>
+
 #include <ringtail/abi.h>
 
 #ifdef __cplusplus
@@ -23,5 +26,7 @@ RINGTAIL_API int ringtail_state_remove(ringtail_state_callback callback,
 #ifdef __cplusplus
 }
 #endif
+
+#include <ringtail/detail/leave.h>
 
 #endif

@@ -2,10 +2,13 @@
 #ifndef RINGTAIL_VALUE_H
 #define RINGTAIL_VALUE_H
 
+#pragma GCC system_header
+#include <ringtail/detail/enter.h>
+
 #include <stddef.h>
 #include <stdint.h>
 
-enum ringtail_value_kind {
+enum RINGTAIL_INT_SIZED_(ringtail_value_kind) {
   RINGTAIL_VALUE_NONE,
   RINGTAIL_VALUE_SIGNED,
   RINGTAIL_VALUE_UNSIGNED,
@@ -22,11 +25,13 @@ struct ringtail_value {
     double floating;
     const char* string;
     const void* elements;
-  } as;
+  } as RINGTAIL_ALIGNED_;
   /* Given to probes: the bytes in a string, which may lack a final zero byte, or the elements in
    * an array or sequence and the size of each. */
   size_t count;
   size_t element_size;
 };
+
+#include <ringtail/detail/leave.h>
 
 #endif

@@ -1,11 +1,16 @@
 # The tests link it into programs that they build themselves, which have no sanitizer.
-add_library(mock_tracer SHARED mock_tracer.cpp)
-target_include_directories(mock_tracer PRIVATE "${PROJECT_SOURCE_DIR}/shm/tracer/include")
+add_library(mock_tracer SHARED mock_tracer.cpp "${PROJECT_SOURCE_DIR}/shm/tracer/keep.cpp"
+  "${PROJECT_SOURCE_DIR}/apps/compat/ust/formatted.cpp" "${PROJECT_SOURCE_DIR}/apps/compat/ust/linker.cpp"
+  "${PROJECT_SOURCE_DIR}/apps/compat/ust/providers.cpp")
+target_include_directories(mock_tracer PRIVATE
+  "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/shm/tracer/include"
+  "${PROJECT_SOURCE_DIR}/apps/compat/include")
 target_compile_options(mock_tracer PRIVATE -O0 -fno-sanitize=all)
 target_link_options(mock_tracer PRIVATE -fno-sanitize=all)
 
 ringtail_test(macros
   SOURCES compile_test.cpp expected_events.cpp recording_test.cpp staging_test.cpp
+          surroundings_test.cpp
   NEEDS mock_tracer ringtail_cli ringtail_tracer ringtaild
   UNSANITIZED)
 target_compile_definitions(macros_test PRIVATE

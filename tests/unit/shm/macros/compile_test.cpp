@@ -73,6 +73,24 @@ TEST(MacroCode, SmallEventsNeedNoStackAndNoTailCall) {
   }
 }
 
+TEST(MacroCode, NothingIsCopiedEarlyUnlessACallCouldChangeIt) {
+  for (const char* options :
+       {kBothLanguages[0], kBothLanguages[1], "clang-19 -xc", "clang++-19 -xc++"}) {
+    const Finished compiled = compile_body(options + std::string(" -O2"), R"(
+        extern const char *s, *t, *text(void); extern int number(void);
+        RINGTAIL_EVENT(t, a, (a, number()), (b, number()));
+        RINGTAIL_EVENT(t, b, (a, number()), (s, text()), (b, p->b));
+        RINGTAIL_EVENT(t, c, (s, s), (a, number()));
+        RINGTAIL_EVENT(t, d, (s, s), (t, t + a), (b, b));
+        RINGTAIL_MARK(t, e, "%s %d", s, number());
+        RINGTAIL_MARK(t, f, "%d %s", number(), text());
+        RINGTAIL_MARK(t, g, "%s %s %d", s, t + a, p->b))");
+    EXPECT_EQ(compiled.status, 0) << compiled.err;
+    EXPECT_THAT(compiled.out, testing::Not(testing::ContainsRegex("ringtail_(keep|release)")))
+        << options;
+  }
+}
+
 TEST(MacroCode, AssemblesForOtherArchitectures) {
   for (const char* target : {"aarch64", "riscv64", "i386"}) {
     const TempDirectory directory;

@@ -3,6 +3,7 @@
 
 #include <ringtail/abi.h>
 
+#include <algorithm>
 #include <cinttypes>
 #include <cstdio>
 #include <cstdlib>
@@ -115,16 +116,39 @@ std::ptrdiff_t print_event(const ringtail_site* site, const void* staged) {
   return next - static_cast<const char*>(staged);
 }
 
+void arm(const ringtail_event* event) {
+  const auto is_aligned = [](const void* object) {
+    return reinterpret_cast<std::uintptr_t>(object) % sizeof object == 0;
+  };
+  require(event->struct_size == sizeof *event, "an entry leads to an event");
+  require(is_aligned(event) && is_aligned(event->site) && is_aligned(event->fields),
+          "structs are aligned");
+  require(event->site->armed == nullptr || event->site->armed == event, "a site has one event");
+  event->site->armed = std::getenv("MOCK_DISABLED") == nullptr ? event : nullptr;
+}
+
 }  // namespace
 
 void ringtail_add_module(const int32_t* begin, const int32_t* end) noexcept {
   for (const int32_t* entry = begin; entry != end; ++entry) {
-    const auto* event =
-        reinterpret_cast<const ringtail_event*>(reinterpret_cast<const char*>(entry) + *entry);
-    require(event->struct_size == sizeof *event, "an entry leads to an event");
-    require(event->site->armed == nullptr || event->site->armed == event, "a site has one event");
-    event->site->armed = std::getenv("MOCK_DISABLED") == nullptr ? event : nullptr;
+    arm(reinterpret_cast<const ringtail_event*>(reinterpret_cast<const char*>(entry) + *entry));
   }
+}
+
+void ringtail_add_events(const ringtail_event* const* events, size_t count) noexcept {
+  std::for_each_n(events, count, arm);
+}
+
+void ringtail_remove_events(const ringtail_event* const* /*events*/) noexcept {}
+
+void ringtail_emit_from(const ringtail_site* site, const void* staged,
+                        const void* /*ip*/) noexcept {
+  print_event(site, staged);
+}
+
+void ringtail_emit_words_from(const ringtail_site* site, uint64_t first, uint64_t second,
+                              const void* /*ip*/) noexcept {
+  ringtail_emit_words(site, first, second);
 }
 
 void ringtail_remove_module(const int32_t* /*begin*/) noexcept { std::fflush(stdout); }

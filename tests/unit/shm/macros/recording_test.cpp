@@ -49,6 +49,18 @@ TEST_F(MacroRecording, EveryTypeReadsBackFromCxx) {
   expect_read_back(macro_program("cxx_only.cpp"), "g++ -std=c++20");
 }
 
+TEST_F(MacroRecording, FieldsFromOneBufferKeepTheirOwnValues) {
+  expect_read_back(macro_program("reused.c"), "gcc -std=c11");
+  const std::string library = RINGTAIL_TRACER_DIR;
+  const Finished compiled =
+      compile_strictly("g++ -std=c++17 -O1 " RINGTAIL_SANITIZE_FLAG,
+                       {macro_program("reused_more.cpp"), "-o", path("app"), "-L" + library,
+                        "-lringtail", "-Wl,-rpath," + library});
+  ASSERT_EQ(compiled.status, 0) << compiled.err;
+  const Finished checked = run_program({path("app")});
+  EXPECT_EQ(checked.status, 0) << checked.out << checked.err;
+}
+
 TEST_F(MacroRecording, TheManualsExamplesRecordWhatTheySay) {
   const auto check = [&](const std::string& name, const std::string& program) {
     ASSERT_TRUE(replace_file(path(name), program));

@@ -3,13 +3,13 @@
 
 #include <lttng/ringtail/control-errors.h>
 
-enum lttng_session_descriptor_status {
+enum RINGTAIL_INT_SIZED_(lttng_session_descriptor_status) {
   LTTNG_SESSION_DESCRIPTOR_STATUS_INVALID = -1,
   LTTNG_SESSION_DESCRIPTOR_STATUS_OK,
   LTTNG_SESSION_DESCRIPTOR_STATUS_UNSET
 };
 
-enum lttng_destruction_handle_status {
+enum RINGTAIL_INT_SIZED_(lttng_destruction_handle_status) {
   LTTNG_DESTRUCTION_HANDLE_STATUS_ERROR = -2,
   LTTNG_DESTRUCTION_HANDLE_STATUS_INVALID,
   LTTNG_DESTRUCTION_HANDLE_STATUS_OK,
@@ -17,7 +17,7 @@ enum lttng_destruction_handle_status {
   LTTNG_DESTRUCTION_HANDLE_STATUS_TIMEOUT
 };
 
-enum lttng_clear_handle_status {
+enum RINGTAIL_INT_SIZED_(lttng_clear_handle_status) {
   LTTNG_CLEAR_HANDLE_STATUS_ERROR = -2,
   LTTNG_CLEAR_HANDLE_STATUS_INVALID,
   LTTNG_CLEAR_HANDLE_STATUS_OK,
@@ -25,7 +25,7 @@ enum lttng_clear_handle_status {
   LTTNG_CLEAR_HANDLE_STATUS_TIMEOUT
 };
 
-enum lttng_process_attr_tracker_handle_status {
+enum RINGTAIL_INT_SIZED_(lttng_process_attr_tracker_handle_status) {
   LTTNG_PROCESS_ATTR_TRACKER_HANDLE_STATUS_GROUP_NOT_FOUND = -7,
   LTTNG_PROCESS_ATTR_TRACKER_HANDLE_STATUS_USER_NOT_FOUND,
   LTTNG_PROCESS_ATTR_TRACKER_HANDLE_STATUS_INVALID_TRACKING_POLICY,
@@ -38,7 +38,7 @@ enum lttng_process_attr_tracker_handle_status {
   LTTNG_PROCESS_ATTR_TRACKER_HANDLE_STATUS_MISSING
 };
 
-enum lttng_process_attr_values_status {
+enum RINGTAIL_INT_SIZED_(lttng_process_attr_values_status) {
   LTTNG_PROCESS_ATTR_VALUES_STATUS_INVALID_TYPE = -2,
   LTTNG_PROCESS_ATTR_VALUES_STATUS_INVALID,
   LTTNG_PROCESS_ATTR_VALUES_STATUS_OK

@@ -3,7 +3,10 @@
 
 /* A function that returns int gives the negative of one of these when it fails. Most never occur
  * under Ringtail, but language bindings name them all. */
-enum lttng_error_code {
+#pragma GCC system_header
+#include <ringtail/detail/enter.h>
+
+enum RINGTAIL_INT_SIZED_(lttng_error_code) {
   LTTNG_OK = 10,
   LTTNG_ERR_UNK = 11,
   LTTNG_ERR_UND = 12,
@@ -166,5 +169,7 @@ enum lttng_error_code {
   LTTNG_ERR_BUFFER_FLUSH_FAILED = 170,
   LTTNG_ERR_NR = 171
 };
+
+#include <ringtail/detail/leave.h>
 
 #endif

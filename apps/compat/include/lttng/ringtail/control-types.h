@@ -4,7 +4,9 @@
 #include <lttng/ringtail/control-codes.h>
 #include <stddef.h>
 #include <stdint.h>
+#pragma GCC visibility push(default)
 #include <sys/types.h>
+#pragma GCC visibility pop
 
 #define LTTNG_NAME_MAX 255
 #define LTTNG_SYMBOL_NAME_LEN 256
@@ -12,7 +14,7 @@
 #define LTTNG_HOST_NAME_MAX 256
 
 /* What Ringtail cannot do is named too, so that programs compile; using it is an error. */
-enum lttng_domain_type {
+enum RINGTAIL_INT_SIZED_(lttng_domain_type) {
   LTTNG_DOMAIN_NONE,
   LTTNG_DOMAIN_KERNEL,
   LTTNG_DOMAIN_UST,
@@ -22,7 +24,7 @@ enum lttng_domain_type {
   LTTNG_DOMAIN_LOG4J2
 };
 
-enum lttng_loglevel_jul {
+enum RINGTAIL_INT_SIZED_(lttng_loglevel_jul) {
   LTTNG_LOGLEVEL_JUL_OFF = INT32_MAX,
   LTTNG_LOGLEVEL_JUL_SEVERE = 1000,
   LTTNG_LOGLEVEL_JUL_WARNING = 900,
@@ -34,7 +36,7 @@ enum lttng_loglevel_jul {
   LTTNG_LOGLEVEL_JUL_ALL = INT32_MIN
 };
 
-enum lttng_loglevel_log4j {
+enum RINGTAIL_INT_SIZED_(lttng_loglevel_log4j) {
   LTTNG_LOGLEVEL_LOG4J_OFF = INT32_MAX,
   LTTNG_LOGLEVEL_LOG4J_FATAL = 50000,
   LTTNG_LOGLEVEL_LOG4J_ERROR = 40000,
@@ -45,7 +47,7 @@ enum lttng_loglevel_log4j {
   LTTNG_LOGLEVEL_LOG4J_ALL = INT32_MIN
 };
 
-enum lttng_loglevel_log4j2 {
+enum RINGTAIL_INT_SIZED_(lttng_loglevel_log4j2) {
   LTTNG_LOGLEVEL_LOG4J2_OFF = 0,
   LTTNG_LOGLEVEL_LOG4J2_FATAL = 100,
   LTTNG_LOGLEVEL_LOG4J2_ERROR = 200,
@@ -56,7 +58,7 @@ enum lttng_loglevel_log4j2 {
   LTTNG_LOGLEVEL_LOG4J2_ALL = INT32_MAX
 };
 
-enum lttng_loglevel_python {
+enum RINGTAIL_INT_SIZED_(lttng_loglevel_python) {
   LTTNG_LOGLEVEL_PYTHON_CRITICAL = 50,
   LTTNG_LOGLEVEL_PYTHON_ERROR = 40,
   LTTNG_LOGLEVEL_PYTHON_WARNING = 30,
@@ -65,11 +67,15 @@ enum lttng_loglevel_python {
   LTTNG_LOGLEVEL_PYTHON_NOTSET = 0
 };
 
-enum lttng_buffer_type { LTTNG_BUFFER_PER_PID, LTTNG_BUFFER_PER_UID, LTTNG_BUFFER_GLOBAL };
+enum RINGTAIL_INT_SIZED_(lttng_buffer_type) {
+  LTTNG_BUFFER_PER_PID,
+  LTTNG_BUFFER_PER_UID,
+  LTTNG_BUFFER_GLOBAL
+};
 
-enum lttng_event_output { LTTNG_EVENT_SPLICE, LTTNG_EVENT_MMAP };
+enum RINGTAIL_INT_SIZED_(lttng_event_output) { LTTNG_EVENT_SPLICE, LTTNG_EVENT_MMAP };
 
-enum lttng_event_type {
+enum RINGTAIL_INT_SIZED_(lttng_event_type) {
   LTTNG_EVENT_ALL = -1,
   LTTNG_EVENT_TRACEPOINT,
   LTTNG_EVENT_PROBE,
@@ -80,13 +86,13 @@ enum lttng_event_type {
   LTTNG_EVENT_USERSPACE_PROBE
 };
 
-enum lttng_loglevel_type {
+enum RINGTAIL_INT_SIZED_(lttng_loglevel_type) {
   LTTNG_EVENT_LOGLEVEL_ALL,
   LTTNG_EVENT_LOGLEVEL_RANGE,
   LTTNG_EVENT_LOGLEVEL_SINGLE
 };
 
-enum lttng_loglevel {
+enum RINGTAIL_INT_SIZED_(lttng_loglevel) {
   LTTNG_LOGLEVEL_EMERG,
   LTTNG_LOGLEVEL_ALERT,
   LTTNG_LOGLEVEL_CRIT,
@@ -104,7 +110,7 @@ enum lttng_loglevel {
   LTTNG_LOGLEVEL_DEBUG
 };
 
-enum lttng_event_field_type {
+enum RINGTAIL_INT_SIZED_(lttng_event_field_type) {
   LTTNG_EVENT_FIELD_OTHER,
   LTTNG_EVENT_FIELD_INTEGER,
   LTTNG_EVENT_FIELD_ENUM,
@@ -112,7 +118,7 @@ enum lttng_event_field_type {
   LTTNG_EVENT_FIELD_STRING
 };
 
-enum lttng_event_context_type {
+enum RINGTAIL_INT_SIZED_(lttng_event_context_type) {
   LTTNG_EVENT_CONTEXT_PID,
   LTTNG_EVENT_CONTEXT_PERF_COUNTER,
   LTTNG_EVENT_CONTEXT_PROCNAME,
@@ -157,7 +163,7 @@ enum lttng_event_context_type {
   LTTNG_EVENT_CONTEXT_TIME_NS
 };
 
-enum lttng_process_attr {
+enum RINGTAIL_INT_SIZED_(lttng_process_attr) {
   LTTNG_PROCESS_ATTR_PROCESS_ID,
   LTTNG_PROCESS_ATTR_VIRTUAL_PROCESS_ID,
   LTTNG_PROCESS_ATTR_USER_ID,
@@ -166,13 +172,13 @@ enum lttng_process_attr {
   LTTNG_PROCESS_ATTR_VIRTUAL_GROUP_ID
 };
 
-enum lttng_tracking_policy {
+enum RINGTAIL_INT_SIZED_(lttng_tracking_policy) {
   LTTNG_TRACKING_POLICY_INCLUDE_ALL,
   LTTNG_TRACKING_POLICY_EXCLUDE_ALL,
   LTTNG_TRACKING_POLICY_INCLUDE_SET
 };
 
-enum lttng_process_attr_value_type {
+enum RINGTAIL_INT_SIZED_(lttng_process_attr_value_type) {
   LTTNG_PROCESS_ATTR_VALUE_TYPE_INVALID = -1,
   LTTNG_PROCESS_ATTR_VALUE_TYPE_PID,
   LTTNG_PROCESS_ATTR_VALUE_TYPE_UID,
@@ -193,35 +199,35 @@ struct lttng_domain {
 
 struct lttng_handle {
   char session_name[LTTNG_NAME_MAX];
-  struct lttng_domain domain;
+  struct lttng_domain domain __attribute__((__aligned__(4)));
 };
 
 struct lttng_session {
   char name[LTTNG_NAME_MAX];
   char path[LTTNG_PATH_MAX];
-  uint32_t enabled;
+  uint32_t enabled __attribute__((__aligned__(4)));
   uint32_t snapshot_mode;
   unsigned live_timer_interval;
-  union ringtail_lttng_extension extended;
+  union ringtail_lttng_extension extended RINGTAIL_ALIGNED_;
 };
 
 struct lttng_channel_attr {
   int overwrite; /* -1 leaves the choice to the session */
-  uint64_t subbuf_size;
+  uint64_t subbuf_size RINGTAIL_ALIGNED_;
   uint64_t num_subbuf;
   unsigned switch_timer_interval;
   unsigned read_timer_interval;
   enum lttng_event_output output;
-  uint64_t tracefile_size;
+  uint64_t tracefile_size RINGTAIL_ALIGNED_;
   uint64_t tracefile_count;
   unsigned live_timer_interval;
-  union ringtail_lttng_extension extended;
+  union ringtail_lttng_extension extended RINGTAIL_ALIGNED_;
 };
 
 struct lttng_channel {
   char name[LTTNG_SYMBOL_NAME_LEN];
   uint32_t enabled;
-  struct lttng_channel_attr attr;
+  struct lttng_channel_attr attr RINGTAIL_ALIGNED_;
 };
 
 /* A symbol with an offset or, if the symbol is empty, an address. */
@@ -244,7 +250,7 @@ struct lttng_event {
   pid_t pid;
   unsigned char filter;
   unsigned char exclusion;
-  union ringtail_lttng_extension extended;
+  union ringtail_lttng_extension extended RINGTAIL_ALIGNED_;
   union {
     struct lttng_event_probe_attr probe;
     struct lttng_event_function_attr ftrace;
@@ -254,13 +260,13 @@ struct lttng_event {
 struct lttng_event_field {
   char field_name[LTTNG_SYMBOL_NAME_LEN];
   enum lttng_event_field_type type;
-  struct lttng_event event;
+  struct lttng_event event RINGTAIL_ALIGNED_;
   int nowrite;
 };
 
 struct lttng_event_perf_counter_ctx {
   uint32_t type;
-  uint64_t config;
+  uint64_t config RINGTAIL_ALIGNED_;
   char name[LTTNG_SYMBOL_NAME_LEN];
   char padding[16]; /* Unused, but programs initialise it. */
 };
@@ -273,7 +279,7 @@ struct lttng_event_context {
       char* provider_name;
       char* ctx_name;
     } app_ctx;
-  } u;
+  } u RINGTAIL_ALIGNED_;
 };
 
 struct lttng_clear_handle;

@@ -4,6 +4,7 @@
 #define RINGTAIL_UST_DECLARATIONS_H
 
 #pragma GCC system_header
+#include <ringtail/detail/enter.h>
 
 #include <lttng/ringtail/library.h>
 #include <ringtail/detail/preprocessor.h>
@@ -37,10 +38,10 @@ enum {
 #define RINGTAIL_UST_QUOTE(...) #__VA_ARGS__
 
 /* Turns `type, name, type, name` into parameters that follow the site. `void` gives none. */
-#define RINGTAIL_UST_PARAMETERS(...)                                                     \
-  (__attribute__((unused)) const struct ringtail_site* ringtail_ust_site RINGTAIL_JOIN_( \
+#define RINGTAIL_UST_PARAMETERS(...)                                                         \
+  (__attribute__((__unused__)) const struct ringtail_site* ringtail_ust_site RINGTAIL_JOIN_( \
       RINGTAIL_UST_PARAMETERS_, RINGTAIL_COUNT_(__VA_ARGS__, ~))(__VA_ARGS__))
-#define RINGTAIL_UST_PARAMETER(type, name) , __attribute__((unused)) type name
+#define RINGTAIL_UST_PARAMETER(type, name) , __attribute__((__unused__)) type name
 #define RINGTAIL_UST_PARAMETERS_1(none)
 #define RINGTAIL_UST_PARAMETERS_2(type, name) RINGTAIL_UST_PARAMETER(type, name)
 #define RINGTAIL_UST_PARAMETERS_4(type, name, ...) \
@@ -63,32 +64,38 @@ enum {
   RINGTAIL_UST_PARAMETER(type, name) RINGTAIL_UST_PARAMETERS_18(__VA_ARGS__)
 
 #define lttng_ust_tracepoint_enabled(provider, name) \
-  RINGTAIL_IS_ARMED_(RINGTAIL_UST_TRACEPOINT(provider, name).site)
+  RINGTAIL_IS_ARMED_(*RINGTAIL_UST_SITE(provider, name))
 #define lttng_ust_tracepoint(provider, ...) RINGTAIL_UST_CALL_IF_ENABLED(provider, __VA_ARGS__)
 #define lttng_ust_do_tracepoint(provider, ...) RINGTAIL_UST_CALL_ALWAYS(provider, __VA_ARGS__)
 
 #define RINGTAIL_UST_TRACEPOINT(provider, name) RINGTAIL_UST_NAME(tracepoint_, provider, name)
+#define RINGTAIL_UST_SITE(provider, name) \
+  ringtail_ust_site_of(&RINGTAIL_UST_TRACEPOINT(provider, name))
 #define RINGTAIL_UST_PROBE(provider, name)                                         \
   ((__typeof__(&RINGTAIL_UST_NAME(ignore_, provider, name)))ringtail_ust_probe_of( \
       &RINGTAIL_UST_TRACEPOINT(provider, name)))
 
 /* The empty assembly statements rule out a tail call, which would spoil the `ip` context. */
-#define RINGTAIL_UST_CALL_IF_ENABLED(provider, name, ...)                               \
-  do {                                                                                  \
-    if (lttng_ust_tracepoint_enabled(provider, name)) {                                 \
-      RINGTAIL_UST_PROBE(provider, name)(&RINGTAIL_UST_TRACEPOINT(provider, name).site, \
-                                         ##__VA_ARGS__);                                \
-      __asm__ __volatile__("");                                                         \
-    }                                                                                   \
+#define RINGTAIL_UST_CALL_IF_ENABLED(provider, name, ...)                                   \
+  do {                                                                                      \
+    if (lttng_ust_tracepoint_enabled(provider, name)) {                                     \
+      RINGTAIL_UST_PROBE(provider, name)(RINGTAIL_UST_SITE(provider, name), ##__VA_ARGS__); \
+      __asm__ __volatile__("");                                                             \
+    }                                                                                       \
   } while (0)
 
 #define RINGTAIL_UST_CALL_ALWAYS(provider, name, ...)                                             \
   __extension__({                                                                                 \
     (lttng_ust_tracepoint_enabled(provider, name) ? RINGTAIL_UST_PROBE(provider, name)            \
                                                   : &RINGTAIL_UST_NAME(ignore_, provider, name))( \
-        &RINGTAIL_UST_TRACEPOINT(provider, name).site, ##__VA_ARGS__);                            \
+        RINGTAIL_UST_SITE(provider, name), ##__VA_ARGS__);                                        \
     __asm__ __volatile__("");                                                                     \
   })
+
+RINGTAIL_INLINE_ const struct ringtail_site* ringtail_ust_site_of(
+    const struct ringtail_ust_tracepoint* point) {
+  return &point->site;
+}
 
 /* The probe of a tracepoint that has just been seen armed. The fence orders the two loads. */
 RINGTAIL_INLINE_ ringtail_ust_probe
@@ -122,11 +129,11 @@ ringtail_ust_probe_of(const struct ringtail_ust_tracepoint* armed) {
 #define RINGTAIL_UST_DECLARE_CLASS_(...)
 #define RINGTAIL_UST_DECLARE_ENUM_(...)
 #define RINGTAIL_UST_DECLARE_DETAIL_(...)
-#define RINGTAIL_UST_DECLARE_EVENT_(class_provider, class_name, provider, name, arguments)  \
-  RINGTAIL_UST_EXTERN RINGTAIL_UST_TRACEPOINT_VISIBILITY struct ringtail_ust_tracepoint     \
-      RINGTAIL_UST_TRACEPOINT(provider, name);                                              \
-  __attribute__((unused, no_instrument_function)) static __inline__ void RINGTAIL_UST_NAME( \
-      ignore_, provider, name) RINGTAIL_UST_PARAMETERS arguments {}                         \
+#define RINGTAIL_UST_DECLARE_EVENT_(class_provider, class_name, provider, name, arguments) \
+  RINGTAIL_UST_EXTERN RINGTAIL_UST_TRACEPOINT_VISIBILITY struct ringtail_ust_tracepoint    \
+      RINGTAIL_UST_TRACEPOINT(provider, name);                                             \
+  __attribute__((__unused__, __no_instrument_function__)) static __inline__ void           \
+  RINGTAIL_UST_NAME(ignore_, provider, name) RINGTAIL_UST_PARAMETERS arguments {}          \
   RINGTAIL_UST_DEFINE(provider, name, arguments)
 
 /* definitions.h gives it a meaning. */
@@ -143,5 +150,7 @@ ringtail_ust_probe_of(const struct ringtail_ust_tracepoint* armed) {
 #else
 #define RINGTAIL_UST_PROVIDER_VISIBILITY RINGTAIL_API
 #endif
+
+#include <ringtail/detail/leave.h>
 
 #endif

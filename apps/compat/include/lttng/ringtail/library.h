@@ -17,7 +17,7 @@ extern "C" {
 typedef void (*ringtail_ust_probe)(void);
 
 struct ringtail_ust_tracepoint {
-  struct ringtail_site site;
+  struct ringtail_site site RINGTAIL_ALIGNED_;
   ringtail_ust_probe probe; /* set before the site is first armed, and never cleared */
   const char* name;         /* "provider:event" */
   const char* signature;    /* the text of its arguments */
@@ -26,7 +26,7 @@ struct ringtail_ust_tracepoint {
 
 /* The tracepoints that one executable or shared library defines. Entries may be NULL. */
 struct ringtail_ust_module {
-  struct ringtail_ust_tracepoint* const* begin;
+  struct ringtail_ust_tracepoint* const* begin RINGTAIL_ALIGNED_;
   struct ringtail_ust_tracepoint* const* end;
   void (*remove)(struct ringtail_ust_module*); /* set by the library once it knows the module */
 };
@@ -37,7 +37,7 @@ struct ringtail_ust_module {
 #define RINGTAIL_UST_NOTE_TYPE 1
 
 struct ringtail_ust_class {
-  ringtail_ust_probe probe;
+  ringtail_ust_probe probe RINGTAIL_ALIGNED_;
   /* A label with `first` 1 and `last` 0 stands for the value after the label before it. The
    * library writes that value in, so labels are not constant. */
   const struct ringtail_field* fields;
@@ -55,7 +55,7 @@ enum ringtail_ust_statement_kind {
 struct ringtail_ust_statement {
   int kind;
   int level;
-  const char* name;
+  const char* name RINGTAIL_ALIGNED_;
   const char* text;
   const struct ringtail_ust_class* event_class;
 };
@@ -74,8 +74,13 @@ struct ringtail_ust_emitters {
 };
 RINGTAIL_API extern const struct ringtail_ust_emitters ringtail_ust_emit;
 
-/* Copies a string to the unused part of a buffer of RINGTAIL_UST_SCRATCH_SIZE bytes, and returns
- * the copy. Returns the string itself if it is NULL or does not fit. */
+/* ringtail_keep and ringtail_release_kept, for the same reason. */
+RINGTAIL_API const void* ringtail_ust_keep_data(uint64_t* kept, const void* data, size_t count,
+                                                size_t size) RINGTAIL_NOTHROW;
+RINGTAIL_API void ringtail_ust_release_kept(uint64_t overflows) RINGTAIL_NOTHROW;
+
+/* What providers called before those two. It copies a string to the unused part of a buffer of
+ * RINGTAIL_UST_SCRATCH_SIZE bytes, and returns the copy, or the string if it does not fit. */
 #define RINGTAIL_UST_SCRATCH_SIZE 1024
 RINGTAIL_API const char* ringtail_ust_keep(const char* text, char* scratch,
                                            size_t* used) RINGTAIL_NOTHROW;
@@ -86,14 +91,14 @@ RINGTAIL_API extern struct ringtail_site ringtail_ust_tracelog_sites[RINGTAIL_DE
 RINGTAIL_API void ringtail_ust_add_tracef(void) RINGTAIL_NOTHROW;
 RINGTAIL_API void ringtail_ust_add_tracelog(void) RINGTAIL_NOTHROW;
 
-RINGTAIL_API __attribute__((format(printf, 1, 2))) void ringtail_ust_tracef(const char* format,
-                                                                            ...) RINGTAIL_NOTHROW;
-RINGTAIL_API __attribute__((format(printf, 1, 0))) void ringtail_ust_vtracef(
+RINGTAIL_API __attribute__((__format__(__printf__, 1, 2))) void ringtail_ust_tracef(
+    const char* format, ...) RINGTAIL_NOTHROW;
+RINGTAIL_API __attribute__((__format__(__printf__, 1, 0))) void ringtail_ust_vtracef(
     const char* format, va_list arguments) RINGTAIL_NOTHROW;
-RINGTAIL_API __attribute__((format(printf, 5, 6))) void ringtail_ust_tracelog(
+RINGTAIL_API __attribute__((__format__(__printf__, 5, 6))) void ringtail_ust_tracelog(
     int level, const char* file, int line, const char* function, const char* format,
     ...) RINGTAIL_NOTHROW;
-RINGTAIL_API __attribute__((format(printf, 5, 0))) void ringtail_ust_vtracelog(
+RINGTAIL_API __attribute__((__format__(__printf__, 5, 0))) void ringtail_ust_vtracelog(
     int level, const char* file, int line, const char* function, const char* format,
     va_list arguments) RINGTAIL_NOTHROW;
 

@@ -4,6 +4,7 @@
 #define RINGTAIL_UST_PROBES_H
 
 #pragma GCC system_header
+#include <ringtail/detail/enter.h>
 
 #include <lttng/ringtail/declarations.h>
 
@@ -13,11 +14,14 @@ extern "C++" {
 #include <type_traits>
 
 template <class T, bool = std::is_enum<T>::value>
-struct ringtail_ust_is_signed : std::is_signed<T> {};
+struct ringtail_ust_is_signed {
+  static const bool ringtail_value = std::is_signed<T>::value;
+};
 template <class T>
-struct ringtail_ust_is_signed<T, true> : std::is_signed<typename std::underlying_type<T>::type> {};
+struct ringtail_ust_is_signed<T, true>
+    : ringtail_ust_is_signed<typename std::underlying_type<T>::type> {};
 }
-#define RINGTAIL_UST_IS_SIGNED(type) ringtail_ust_is_signed<type>::value
+#define RINGTAIL_UST_IS_SIGNED(type) ringtail_ust_is_signed<type>::ringtail_value
 #else
 #define RINGTAIL_UST_IS_SIGNED(type) \
   ((__typeof__(__builtin_choose_expr(__builtin_classify_type((type)0) == 5, 0U, (type)0)))(-1) < 1)
@@ -29,10 +33,37 @@ struct ringtail_ust_is_signed<T, true> : std::is_signed<typename std::underlying
 #define RINGTAIL_UST_PUT(size, bits)                                                        \
   ringtail_detail_put(ringtail_ust_words, ringtail_ust_total, ringtail_ust_at, size, bits), \
       ringtail_ust_at += size,
-#define RINGTAIL_UST_PUT_POINTER(value) \
-  RINGTAIL_UST_PUT(sizeof(void*), (uintptr_t)(const void*)value)
-#define RINGTAIL_UST_PUT_COUNTED(value, count) \
-  RINGTAIL_UST_PUT_POINTER(value) RINGTAIL_UST_PUT(sizeof(size_t), (size_t)count)
+
+/* LTTng copies each field before it evaluates the next, so providers may use one buffer for
+ * several. Two counts tell what is still to come. `size` is as for ringtail_keep. */
+#define RINGTAIL_UST_PUT_POINTER(value, count, size)                                               \
+  ringtail_ust_data = (const void*)value, ringtail_ust_count = (size_t)count,                      \
+  --ringtail_ust_pointers_left,                                                                    \
+  RINGTAIL_UST_PUT(                                                                                \
+      sizeof(void*),                                                                               \
+      (uintptr_t)(ringtail_ust_keeps &&                                                            \
+                          RINGTAIL_MUST_KEEP_(ringtail_ust_writes, ringtail_ust_writers_left != 0, \
+                                              ringtail_ust_pointers_left != 0)                     \
+                      ? ringtail_ust_keep_data(ringtail_ust_kept, ringtail_ust_data,               \
+                                               ringtail_ust_count, size)                           \
+                      : ringtail_ust_data))
+#define RINGTAIL_UST_PUT_COUNTED(value, count, size) \
+  RINGTAIL_UST_PUT_POINTER(value, count, size) RINGTAIL_UST_PUT(sizeof(size_t), ringtail_ust_count)
+#define RINGTAIL_UST_WRITES(value, count) \
+  (ringtail_ust_keeps && RINGTAIL_MAY_WRITE_(ringtail_ust_never, (void)value, (void)count))
+
+RINGTAIL_INLINE_ void ringtail_ust_end_keeping(void* words) {
+  uint64_t* const kept = (uint64_t*)words;
+  if (kept[1] != 0) {
+    ringtail_ust_release_kept(kept[1]);
+  }
+}
+
+RINGTAIL_INLINE_ void ringtail_ust_record(const struct ringtail_site* site, const uint64_t* words,
+                                          size_t total, const void* ip) {
+  total <= 16 ? ringtail_ust_emit.words(site, words[0], words[1], ip)
+              : ringtail_ust_emit.staged(site, words, ip);
+}
 
 #define RINGTAIL_UST_INTEGER_FIELD_BYTES(type) sizeof(type)
 #define RINGTAIL_UST_INTEGER_FIELD_DESCRIBE(type, name, flags, labels, count) \
@@ -55,34 +86,30 @@ struct ringtail_ust_is_signed<T, true> : std::is_signed<typename std::underlying
                    sizeof(type) == 4 ? ringtail_detail_float_bits((float)value) \
                                      : ringtail_detail_double_bits((double)value))
 
-/* LTTng copies each string before it evaluates the next field, so providers may call a function
- * that returns a static buffer twice. The result of a call is therefore copied when the event has
- * several strings. An expression has no call in it if `(it, 0)` is a constant. */
 #define RINGTAIL_UST_STRING_FIELD_BYTES(type) sizeof(void*)
 #define RINGTAIL_UST_STRING_FIELD_DESCRIBE(type, name, flags, labels, count) \
   {name, NULL, 0, RINGTAIL_SHAPE_STRING, RINGTAIL_TYPE_UNSIGNED, 1, flags},
-#define RINGTAIL_UST_STRING_FIELD_STAGE(type, value, count)                                  \
-  RINGTAIL_UST_PUT_POINTER(                                                                  \
-      (ringtail_ust_strings > 1 && !__builtin_constant_p(((void)value, 0))                   \
-           ? ringtail_ust_keep((const char*)value, ringtail_ust_scratch, &ringtail_ust_kept) \
-           : (const char*)value))
+#define RINGTAIL_UST_STRING_FIELD_STAGE(type, value, count) \
+  RINGTAIL_UST_PUT_POINTER(value, SIZE_MAX, 0)
 
 /* A string, so that text shorter than the array is not read past its end. */
 #define RINGTAIL_UST_TEXT_FIELD_BYTES(type) (sizeof(void*) + sizeof(size_t))
 #define RINGTAIL_UST_TEXT_FIELD_DESCRIBE(type, name, flags, labels, count) \
   {name, NULL, 0, RINGTAIL_SHAPE_SIZED_STRING, RINGTAIL_TYPE_UNSIGNED, 1, flags},
-#define RINGTAIL_UST_TEXT_FIELD_STAGE(type, value, count) RINGTAIL_UST_PUT_COUNTED(value, count)
+#define RINGTAIL_UST_TEXT_FIELD_STAGE(type, value, count) RINGTAIL_UST_PUT_COUNTED(value, count, 0)
 
 #define RINGTAIL_UST_ARRAY_FIELD_BYTES(type) sizeof(void*)
 #define RINGTAIL_UST_ARRAY_FIELD_DESCRIBE(type, name, flags, labels, count)               \
   {name,         NULL, (uint32_t)count, RINGTAIL_SHAPE_ARRAY, RINGTAIL_UST_TYPE_OF(type), \
    sizeof(type), flags},
-#define RINGTAIL_UST_ARRAY_FIELD_STAGE(type, value, count) RINGTAIL_UST_PUT_POINTER(value)
+#define RINGTAIL_UST_ARRAY_FIELD_STAGE(type, value, count) \
+  RINGTAIL_UST_PUT_POINTER(value, count, sizeof(type))
 
 #define RINGTAIL_UST_SEQUENCE_FIELD_BYTES(type) (sizeof(void*) + sizeof(size_t))
 #define RINGTAIL_UST_SEQUENCE_FIELD_DESCRIBE(type, name, flags, labels, count) \
   {name, NULL, 0, RINGTAIL_SHAPE_SEQUENCE, RINGTAIL_UST_TYPE_OF(type), sizeof(type), flags},
-#define RINGTAIL_UST_SEQUENCE_FIELD_STAGE(type, value, count) RINGTAIL_UST_PUT_COUNTED(value, count)
+#define RINGTAIL_UST_SEQUENCE_FIELD_STAGE(type, value, count) \
+  RINGTAIL_UST_PUT_COUNTED(value, count, sizeof(type))
 
 #define RINGTAIL_UST_NO_FIELD_BYTES(type) 0
 #define RINGTAIL_UST_NO_FIELD_DESCRIBE(type, name, flags, labels, count)
@@ -105,11 +132,25 @@ struct ringtail_ust_is_signed<T, true> : std::is_signed<typename std::underlying
 #define RINGTAIL_UST_SUM_END
 #define RINGTAIL_UST_SUM_NEXT_END
 
-#define RINGTAIL_UST_STRINGS_ITEM(kind, ...) +RINGTAIL_SECOND_(kind##_IS_STRING, 0, ~)
-#define RINGTAIL_UST_STRINGS(...) RINGTAIL_UST_STRINGS_ITEM(__VA_ARGS__) RINGTAIL_UST_STRINGS_NEXT
-#define RINGTAIL_UST_STRINGS_NEXT(...) RINGTAIL_UST_STRINGS_ITEM(__VA_ARGS__) RINGTAIL_UST_STRINGS
-#define RINGTAIL_UST_STRINGS_END
-#define RINGTAIL_UST_STRINGS_NEXT_END
+#define RINGTAIL_UST_POINTERS_ITEM(kind, ...) +RINGTAIL_SECOND_(kind##_POINTS, 0, ~)
+#define RINGTAIL_UST_POINTERS(...) \
+  RINGTAIL_UST_POINTERS_ITEM(__VA_ARGS__) RINGTAIL_UST_POINTERS_NEXT
+#define RINGTAIL_UST_POINTERS_NEXT(...) \
+  RINGTAIL_UST_POINTERS_ITEM(__VA_ARGS__) RINGTAIL_UST_POINTERS
+#define RINGTAIL_UST_POINTERS_END
+#define RINGTAIL_UST_POINTERS_NEXT_END
+
+#define RINGTAIL_UST_STRING_FIELD_POINTS ~, 1
+#define RINGTAIL_UST_TEXT_FIELD_POINTS ~, 1
+#define RINGTAIL_UST_ARRAY_FIELD_POINTS ~, 1
+#define RINGTAIL_UST_SEQUENCE_FIELD_POINTS ~, 1
+
+#define RINGTAIL_UST_WRITERS_ITEM(kind, type, name, flags, labels, value, count) \
+  +RINGTAIL_UST_WRITES(value, count)
+#define RINGTAIL_UST_WRITERS(...) RINGTAIL_UST_WRITERS_ITEM(__VA_ARGS__) RINGTAIL_UST_WRITERS_NEXT
+#define RINGTAIL_UST_WRITERS_NEXT(...) RINGTAIL_UST_WRITERS_ITEM(__VA_ARGS__) RINGTAIL_UST_WRITERS
+#define RINGTAIL_UST_WRITERS_END
+#define RINGTAIL_UST_WRITERS_NEXT_END
 
 #define RINGTAIL_UST_DESCRIBE_ITEM(kind, type, name, flags, labels, value, count) \
   kind##_DESCRIBE(type, name, flags, labels, count)
@@ -120,25 +161,25 @@ struct ringtail_ust_is_signed<T, true> : std::is_signed<typename std::underlying
 #define RINGTAIL_UST_DESCRIBE_END
 #define RINGTAIL_UST_DESCRIBE_NEXT_END
 
-#define RINGTAIL_UST_STAGE_ITEM(kind, type, name, flags, labels, value, count) \
-  kind##_STAGE(type, value, count)
+#define RINGTAIL_UST_STAGE_ITEM(kind, type, name, flags, labels, value, count)          \
+  ringtail_ust_writers_left -= ringtail_ust_writes = RINGTAIL_UST_WRITES(value, count), \
+                               kind##_STAGE(type, value, count)
 #define RINGTAIL_UST_STAGE(...) RINGTAIL_UST_STAGE_ITEM(__VA_ARGS__) RINGTAIL_UST_STAGE_NEXT
 #define RINGTAIL_UST_STAGE_NEXT(...) RINGTAIL_UST_STAGE_ITEM(__VA_ARGS__) RINGTAIL_UST_STAGE
 #define RINGTAIL_UST_STAGE_END
 #define RINGTAIL_UST_STAGE_NEXT_END
-#define RINGTAIL_UST_STRING_FIELD_IS_STRING ~, 1
 
 #define RINGTAIL_UST_LABELS_CLASS_(...)
 #define RINGTAIL_UST_LABELS_EVENT_(...)
 #define RINGTAIL_UST_LABELS_DETAIL_(...)
-#define RINGTAIL_UST_LABELS_ENUM_(provider, name, values)                 \
-  __attribute__((unused)) static struct ringtail_label RINGTAIL_UST_NAME( \
+#define RINGTAIL_UST_LABELS_ENUM_(provider, name, values)                     \
+  __attribute__((__unused__)) static struct ringtail_label RINGTAIL_UST_NAME( \
       labels_, provider, name)[] = {RINGTAIL_UST_WALK(RINGTAIL_UST_LABEL values){NULL, 0, 0}};
 
 #ifdef __cplusplus
-#define RINGTAIL_UST_SHARED_CONSTANT extern "C" __attribute__((weak)) const
+#define RINGTAIL_UST_SHARED_CONSTANT extern "C" __attribute__((__weak__)) const
 #else
-#define RINGTAIL_UST_SHARED_CONSTANT __attribute__((weak)) const
+#define RINGTAIL_UST_SHARED_CONSTANT __attribute__((__weak__)) const
 #endif
 
 /* Instances in other providers may use a class, so it has external linkage. Staging and emitting
@@ -150,33 +191,36 @@ struct ringtail_ust_is_signed<T, true> : std::is_signed<typename std::underlying
 #define RINGTAIL_UST_DECLARE_CLASS(provider, name)                                     \
   RINGTAIL_UST_EXTERN RINGTAIL_UST_PROVIDER_VISIBILITY const struct ringtail_ust_class \
   RINGTAIL_UST_NAME(class_, provider, name)
-#define RINGTAIL_UST_CLASSES_CLASS_(provider, name, arguments, fields)                             \
-  __attribute__((no_instrument_function)) static void RINGTAIL_UST_NAME(probe_, provider, name)    \
-      RINGTAIL_UST_PARAMETERS arguments {                                                          \
-    enum {                                                                                         \
-      ringtail_ust_total = 0 RINGTAIL_UST_WALK(RINGTAIL_UST_SUM fields),                           \
-      ringtail_ust_strings = 0 RINGTAIL_UST_WALK(RINGTAIL_UST_STRINGS fields)                      \
-    };                                                                                             \
-    uint64_t ringtail_ust_words[RINGTAIL_WORDS_(ringtail_ust_total)];                              \
-    __attribute__((unused)) char                                                                   \
-        ringtail_ust_scratch[ringtail_ust_strings > 1 ? RINGTAIL_UST_SCRATCH_SIZE : 1];            \
-    __attribute__((unused)) size_t ringtail_ust_kept = 0;                                          \
-    __attribute__((unused)) size_t ringtail_ust_at = 0;                                            \
-    ringtail_detail_begin(ringtail_ust_words, ringtail_ust_total);                                 \
-    RINGTAIL_UST_WALK(RINGTAIL_UST_STAGE fields)                                                   \
-    ringtail_ust_total <= 16                                                                       \
-        ? ringtail_ust_emit.words(ringtail_ust_site, ringtail_ust_words[0], ringtail_ust_words[1], \
-                                  __builtin_return_address(0))                                     \
-        : ringtail_ust_emit.staged(ringtail_ust_site, ringtail_ust_words,                          \
-                                   __builtin_return_address(0));                                   \
-  }                                                                                                \
-  static const struct ringtail_field RINGTAIL_UST_NAME(fields_, provider, name)[] = {              \
-      RINGTAIL_UST_WALK(RINGTAIL_UST_DESCRIBE fields){NULL, NULL, 0, 0, 0, 0, 0}};                 \
-  RINGTAIL_UST_DECLARE_CLASS(provider, name);                                                      \
-  RINGTAIL_UST_SHARED_CONSTANT struct ringtail_ust_class RINGTAIL_UST_NAME(class_, provider,       \
-                                                                           name) = {               \
-      (ringtail_ust_probe)RINGTAIL_UST_NAME(probe_, provider, name),                               \
-      RINGTAIL_UST_NAME(fields_, provider, name),                                                  \
+#define RINGTAIL_UST_CLASSES_CLASS_(provider, name, arguments, fields)                       \
+  __attribute__((__no_instrument_function__)) static void RINGTAIL_UST_NAME(                 \
+      probe_, provider, name) RINGTAIL_UST_PARAMETERS arguments {                            \
+    enum {                                                                                   \
+      ringtail_ust_total = 0 RINGTAIL_UST_WALK(RINGTAIL_UST_SUM fields),                     \
+      ringtail_ust_pointers = 0 RINGTAIL_UST_WALK(RINGTAIL_UST_POINTERS fields),             \
+      ringtail_ust_keeps = ringtail_ust_pointers != 0                                        \
+    };                                                                                       \
+    uint64_t ringtail_ust_words[RINGTAIL_WORDS_(ringtail_ust_total)];                        \
+    __attribute__((__cleanup__(ringtail_ust_end_keeping))) uint64_t                          \
+        ringtail_ust_kept[ringtail_ust_keeps ? RINGTAIL_KEPT_WORDS : 2];                     \
+    __attribute__((__unused__)) int ringtail_ust_never = 0, ringtail_ust_writes,             \
+                                    ringtail_ust_pointers_left = ringtail_ust_pointers,      \
+                                    ringtail_ust_writers_left =                              \
+                                        0 RINGTAIL_UST_WALK(RINGTAIL_UST_WRITERS fields);    \
+    __attribute__((__unused__)) const void* ringtail_ust_data;                               \
+    __attribute__((__unused__)) size_t ringtail_ust_count, ringtail_ust_at = 0;              \
+    ringtail_detail_begin_keeping(ringtail_ust_kept);                                        \
+    ringtail_detail_begin(ringtail_ust_words, ringtail_ust_total);                           \
+    RINGTAIL_UST_WALK(RINGTAIL_UST_STAGE fields)                                             \
+    ringtail_ust_record(ringtail_ust_site, ringtail_ust_words, ringtail_ust_total,           \
+                        __builtin_return_address(0));                                        \
+  }                                                                                          \
+  static const struct ringtail_field RINGTAIL_UST_NAME(fields_, provider, name)[] = {        \
+      RINGTAIL_UST_WALK(RINGTAIL_UST_DESCRIBE fields){NULL, NULL, 0, 0, 0, 0, 0}};           \
+  RINGTAIL_UST_DECLARE_CLASS(provider, name);                                                \
+  RINGTAIL_UST_SHARED_CONSTANT struct ringtail_ust_class RINGTAIL_UST_NAME(class_, provider, \
+                                                                           name) = {         \
+      (ringtail_ust_probe)RINGTAIL_UST_NAME(probe_, provider, name),                         \
+      RINGTAIL_UST_NAME(fields_, provider, name),                                            \
       sizeof RINGTAIL_UST_NAME(fields_, provider, name) / sizeof(struct ringtail_field) - 1};
 
 #define RINGTAIL_UST_LIST_CLASS_(...)
@@ -186,5 +230,7 @@ struct ringtail_ust_is_signed<T, true> : std::is_signed<typename std::underlying
    RINGTAIL_UST_QUOTE arguments, &RINGTAIL_UST_NAME(class_, class_provider, class_name)},
 #define RINGTAIL_UST_LIST_DETAIL_(kind, provider, name, level, text) \
   {kind, level, #provider ":" #name, text, NULL},
+
+#include <ringtail/detail/leave.h>
 
 #endif

@@ -24,13 +24,25 @@ struct Staged {
   static constexpr size_t kWidth = Shape == RINGTAIL_SHAPE_SCALAR ? Size : sizeof(void*);
   static constexpr size_t kBytes = kWidth + (kCounted ? sizeof(size_t) : 0);
 
+  static constexpr bool kPoints = Shape != RINGTAIL_SHAPE_SCALAR;
+
   static constexpr ringtail_field describe(const char* name, const ringtail_label* labels) {
     return {name, labels, Length, Shape, Type, Size, Flags};
   }
 
   template <class Count>
-  RINGTAIL_INLINE_ Staged counted(Count elements) const {
+  RINGTAIL_INLINE_ Staged ringtail_counted(Count elements) const {
     return {bits, static_cast<size_t>(elements)};
+  }
+
+  RINGTAIL_INLINE_ Staged kept_in(uint64_t* kept) const {
+    constexpr bool kText = Shape == RINGTAIL_SHAPE_STRING || Shape == RINGTAIL_SHAPE_SIZED_STRING;
+    return {ringtail_detail_keep(kept, bits,
+                                 kCounted ? count
+                                 : kText  ? SIZE_MAX
+                                          : Length,
+                                 kText ? 0 : Size),
+            count};
   }
 
   uint64_t bits;
@@ -98,26 +110,26 @@ RINGTAIL_INLINE_ uint64_t bits_of(T value) {
 }
 
 template <int Flags, size_t Length, class T>
-RINGTAIL_INLINE_ FieldOf<T, RINGTAIL_SHAPE_ARRAY, Flags, Length> stage_array(T* elements) {
+RINGTAIL_INLINE_ FieldOf<T, RINGTAIL_SHAPE_ARRAY, Flags, Length> ringtail_stage_array(T* elements) {
   return {reinterpret_cast<uintptr_t>(elements), 0};
 }
 
 template <int Flags, class T>
-RINGTAIL_INLINE_ FieldOf<T, RINGTAIL_SHAPE_SEQUENCE, Flags> stage_sequence(T* elements) {
+RINGTAIL_INLINE_ FieldOf<T, RINGTAIL_SHAPE_SEQUENCE, Flags> ringtail_stage_sequence(T* elements) {
   return {reinterpret_cast<uintptr_t>(elements), 0};
 }
 
 template <int Flags, int Shape = RINGTAIL_SHAPE_SIZED_STRING>
-RINGTAIL_INLINE_ FieldOf<unsigned char, Shape, Flags> stage_text(const void* text) {
+RINGTAIL_INLINE_ FieldOf<unsigned char, Shape, Flags> ringtail_stage_text(const void* text) {
   return {reinterpret_cast<uintptr_t>(text), 0};
 }
 
 template <int Flags, size_t Length, class T>
 RINGTAIL_INLINE_ auto stage_fixed(T* elements) {
   if constexpr (kIsText<T, Flags>) {
-    return stage_text<Flags>(elements).counted(Length);
+    return ringtail_stage_text<Flags>(elements).ringtail_counted(Length);
   } else {
-    return stage_array<Flags, Length>(elements);
+    return ringtail_stage_array<Flags, Length>(elements);
   }
 }
 
@@ -160,17 +172,17 @@ constexpr bool is_bit_field_type() {
   }
 }
 
-// The second parameter of `stage` makes arrays and classes prefer their overloads to this one,
-// which takes a copy so that bit-fields and packed members need no reference.
+// The second parameter of `ringtail_stage` makes arrays and classes prefer their overloads to this
+// one, which takes a copy so that bit-fields and packed members need no reference.
 template <int Flags, class T>
-RINGTAIL_INLINE_ auto stage(T value, long /*fallback*/) {
+RINGTAIL_INLINE_ auto ringtail_stage(T value, long /*fallback*/) {
   if constexpr (is_bit_field_type<T>()) {
     using Unsigned = std::conditional_t<sizeof(T) == 8, uint64_t, uint32_t>;
     using Whole =
         std::conditional_t<(static_cast<T>(-1) < 1), std::make_signed_t<Unsigned>, Unsigned>;
     return FieldOf<Whole, RINGTAIL_SHAPE_SCALAR, Flags>{static_cast<uint64_t>(value), 0};
   } else if constexpr (std::is_pointer_v<T> && kIsText<std::remove_pointer_t<T>, Flags>) {
-    return stage_text<Flags, RINGTAIL_SHAPE_STRING>(value);
+    return ringtail_stage_text<Flags, RINGTAIL_SHAPE_STRING>(value);
   } else if constexpr (std::is_floating_point_v<T> && sizeof(T) == 4) {
     return FieldOf<T, RINGTAIL_SHAPE_SCALAR, Flags>{ringtail_detail_float_bits(value), 0};
   } else {
@@ -179,29 +191,30 @@ RINGTAIL_INLINE_ auto stage(T value, long /*fallback*/) {
 }
 
 template <int Flags, class T, size_t Length>
-RINGTAIL_INLINE_ auto stage(const T (&array)[Length], int /*preferred*/) {
+RINGTAIL_INLINE_ auto ringtail_stage(const T (&array)[Length], int /*preferred*/) {
   return ringtail_detail::stage_fixed<Flags, Length>(&array[0]);
 }
 
 template <int Flags, class T, std::enable_if_t<std::is_class_v<T>, int> = 0>
-RINGTAIL_INLINE_ auto stage(const T& object, int /*preferred*/) {
+RINGTAIL_INLINE_ auto ringtail_stage(const T& object, int /*preferred*/) {
   if constexpr (kIsRange<T>) {
     using Element = std::remove_reference_t<decltype(*object.data())>;
     constexpr size_t kLength = kExtent<T> + kInlineLength<T>;
     if constexpr (kIsText<Element, Flags> && (kHasCString<T> || kHasTraits<T>)) {
       // An empty view may hold a null pointer, which would read as "(null)".
       const void* text = object.data();
-      return stage_text<Flags>(kHasCString<T> || text != nullptr ? text : "")
-          .counted(object.size());
+      return ringtail_stage_text<Flags>(kHasCString<T> || text != nullptr ? text : "")
+          .ringtail_counted(object.size());
     } else if constexpr (kInlineLength<T> != 0) {
       return ringtail_detail::stage_fixed<Flags, kLength>(object.data());
     } else if constexpr (kLength != 0) {
-      return ringtail_detail::stage_array<Flags, kLength>(object.data());
+      return ringtail_detail::ringtail_stage_array<Flags, kLength>(object.data());
     } else {
-      return ringtail_detail::stage_sequence<Flags>(object.data()).counted(object.size());
+      return ringtail_detail::ringtail_stage_sequence<Flags>(object.data())
+          .ringtail_counted(object.size());
     }
   } else if constexpr (kHasCString<T>) {
-    return ringtail_detail::stage<Flags>(object.c_str(), 0);
+    return ringtail_detail::ringtail_stage<Flags>(object.c_str(), 0);
   } else {
     return FieldOf<T, RINGTAIL_SHAPE_SCALAR, Flags>{};
   }
@@ -210,24 +223,24 @@ RINGTAIL_INLINE_ auto stage(const T& object, int /*preferred*/) {
 /// GCC takes a constructor's arguments for unsequenced even in braces, and would warn of two fields
 /// that change one variable. It does not look inside an aggregate.
 template <class Field>
-struct InOrder {
-  Field field;
+struct RingtailInOrder {
+  Field ringtail_staged;
 };
 template <class Field>
-InOrder(Field) -> InOrder<Field>;
+RingtailInOrder(Field) -> RingtailInOrder<Field>;
 
 }  // namespace ringtail_detail
 // NOLINTEND(bugprone-sizeof-expression)
 }
 
-/* Evaluates a field. In `f(pointer).counted(count)`, the pointer is evaluated first. */
-#define RINGTAIL_STAGE_PASS_(c, i, e, field) RINGTAIL_WITH_FIELD_(RINGTAIL_STAGE_, ~, field),
+/* Evaluates a field. In `f(pointer).ringtail_counted(count)`, the pointer is evaluated first. */
 #define RINGTAIL_STAGE_(c, kind, flags, labels, wrapped, value, extra) \
-  ::ringtail_detail::InOrder{::ringtail_detail::kind##_STAGE_(flags, value, extra)}.field
-#define RINGTAIL_KIND_PLAIN_STAGE_(flags, value, extra) stage<flags>(value, 0)
-#define RINGTAIL_KIND_ARRAY_STAGE_(flags, value, extra) stage_array<flags, extra>(value)
+  ::ringtail_detail::kind##_STAGE_(flags, value, extra)
+#define RINGTAIL_KIND_PLAIN_STAGE_(flags, value, extra) ringtail_stage<flags>(value, 0)
+#define RINGTAIL_KIND_ARRAY_STAGE_(flags, value, extra) ringtail_stage_array<flags, extra>(value)
 #define RINGTAIL_KIND_SEQUENCE_STAGE_(flags, value, extra) \
-  stage_sequence<flags>(value).counted(extra)
-#define RINGTAIL_KIND_TEXT_STAGE_(flags, value, extra) stage_text<flags>(value).counted(extra)
+  ringtail_stage_sequence<flags>(value).ringtail_counted(extra)
+#define RINGTAIL_KIND_TEXT_STAGE_(flags, value, extra) \
+  ringtail_stage_text<flags>(value).ringtail_counted(extra)
 
 #endif

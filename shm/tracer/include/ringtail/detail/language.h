@@ -10,8 +10,9 @@
 #error "Ringtail needs GCC or Clang, and C11 or C++17"
 #endif
 
-#define RINGTAIL_HIDDEN_ __attribute__((visibility("hidden")))
-#define RINGTAIL_ALWAYS_INLINE_ __attribute__((always_inline, artificial, no_instrument_function))
+#define RINGTAIL_HIDDEN_ __attribute__((__visibility__("hidden")))
+#define RINGTAIL_ALWAYS_INLINE_ \
+  __attribute__((__always_inline__, __artificial__, __no_instrument_function__))
 
 #ifdef __cplusplus
 #define RINGTAIL_INLINE_ RINGTAIL_ALWAYS_INLINE_ inline
@@ -22,12 +23,12 @@
 #define RINGTAIL_FIELD_NAME_(index, text) text,
 #else
 /* Not static, which a function that is `inline` alone may not call. */
-#define RINGTAIL_INLINE_ RINGTAIL_ALWAYS_INLINE_ __attribute__((gnu_inline)) extern __inline__
+#define RINGTAIL_INLINE_ RINGTAIL_ALWAYS_INLINE_ __attribute__((__gnu_inline__)) extern __inline__
 #define RINGTAIL_CONSTANT_ const
 #define RINGTAIL_NULL_ NULL
 #define RINGTAIL_ASSERT_ __extension__ _Static_assert
 #define RINGTAIL_CAST_(type, value) ((type)(value))
-#define RINGTAIL_FIELD_NAME_(index, text) [index].name = text,
+#define RINGTAIL_FIELD_NAME_(index, text) [index].ringtail_name = text,
 #endif
 
 /* How to hand the assembler a symbol in position-independent code. */
@@ -49,17 +50,18 @@ RINGTAIL_INLINE_ const unsigned char* ringtail_detail_bytes(const void* pointer)
   return RINGTAIL_CAST_(const unsigned char*, pointer);
 }
 
-RINGTAIL_INLINE_ __attribute__((format(printf, 1, 2))) void ringtail_detail_check_format(
+RINGTAIL_INLINE_ __attribute__((__format__(__printf__, 1, 2))) void ringtail_detail_check_format(
     const char* format, ...) {
   (void)format;
 }
 
-/* The space keeps an empty format from a warning, and admits only a literal. */
-#define RINGTAIL_CHECK_FORMAT_(...)                  \
-  do {                                               \
-    if (0) {                                         \
-      ringtail_detail_check_format(" " __VA_ARGS__); \
-    }                                                \
+/* The space keeps an empty format from a warning, and admits only a literal. It comes last, since
+ * GCC says nothing of a format that begins in a system header. */
+#define RINGTAIL_CHECK_FORMAT_(format, ...)                    \
+  do {                                                         \
+    if (0) {                                                   \
+      ringtail_detail_check_format(format " ", ##__VA_ARGS__); \
+    }                                                          \
   } while (0)
 
 /* NOLINTEND(bugprone-macro-parentheses) */

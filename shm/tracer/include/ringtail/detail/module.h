@@ -22,14 +22,14 @@ extern "C" {
 #endif
 
 /* Defined by the linker, unless the module has no call site. */
-extern const int32_t __start_ringtail_events[] RINGTAIL_HIDDEN_ __attribute__((weak));
-extern const int32_t __stop_ringtail_events[] RINGTAIL_HIDDEN_ __attribute__((weak));
+extern const int32_t __start_ringtail_events[] RINGTAIL_HIDDEN_ __attribute__((__weak__));
+extern const int32_t __stop_ringtail_events[] RINGTAIL_HIDDEN_ __attribute__((__weak__));
 
 /* Weak, so that a module keeps one copy of each. Priority 101 is the first that programs may use:
  * the events of their own constructors and destructors are recorded. */
-RINGTAIL_HIDDEN_ __attribute__((weak, constructor(101), no_instrument_function)) void
+RINGTAIL_HIDDEN_ __attribute__((__weak__, __constructor__(101), __no_instrument_function__)) void
 ringtail_detail_load_module(void);
-RINGTAIL_HIDDEN_ __attribute__((weak, destructor(101), no_instrument_function)) void
+RINGTAIL_HIDDEN_ __attribute__((__weak__, __destructor__(101), __no_instrument_function__)) void
 ringtail_detail_unload_module(void);
 
 void ringtail_detail_load_module(void) {

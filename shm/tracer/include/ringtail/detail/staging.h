@@ -6,7 +6,44 @@
 #include <ringtail/detail/language.h>
 
 #define RINGTAIL_IS_ARMED_(site) \
-  __builtin_expect(__atomic_load_n(&(site).armed, __ATOMIC_RELAXED) != RINGTAIL_NULL_, 0)
+  __builtin_expect(ringtail_detail_armed(&(site)) != RINGTAIL_NULL_, 0)
+
+RINGTAIL_INLINE_ const void* ringtail_detail_armed(const struct ringtail_site* site) {
+  return __atomic_load_n(&site->armed, __ATOMIC_RELAXED);
+}
+
+/* Whether an expression may write to memory; it is not evaluated. The compiler gives up at once on
+ * what has a side effect, and otherwise finds 0 whichever way the condition goes. `never` is a
+ * variable that holds 0, since Clang would compute an expression that has none. */
+#define RINGTAIL_MAY_WRITE_(never, ...) (!__builtin_constant_p((never) ? (__VA_ARGS__, 0) : 0))
+
+/* Whether a string or array is copied before the later fields are evaluated: one of them may write
+ * to memory, and either a call has given this one or another string or array follows. */
+#define RINGTAIL_MUST_KEEP_(writes, later_write, later_point) \
+  ((later_write) && ((writes) || (later_point)))
+
+/* The same from masks that have a bit for each field, at its countdown. */
+RINGTAIL_INLINE_ int ringtail_detail_must_keep(uint64_t writers, uint64_t pointers, int countdown) {
+  const uint64_t own = UINT64_C(1) << countdown;
+  return RINGTAIL_MUST_KEEP_((writers & own) != 0, (writers & (own - 1)) != 0,
+                             (pointers & (own - 1)) != 0);
+}
+
+RINGTAIL_INLINE_ void ringtail_detail_begin_keeping(uint64_t* kept) {
+  kept[0] = 0;
+  kept[1] = 0;
+}
+
+RINGTAIL_INLINE_ uint64_t ringtail_detail_keep(uint64_t* kept, uint64_t address, size_t count,
+                                               size_t size) {
+  return (uintptr_t)ringtail_keep(kept, (const void*)(uintptr_t)address, count, size);
+}
+
+RINGTAIL_INLINE_ void ringtail_detail_end_keeping(uint64_t* kept) {
+  if (kept[1] != 0) {
+    ringtail_release_kept(kept[1]);
+  }
+}
 
 /* The length of the array of words in which `total` bytes are staged. */
 #define RINGTAIL_WORDS_(total) ((total) <= 16 ? 2 : ((total) + 7) / 8)
