@@ -35,6 +35,15 @@ Answer<SessionKernel::Warnings> SessionKernel::warn_then(std::function<void()> n
   };
 }
 
+Answer<SessionKernel::Warnings> SessionKernel::flag_then(std::function<void()> next) {
+  return [this, answer = warn_then(std::move(next))](const Result<Warnings>& warnings) {
+    if (warnings && !warnings->empty()) {
+      core_.note_flaw(warnings->front());
+    }
+    answer(warnings);
+  };
+}
+
 void SessionKernel::check(const SessionConfig& config, const Answer<Nothing>& answer) {
   if (!has_kernel_channel(config)) {
     return answer(Nothing{});
@@ -108,7 +117,7 @@ void SessionKernel::connect(const kernel::Prepared& prepared, const std::functio
     opened.then([this, outlets, next](const Gather<Nothing>::All&) {
       core_.actor.run_on<Warnings>(
           *thread_, [source = &thread_->source(), outlets] { return source->apply(*outlets); },
-          warn_then(next));
+          flag_then(next));
     });
   });
 }
@@ -118,7 +127,7 @@ void SessionKernel::settle(const std::function<void()>& next) {
     return next();
   }
   core_.actor.run_on<Warnings>(
-      *thread_, [source = &thread_->source()] { return source->settle(); }, warn_then(next));
+      *thread_, [source = &thread_->source()] { return source->settle(); }, flag_then(next));
 }
 
 void SessionKernel::close(const std::function<void()>& next) {
@@ -132,7 +141,7 @@ void SessionKernel::close(const std::function<void()>& next) {
         source->close();
         return warnings;
       },
-      warn_then(next));
+      flag_then(next));
 }
 
 }  // namespace ringtail::actors

@@ -38,6 +38,8 @@ class SessionKernel {
   std::int32_t launcher() const;
   void connect(const kernel::Prepared& prepared, const std::function<void()>& next);
   Answer<Warnings> warn_then(std::function<void()> next);
+  /// The same for warnings of missing events, which also mark the trace as incomplete.
+  Answer<Warnings> flag_then(std::function<void()> next);
 
   SessionCore& core_;
   const std::set<app::BufferId>& unavailable_;

@@ -32,11 +32,9 @@ std::set<std::uint32_t> cpus_in(const std::string& list) {
 
 void GapWatch::warn(const std::string& subject, std::string warning) {
   constexpr std::size_t kMostSubjects = 16;
-  if (subjects_.size() <= kMostSubjects && subjects_.insert(subject).second) {
-    warnings_.push_back(subjects_.size() <= kMostSubjects
-                            ? std::move(warning)
-                            : "more kernel events are missing than the warnings name");
-  }
+  fresh_.insert(warnings_.size() < kMostSubjects || warnings_.contains(subject)
+                    ? warnings_.try_emplace(subject, std::move(warning)).first->second
+                    : "more kernel events are missing than the warnings name");
 }
 
 // What it started before the exec has kept its events, and would be reported twice.

@@ -1,9 +1,10 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
-#include <vector>
+#include <utility>
 
 #include "shm/kernel/attaching.hpp"
 #include "shm/kernel/translator.hpp"
@@ -26,9 +27,10 @@ class GapWatch {
 
   void look_at_bpf_programs();
 
-  /// Only the first warning about each `subject` is kept.
+  /// A later gap with the same `subject` gets the words of the first.
   void warn(const std::string& subject, std::string warning);
-  const std::vector<std::string>& warnings() const { return warnings_; }
+  /// Those of the gaps since the last call.
+  std::set<std::string> take_warnings() { return std::exchange(fresh_, {}); }
 
  private:
   Threads unfollowed_threads_of(std::int32_t pid) const;
@@ -37,8 +39,8 @@ class GapWatch {
   const PerfRings& rings_;
   Tasks& tasks_;
   std::optional<std::set<std::uint32_t>> online_;
-  std::set<std::string> subjects_;
-  std::vector<std::string> warnings_;
+  std::map<std::string, std::string> warnings_;
+  std::set<std::string> fresh_;
 };
 
 }  // namespace ringtail::kernel

@@ -150,7 +150,7 @@ std::vector<std::string> Source::settle() {
   std::vector<std::string> warnings;
   for (auto& [index, tap] : taps_) {
     tap.settle();
-    std::ranges::copy(tap.warnings(), std::back_inserter(warnings));
+    std::ranges::copy(tap.take_warnings(), std::back_inserter(warnings));
   }
   return warnings;
 }

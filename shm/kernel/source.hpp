@@ -34,7 +34,8 @@ class Source {
   /// Puts in force what was last prepared, and returns warnings.
   std::vector<std::string> apply(const std::vector<Outlet>& outlets);
 
-  /// Moves what has happened up to now into the buffers, and returns warnings.
+  /// Moves what has happened up to now into the buffers. Returns warnings of the events that
+  /// have gone missing uncounted since the last call.
   std::vector<std::string> settle();
 
   /// Settles and detaches everything.

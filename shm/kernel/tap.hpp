@@ -51,7 +51,7 @@ class Tap {
   const PerfRings& rings() const { return rings_; }
   bool is_recording() const { return recording_; }
   bool is_urgent() const { return sink_ && sink_->urgent; }
-  const std::vector<std::string>& warnings() const { return gaps_.warnings(); }
+  std::set<std::string> take_warnings() { return gaps_.take_warnings(); }
 
  private:
   struct Sink {

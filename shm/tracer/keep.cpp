@@ -1,5 +1,5 @@
 // Early copies of a call site's strings and arrays. Like recording, this takes no lock, keeps errno
-// and is safe in a signal handler.
+// and is safe in a signal handler. An event that is left by longjmp keeps what it has mapped.
 
 #include <ringtail/abi.h>
 #include <ringtail/detail/cxx_format.h>
@@ -13,6 +13,7 @@
 #include <utility>
 
 #include "protocol/base/system.hpp"
+#include "shm/tracer/confinement.hpp"
 
 namespace ringtail::tracer {
 namespace {
@@ -39,6 +40,9 @@ Overflow* take_overflow(std::size_t bytes) {
       }
     }
   }
+  if (may_make_no_calls()) {
+    return nullptr;
+  }
   const KeepErrno keep_errno;
   void* memory =
       ::mmap(nullptr, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -53,8 +57,10 @@ void give_back(Overflow* overflow) {
       return;
     }
   }
-  const KeepErrno keep_errno;
-  ::munmap(overflow, overflow->mapped);
+  if (!may_make_no_calls()) {
+    const KeepErrno keep_errno;
+    ::munmap(overflow, overflow->mapped);
+  }
 }
 
 /// Not with memcpy: a program's ThreadSanitizer sees that, but not how the threads take turns.

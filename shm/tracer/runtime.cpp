@@ -3,9 +3,9 @@
 #include <sys/prctl.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cstring>
 
+#include "protocol/base/amounts.hpp"
 #include "protocol/base/host_clock.hpp"
 #include "shm/tracer/confinement.hpp"
 #include "shm/tracer/daemon_socket.hpp"
@@ -41,11 +41,19 @@ const char* setting(const char* name, const char* lttng_name) {
 /// Any negative number means to wait for ever.
 std::chrono::milliseconds registration_timeout() {
   constexpr std::chrono::milliseconds kForever = std::chrono::hours(24 * 365);
-  std::int64_t milliseconds = is_below_record() ? 10000 : 250;
-  if (const char* text = setting("RINGTAIL_REGISTER_TIMEOUT", "LTTNG_UST_REGISTER_TIMEOUT")) {
-    std::from_chars(text, text + std::strlen(text), milliseconds);
+  const std::chrono::milliseconds usual(is_below_record() ? 10000 : 250);
+  const char* text = setting("RINGTAIL_REGISTER_TIMEOUT", "LTTNG_UST_REGISTER_TIMEOUT");
+  if (text == nullptr) {
+    return usual;
   }
-  return milliseconds < 0 ? kForever : std::min(std::chrono::milliseconds(milliseconds), kForever);
+  const bool is_negative = *text == '-';
+  const std::chrono::milliseconds unit(1);
+  const Result<std::uint64_t> count = parse_duration(text + (is_negative ? 1 : 0), unit, unit);
+  if (!count) {
+    return usual;
+  }
+  return is_negative && *count != 0 ? kForever
+                                    : std::min(std::chrono::milliseconds(*count), kForever);
 }
 
 /// Not while the caller holds liburcu's locks, which that thread takes too.

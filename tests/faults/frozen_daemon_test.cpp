@@ -39,7 +39,7 @@ TEST_F(FrozenDaemon, HoldsAProgramForAQuarterOfASecond) {
 
 TEST_F(FrozenDaemon, HoldsAProgramForAsLongAsItIsTold) {
   freeze();
-  expect_wait("RINGTAIL_REGISTER_TIMEOUT=600", 600);
+  expect_wait("RINGTAIL_REGISTER_TIMEOUT=0.6s", 600);
 }
 
 TEST_F(FrozenDaemon, NeedNotHoldAProgramAtAll) {

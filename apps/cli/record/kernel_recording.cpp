@@ -55,6 +55,11 @@ Words contexts_for(Domain domain, Words contexts) {
     const Result<Context> context = parse_context(name);
     return context && !check_context_in(domain, *context);
   });
+  // Processes of different containers share a vpid, and nothing else in a kernel event parts them.
+  if (domain == Domain::kernel && std::ranges::count(contexts, "vpid") != 0 &&
+      std::ranges::count(contexts, "pid") == 0) {
+    contexts.emplace_back("pid");
+  }
   return contexts;
 }
 

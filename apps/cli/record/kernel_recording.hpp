@@ -15,6 +15,7 @@ Options kernel_recording_options();
 Result<std::vector<Rule>> read_kernel_rules(const Flags& flags);
 
 /// Those of `contexts` that `domain` has, and those that no domain has, for the daemon to refuse.
+/// In the kernel, `vpid` brings `pid` with it.
 Words contexts_for(Domain domain, Words contexts);
 
 /// Gives `session` a kernel channel for what this process starts, with as much of `settings` as

@@ -56,6 +56,8 @@ TEST_F(SetUserId, RecordNamesAProgramThatItCouldNotFollow) {
   EXPECT_THAT(recorded.err, testing::ContainsRegex(
                                 "let go of 'privileged' .pid [0-9]+. at its exec.*set-user-id"));
   EXPECT_THAT(recorded.err, testing::Not(testing::HasSubstr("'true'")));
+  const Finished read = ringtail({"stats", path("trace")});
+  EXPECT_THAT(read.out + read.err, testing::ContainsRegex("incomplete.*'privileged'"));
 }
 
 TEST_F(SetUserId, ItIsFollowedAgainWithWhatItStarts) {
@@ -83,7 +85,7 @@ TEST_F(SetUserId, ItIsFoundWhenAStoppedSessionStarts) {
 
 TEST_F(Kernel, AShortLivedProcessOfAContainerNeverGetsTheDaemonsIds) {
   const std::string trace =
-      record({"--syscall", "lseek", "-t", "pid"},
+      record({"--syscall", "lseek"},
              {"unshare", "--pid", "--fork", test_program("kernel_program"), "calls", "1"});
   const Lines calls = events_called(bare_events(trace), "syscall_entry_lseek");
   ASSERT_FALSE(calls.empty());
@@ -92,6 +94,7 @@ TEST_F(Kernel, AShortLivedProcessOfAContainerNeverGetsTheDaemonsIds) {
   });
   ASSERT_NE(call, calls.end());
   EXPECT_THAT(field_of(*call, "vpid"), testing::AnyOf(1, -1));
+  EXPECT_GT(field_of(*call, "pid"), 1);
 }
 
 TEST_F(Kernel, ACpuThatComesOnlineIsAttachedAndNamed) {

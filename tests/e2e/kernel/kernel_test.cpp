@@ -44,6 +44,7 @@ std::string Kernel::record(Arguments flags, const Arguments& command) {
   EXPECT_EQ(recorded.status, 0) << recorded.err;
   EXPECT_THAT(recorded.err, testing::HasSubstr(", 0 lost"));
   EXPECT_THAT(recorded.err, testing::Not(testing::HasSubstr("matched nothing")));
+  EXPECT_THAT(recorded.err, testing::Not(testing::HasSubstr("let go of")));
   return path("trace");
 }
 
