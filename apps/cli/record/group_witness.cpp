@@ -19,7 +19,7 @@
 namespace ringtail::cli {
 namespace {
 
-constexpr std::string_view kWitnessName = "signal-witness";
+constexpr const char* kWitnessName = "signal-witness";
 constexpr int kWitnessPollMs = 100;
 
 /// `stat` is a process's file of that name in /proc.
@@ -85,9 +85,10 @@ Result<> GroupWitness::start(const Words& command) {
     socket_.reset();
     ::prctl(PR_SET_PDEATHSIG, SIGKILL);
     // So that `pkill` finds it only by what also finds the command.
-    ::prctl(PR_SET_NAME, kWitnessName.data());
+    ::prctl(PR_SET_NAME, kWitnessName);
     std::ranges::fill(own_words, '\0');
-    kWitnessName.copy(own_words.data(), own_words.empty() ? 0 : own_words.size() - 1);
+    std::string_view(kWitnessName)
+        .copy(own_words.data(), own_words.empty() ? 0 : own_words.size() - 1);
     serve(its_end.get(), own_state.get());
   }
   return pid_ > 0 ? Result<>() : fail_errno("cannot watch for signals");

@@ -1,8 +1,20 @@
 #include "apps/cli/record/recording_daemon.hpp"
 
 #include "apps/client/daemon_choice.hpp"
+#include "protocol/base/unix_address.hpp"
 
 namespace ringtail::cli {
+namespace {
+
+/// As in a container that has only the programs' directory of the host's daemon.
+bool only_programs_reach_a_daemon(const Home& home) {
+  const auto address = UnixAddress::of_path(home.app_socket());
+  const UniqueFd fd(::socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
+  return ::access(home.lock_file().c_str(), F_OK) != 0 && address &&
+         ::connect(fd.get(), address->get(), address->size()) == 0;
+}
+
+}  // namespace
 
 Result<RecordingDaemon> choose_recording_daemon(const ClientOptions& options,
                                                 const SessionSettings& session) {
@@ -13,6 +25,9 @@ Result<RecordingDaemon> choose_recording_daemon(const ClientOptions& options,
   }
   auto daemon = connect_to_chosen_daemon();
   auto suits = daemon ? shares_our_view(*daemon, paths) : fail(daemon.error());
+  if (!daemon && only_programs_reach_a_daemon(Home::current())) {
+    suits = false;
+  }
   // Also when one that is just ending for idleness has dropped the connection.
   if (!suits && suits.error().code == ErrorCode::no_daemon && options.start_on_demand) {
     daemon = start_daemon(Client(options).daemon_path(), options.daemon_flags);
@@ -23,9 +38,9 @@ Result<RecordingDaemon> choose_recording_daemon(const ClientOptions& options,
     return RecordingDaemon{daemon->home()};
   }
   if (!options.start_on_demand) {
-    return fail(ErrorCode::no_daemon,
-                "the daemon that runs has other pids or mounts than this command, and "
-                "--no-sessiond keeps it from starting its own");
+    return fail(
+        ErrorCode::no_daemon,
+        "the daemon that runs is another container's, and --no-sessiond forbids starting one");
   }
   RINGTAIL_LET(own, TemporaryHome::make("record"));
   return RecordingDaemon{Home::below(own->path()), std::move(own)};

@@ -100,6 +100,11 @@ TEST_F(RecordInNamespaces, WorksWhicheverContainerStartedTheDaemon) {
   std::filesystem::create_directories(path("out"));
   start_daemon();
   expect_recorded({"unshare", "-rpf", "--mount-proc"});
+  // With only the directory that is meant for containers.
+  expect_recorded({"unshare", "-rm", "sh", "-c",
+                   R"(cd $0; mount -t tmpfs none $0; mkdir $0/programs;
+                      mount --no-canonicalize --bind programs $0/programs; exec "$@")",
+                   home().run_directory});
   // With the host's /proc.
   expect_recorded({"unshare", "-rpf"});
   stop_daemon();

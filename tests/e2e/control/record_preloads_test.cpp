@@ -15,8 +15,9 @@ class RecordPreloads : public Record {
 
   /// Builds allocating.c as `program_`. False if it does not run so on this machine.
   bool build(Arguments flags) const {
-    flags.insert(flags.begin(), {RINGTAIL_C_COMPILER, "-pthread", "-Wl,-rpath,/nowhere", "-o",
-                                 program_, RINGTAIL_SOURCE_DIR "/tests/e2e/control/allocating.c"});
+    const char* source = RINGTAIL_SOURCE_DIR "/tests/e2e/control/allocating.c";
+    flags.insert(flags.begin(),
+                 {RINGTAIL_C_COMPILER, "-pthread", "-Wl,-rpath,/nowhere", "-o", program_, source});
     return run(flags).status == 0 && run({program_}).status == 0;
   }
 
