@@ -48,7 +48,11 @@ void find_members(T& value, const std::string& name, std::vector<Member>& member
       find_members(item, name, members);
     }
   } else if constexpr (requires { value.has_value(); }) {
-    find_members(value ? *value : value.emplace(), name, members);
+    members.push_back({name, [&value](std::size_t choice) {
+                         std::vector<Member> held;
+                         find_members(value.emplace(), "", held);
+                         held.at(0).assign(choice);
+                       }});
   } else if constexpr (std::is_enum_v<T>) {
     members.push_back({name, [&value](std::size_t choice) {
                          value =
