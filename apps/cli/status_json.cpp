@@ -12,7 +12,8 @@ namespace {
 
 Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
-Json settings_json(const ChannelSettings& settings) {
+Json settings_json(const ChannelConfig& channel) {
+  const ChannelSettings& settings = channel.settings;
   return {{"mode", name_of(settings.mode.value_or(LossMode::discard))},
           {"subbuffer_size", settings.subbuffer_size},
           {"subbuffer_count", settings.subbuffer_count},
@@ -26,13 +27,13 @@ Json settings_json(const ChannelSettings& settings) {
           {"ownership", name_of(settings.ownership)},
           {"allocation", name_of(settings.allocation)},
           {"thread_rings", settings.thread_rings ? Json(*settings.thread_rings) : Json()},
-          {"shrinks", may_shrink(settings)},
+          {"shrinks", channel.domain != Domain::kernel && may_shrink(settings)},
           {"header", name_of(settings.header)}};
 }
 
 Json channel_json(const ChannelConfig& channel) {
   Json result{{"name", channel.name},       {"domain", name_of(channel.domain)},
-              {"enabled", channel.enabled}, {"settings", settings_json(channel.settings)},
+              {"enabled", channel.enabled}, {"settings", settings_json(channel)},
               {"contexts", Json::array()},  {"rules", Json::array()}};
   for (const ContextConfig& context : channel.contexts) {
     result["contexts"].push_back(

@@ -31,12 +31,13 @@ constexpr auto kLossCauses = std::to_array<LossCause>({
     {&Loss::no_ring, "no ring free", "raise --thread-rings"},
 });
 
-std::string describe_settings(const ChannelSettings& settings) {
+std::string describe_settings(const ChannelConfig& channel) {
+  const ChannelSettings& settings = channel.settings;
   std::string text = fmt::format(
       "{}, {}{} x {}, {}, per {}, {}", name_of(settings.mode.value_or(LossMode::discard)),
-      may_shrink(settings) ? "at most " : "", settings.subbuffer_count,
-      describe_size(settings.subbuffer_size), name_of(settings.allocation),
-      name_of(settings.ownership), name_of(settings.output));
+      channel.domain != Domain::kernel && may_shrink(settings) ? "at most " : "",
+      settings.subbuffer_count, describe_size(settings.subbuffer_size),
+      name_of(settings.allocation), name_of(settings.ownership), name_of(settings.output));
   const auto add = [&](bool wanted, const std::string& part) { text += wanted ? ", " + part : ""; };
   add(true, fmt::format("switch timer {} us", settings.switch_timer_us));
   add(settings.read_timer_us != 0, fmt::format("read timer {} us", settings.read_timer_us));
@@ -69,7 +70,7 @@ void add_channel_lines(const SessionStatus& status, std::size_t index, Words& li
   lines.emplace_back();
   lines.push_back(fmt::format("Channel {} [{}]: {} domain", channel.name,
                               channel.enabled ? "enabled" : "disabled", name_of(channel.domain)));
-  lines.push_back("  Buffers: " + describe_settings(channel.settings));
+  lines.push_back("  Buffers: " + describe_settings(channel));
   lines.push_back(fmt::format("  Events: {} recorded ({}), {} buffered, {}", counts.recorded,
                               describe_size(counts.bytes), counts.buffered,
                               describe_loss(counts.lost)));

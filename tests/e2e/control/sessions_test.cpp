@@ -87,7 +87,7 @@ TEST_F(Channels, EverySettingHasAFlag) {
       "mode": "discard", "subbuffer_size": 8192, "subbuffer_count": 8, "switch_timer_us": 20000,
       "read_timer_us": 3000, "tracefile_size": 1048576, "tracefile_count": 3, "output": "splice",
       "blocking_timeout_us": -1, "preallocate": true, "ownership": "process",
-      "allocation": "per-thread", "thread_rings": 5, "header": "large"})"));
+      "allocation": "per-thread", "thread_rings": 5, "shrinks": false, "header": "large"})"));
 }
 
 TEST_F(Channels, EveryKindGivesTheSameEvents) {
