@@ -12,6 +12,7 @@
 #include "shm/ring/forbidden_calls.hpp"
 #include "shm/tracer/api_call.hpp"
 #include "shm/tracer/confinement.hpp"
+#include "shm/tracer/daemon_socket.hpp"
 #include "shm/tracer/guest.hpp"
 #include "shm/tracer/seccomp_filter.hpp"
 
@@ -64,6 +65,10 @@ constexpr Calls kThreadTries{
     RINGTAIL_CALL(sched_yield), RINGTAIL_CALL(sched_getscheduler), RINGTAIL_CALL(sched_getparam),
     RINGTAIL_CALL(sched_getaffinity), RINGTAIL_CALL(sched_setscheduler),
     RINGTAIL_CALL(sched_setaffinity)};
+/// For a way to the daemon through `ringtail record`.
+constexpr Calls kKnockingTries{
+    RINGTAIL_CALL(pidfd_open), RINGTAIL_CALL(pidfd_getfd), RINGTAIL_CALL(socketpair, 0, AF_UNIX),
+    RINGTAIL_CALL(getsockopt), RINGTAIL_CALL(getsockname), RINGTAIL_CALL(geteuid)};
 // clang-format on
 
 struct Restrictions {
@@ -105,6 +110,9 @@ class Sandbox {
     }
     restrict_to(Confinement::event_calls, kThreadNeeds, Verdict::allowed);
     restrict_to(Confinement::event_calls, kThreadTries, Verdict::refused);
+    if (Runtime::existing() != nullptr && is_below_record()) {
+      restrict_to(Confinement::event_calls, kKnockingTries, Verdict::refused);
+    }
     const bool no_calls = found.level == Confinement::no_calls;
     // One thread can be made ready beforehand, but not those that are yet to come.
     found.ends_recording = no_calls && !(has_clock && stays_alone());
