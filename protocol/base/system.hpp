@@ -9,6 +9,7 @@
 
 namespace ringtail {
 
+/// Nanoseconds on the host's CLOCK_MONOTONIC, whatever time namespace this process is in.
 std::uint64_t monotonic_ns();
 
 /// Unpredictable where getrandom is allowed, and otherwise still unique to this moment and process.
