@@ -4,13 +4,13 @@ ringtail_library(model
           model/program.cpp model/rotation_cycles.cpp model/rule_report.cpp model/session_files.cpp
           model/tenant.cpp model/trigger.cpp model/trigger_report.cpp model/trigger_store.cpp
           model/memory_room.cpp model/ring_budget.cpp model/users.cpp
-  USES ringtail_drain ringtail_reader ringtail_remote)
+  USES ringtail_store ringtail_reader ringtail_relay_sink)
 target_compile_definitions(ringtail_model PRIVATE
   RINGTAIL_MAJOR=${PROJECT_VERSION_MAJOR} RINGTAIL_MINOR=${PROJECT_VERSION_MINOR})
 
 ringtail_library(client_actor
   SOURCES client_actor.cpp control_actor.cpp
-  USES ringtail_control CAF::core Threads::Threads)
+  USES ringtail_messages CAF::core Threads::Threads)
 
 ringtail_library(actors
   SOURCES acceptor.cpp app_actor.cpp channel_actor.cpp connection_actor.cpp frame_budget.cpp
@@ -22,8 +22,6 @@ ringtail_library(actors
   USES ringtail_model ringtail_kernel ringtail_saved CAF::core spdlog::spdlog)
 target_compile_definitions(ringtail_actors PRIVATE RINGTAIL_VERSION="${PROJECT_VERSION}")
 
-# No event passes through this code, and optimising CAF's templates doubles the build's time.
 foreach(target ringtail_client_actor ringtail_actors)
-  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Og>)
   ringtail_without_ubsan(${target})
 endforeach()

@@ -2,8 +2,8 @@
 
 #include <sys/epoll.h>
 
-#include "protocol/base/frame.hpp"
-#include "protocol/control/codec.hpp"
+#include "protocol/os/frame.hpp"
+#include "protocol/messages/control_codec.hpp"
 
 namespace ringtail::actors {
 

@@ -4,8 +4,8 @@
 
 #include "actors/peer_socket.hpp"
 #include "actors/service_actor.hpp"
-#include "protocol/base/process_tree.hpp"
-#include "protocol/base/system.hpp"
+#include "protocol/os/process_tree.hpp"
+#include "protocol/os/system.hpp"
 
 namespace ringtail::actors {
 namespace {

@@ -1,7 +1,7 @@
 #include "actors/client_actor.hpp"
 
 #include "actors/control_actor.hpp"
-#include "protocol/base/system.hpp"
+#include "protocol/os/system.hpp"
 
 namespace ringtail {
 

@@ -3,7 +3,7 @@
 #include <functional>
 #include <memory>
 
-#include "protocol/control/requests.hpp"
+#include "protocol/messages/requests.hpp"
 
 namespace ringtail {
 

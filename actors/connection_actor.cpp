@@ -1,6 +1,6 @@
 #include "actors/peer_socket.hpp"
 #include "actors/service_actor.hpp"
-#include "protocol/control/codec.hpp"
+#include "protocol/messages/control_codec.hpp"
 
 namespace ringtail::actors {
 namespace {

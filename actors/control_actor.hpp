@@ -1,7 +1,7 @@
 #pragma once
 
 #include "actors/caf_adapter.hpp"
-#include "protocol/control/requests.hpp"
+#include "protocol/messages/requests.hpp"
 
 namespace ringtail::actors {
 

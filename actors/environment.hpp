@@ -9,9 +9,9 @@
 #include "actors/model/program.hpp"
 #include "actors/model/users.hpp"
 #include "actors/poller.hpp"
-#include "protocol/base/home.hpp"
-#include "protocol/control/replies.hpp"
-#include "shm/drain/output.hpp"
+#include "protocol/os/home.hpp"
+#include "protocol/messages/replies.hpp"
+#include "shm/sinks/sink.hpp"
 
 namespace ringtail::actors {
 

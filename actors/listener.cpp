@@ -6,9 +6,9 @@
 
 #include <algorithm>
 
-#include "protocol/base/descriptor_reserve.hpp"
-#include "protocol/base/file.hpp"
-#include "protocol/base/unix_address.hpp"
+#include "protocol/os/descriptor_reserve.hpp"
+#include "protocol/os/file.hpp"
+#include "protocol/os/unix_address.hpp"
 
 namespace ringtail::actors {
 namespace {

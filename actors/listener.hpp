@@ -5,8 +5,8 @@
 #include <optional>
 
 #include "actors/model/program.hpp"
-#include "protocol/base/home.hpp"
-#include "protocol/base/unique_fd.hpp"
+#include "protocol/os/home.hpp"
+#include "protocol/os/unique_fd.hpp"
 
 namespace ringtail::actors {
 
@@ -49,7 +49,7 @@ Result<> check_room_for_program(int listener);
 /// The next connection that is waiting, if any.
 Result<std::optional<Accepted>> accept_connection(int listener);
 
-/// A connection that `passer` has accepted for the daemon; see protocol/app/record_door.hpp.
+/// A connection that `passer` has accepted for the daemon; see protocol/messages/record_door.hpp.
 Result<Accepted> accept_passed_connection(UniqueFd untrusted, const Peer& passer);
 
 /// Tells the programs that are waiting for this home's daemon to connect; returns how many.

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "actors/environment.hpp"
-#include "protocol/base/frame.hpp"
+#include "protocol/os/frame.hpp"
 
 namespace ringtail::actors {
 

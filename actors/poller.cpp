@@ -8,7 +8,7 @@
 #include <mutex>
 #include <span>
 
-#include "protocol/base/system.hpp"
+#include "protocol/os/system.hpp"
 
 namespace ringtail::actors {
 

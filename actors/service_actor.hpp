@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "actors/app_actor.hpp"
-#include "protocol/control/requests.hpp"
-#include "shm/drain/session_store.hpp"
+#include "protocol/messages/requests.hpp"
+#include "shm/store/session_store.hpp"
 
 namespace ringtail::actors {
 

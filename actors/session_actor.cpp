@@ -3,7 +3,7 @@
 #include "actors/model/session_files.hpp"
 #include "actors/session_commands.hpp"
 #include "actors/session_status.hpp"
-#include "protocol/base/system.hpp"
+#include "protocol/os/system.hpp"
 
 namespace ringtail::actors {
 namespace {

@@ -3,7 +3,7 @@
 #include "actors/model/counter_check.hpp"
 #include "actors/model/session_files.hpp"
 #include "actors/session_status.hpp"
-#include "protocol/control/session_edits.hpp"
+#include "protocol/session/edits.hpp"
 
 namespace ringtail::actors {
 

@@ -8,7 +8,7 @@
 #include "actors/session_actor.hpp"
 #include "actors/session_turns.hpp"
 #include "protocol/ctf/seal.hpp"
-#include "shm/drain/catalog.hpp"
+#include "shm/store/catalog.hpp"
 
 namespace ringtail::actors {
 

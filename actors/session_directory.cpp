@@ -3,9 +3,9 @@
 #include <unistd.h>
 
 #include "actors/session_loader.hpp"
-#include "protocol/base/system.hpp"
-#include "protocol/control/kernel_rules.hpp"
-#include "protocol/control/session_edits.hpp"
+#include "protocol/os/system.hpp"
+#include "protocol/session/kernel_rules.hpp"
+#include "protocol/session/edits.hpp"
 #include "protocol/rules/nearest.hpp"
 
 namespace ringtail::actors {

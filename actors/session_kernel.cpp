@@ -2,9 +2,9 @@
 
 #include <fcntl.h>
 
-#include "protocol/base/file.hpp"
-#include "protocol/base/wire.hpp"
-#include "protocol/control/kernel_rules.hpp"
+#include "protocol/os/file.hpp"
+#include "protocol/wire/encoding.hpp"
+#include "protocol/session/kernel_rules.hpp"
 #include "shm/kernel/source_thread.hpp"
 
 namespace ringtail::actors {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <memory>
 
-#include "protocol/saved/replay.hpp"
+#include "protocol/session/saved/replay.hpp"
 
 namespace ringtail::actors {
 namespace {

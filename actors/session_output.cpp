@@ -1,12 +1,12 @@
 #include "actors/session_output.hpp"
 
 #include "actors/model/session_files.hpp"
-#include "protocol/base/file.hpp"
-#include "protocol/control/session_edits.hpp"
-#include "shm/drain/archives.hpp"
+#include "protocol/os/file.hpp"
+#include "protocol/session/edits.hpp"
+#include "shm/sinks/files/archives.hpp"
 #include "shm/drain/open_output.hpp"
-#include "shm/drain/output_directory.hpp"
-#include "shm/drain/remote/destinations.hpp"
+#include "shm/sinks/files/output_directory.hpp"
+#include "shm/sinks/relay/destinations.hpp"
 
 namespace ringtail::actors {
 namespace {

@@ -1,6 +1,6 @@
 #include "actors/session_programs.hpp"
 
-#include "protocol/base/system.hpp"
+#include "protocol/os/system.hpp"
 
 namespace ringtail::actors {
 

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "actors/model/tenant.hpp"
-#include "protocol/base/umask.hpp"
+#include "protocol/os/umask.hpp"
 #include "shm/drain/drain.hpp"
 #include "shm/drain/worker.hpp"
 

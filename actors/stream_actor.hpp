@@ -3,7 +3,7 @@
 #include "actors/caf_adapter.hpp"
 #include "actors/model/channel_gauge.hpp"
 #include "actors/session_threads.hpp"
-#include "protocol/control/replies.hpp"
+#include "protocol/messages/replies.hpp"
 
 namespace ringtail::actors {
 

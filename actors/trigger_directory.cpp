@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "actors/model/rotation_cycles.hpp"
-#include "protocol/base/system.hpp"
-#include "protocol/control/session_checks.hpp"
-#include "protocol/control/trigger_checks.hpp"
+#include "protocol/os/system.hpp"
+#include "protocol/session/checks.hpp"
+#include "protocol/session/trigger_checks.hpp"
 
 namespace ringtail::actors {
 namespace {

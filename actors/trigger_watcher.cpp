@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "protocol/control/session_edits.hpp"
-#include "protocol/control/trigger_checks.hpp"
+#include "protocol/session/edits.hpp"
+#include "protocol/session/trigger_checks.hpp"
 
 namespace ringtail::actors {
 namespace {

@@ -65,7 +65,7 @@ ringtail_package(service libringtail-service${PROJECT_VERSION} libs
 ringtail_package(development libringtail-dev libdevel
   "Headers, and files for pkg-config and CMake."
   NEEDS libringtail0 libringtail-ctl0 libringtail-service${PROJECT_VERSION}
-  RECOMMENDS ringtail SUGGESTS libcaf-dev libexpected-dev)
+  RECOMMENDS ringtail SUGGESTS libcaf-dev)
 ringtail_package(tools ringtail devel
   "The command line, the daemon and its systemd units, and LTTng's names\nin a folder of their own."
   NEEDS libringtail0 UNITS ringtaild.socket ringtaild-programs.socket ringtaild.service

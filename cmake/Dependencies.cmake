@@ -1,6 +1,5 @@
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-find_package(tl-expected REQUIRED)
 find_package(Boost 1.74 REQUIRED)
 find_package(CAF REQUIRED)
 find_package(fmt REQUIRED)

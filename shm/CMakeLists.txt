@@ -1,4 +1,6 @@
 add_subdirectory(ring)
 add_subdirectory(tracer)
+add_subdirectory(sinks)
 add_subdirectory(drain)
+add_subdirectory(store)
 add_subdirectory(kernel)

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "protocol/control/trigger_checks.hpp"
+#include "protocol/session/trigger_checks.hpp"
 #include "protocol/ctf/reader/event.hpp"
 
 namespace ringtail::actors {

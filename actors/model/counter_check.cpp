@@ -1,6 +1,6 @@
 #include "actors/model/counter_check.hpp"
 
-#include "protocol/base/unique_fd.hpp"
+#include "protocol/os/unique_fd.hpp"
 #include "protocol/ctf/context.hpp"
 #include "shm/ring/perf_event.hpp"
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "protocol/base/credentials.hpp"
+#include "protocol/os/credentials.hpp"
 
 namespace ringtail::actors {
 

@@ -10,7 +10,7 @@
 #include <string>
 
 #include "actors/model/trigger.hpp"
-#include "shm/drain/output.hpp"
+#include "shm/sinks/sink.hpp"
 
 namespace ringtail::actors {
 

@@ -7,7 +7,7 @@
 #include <optional>
 #include <sstream>
 
-#include "protocol/base/file.hpp"
+#include "protocol/os/file.hpp"
 
 namespace ringtail::actors {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "protocol/base/wire.hpp"
-#include "protocol/control/session_checks.hpp"
+#include "protocol/wire/encoding.hpp"
+#include "protocol/session/checks.hpp"
 #include "protocol/rules/nearest.hpp"
 
 namespace ringtail::actors {

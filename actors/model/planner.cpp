@@ -9,8 +9,8 @@
 #include <climits>
 
 #include "actors/model/ring_budget.hpp"
-#include "protocol/base/system.hpp"
-#include "protocol/control/session_edits.hpp"
+#include "protocol/os/system.hpp"
+#include "protocol/session/edits.hpp"
 #include "protocol/rules/pattern.hpp"
 #include "shm/drain/buffer.hpp"
 

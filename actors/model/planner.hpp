@@ -6,8 +6,8 @@
 
 #include "actors/model/program.hpp"
 #include "protocol/rules/filter_parser.hpp"
-#include "shm/drain/catalog.hpp"
-#include "shm/drain/session_store.hpp"
+#include "shm/store/catalog.hpp"
+#include "shm/store/session_store.hpp"
 
 namespace ringtail::actors {
 

@@ -9,11 +9,11 @@
 #include <vector>
 
 #include "actors/model/memory_room.hpp"
-#include "protocol/app/messages.hpp"
-#include "protocol/base/credentials.hpp"
-#include "protocol/control/domains.hpp"
-#include "protocol/control/replies.hpp"
-#include "protocol/control/trackers.hpp"
+#include "protocol/messages/program.hpp"
+#include "protocol/os/credentials.hpp"
+#include "protocol/session/domains.hpp"
+#include "protocol/messages/replies.hpp"
+#include "protocol/session/trackers.hpp"
 
 namespace ringtail::actors {
 

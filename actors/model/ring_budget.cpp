@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "protocol/control/channel_settings.hpp"
-#include "protocol/control/session_limits.hpp"
+#include "protocol/session/channel_settings.hpp"
+#include "protocol/session/limits.hpp"
 #include "shm/drain/buffer.hpp"
 
 namespace ringtail::actors {

@@ -4,8 +4,8 @@
 // share a buffer if that comes to the same for them.
 
 #include "actors/model/program.hpp"
-#include "protocol/app/geometry.hpp"
-#include "protocol/control/config.hpp"
+#include "protocol/messages/geometry.hpp"
+#include "protocol/session/config.hpp"
 
 namespace ringtail::actors {
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "protocol/control/triggers.hpp"
+#include "protocol/session/triggers.hpp"
 
 namespace ringtail::actors {
 

@@ -3,7 +3,7 @@
 #include <map>
 #include <set>
 
-#include "protocol/base/wire.hpp"
+#include "protocol/wire/encoding.hpp"
 #include "protocol/rules/nearest.hpp"
 
 namespace ringtail::actors {

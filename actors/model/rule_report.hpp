@@ -5,7 +5,7 @@
 #include <unordered_set>
 
 #include "actors/model/program.hpp"
-#include "protocol/control/replies.hpp"
+#include "protocol/messages/replies.hpp"
 
 namespace ringtail::actors {
 

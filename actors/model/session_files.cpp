@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "protocol/base/file.hpp"
-#include "protocol/base/umask.hpp"
-#include "protocol/control/session_edits.hpp"
-#include "shm/drain/output_directory.hpp"
-#include "shm/drain/remote/destinations.hpp"
+#include "protocol/os/file.hpp"
+#include "protocol/os/umask.hpp"
+#include "protocol/session/edits.hpp"
+#include "shm/sinks/files/output_directory.hpp"
+#include "shm/sinks/relay/destinations.hpp"
 
 namespace ringtail::actors {
 

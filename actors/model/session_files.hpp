@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "protocol/base/home.hpp"
-#include "protocol/control/replies.hpp"
-#include "shm/drain/session_store.hpp"
+#include "protocol/os/home.hpp"
+#include "protocol/messages/replies.hpp"
+#include "shm/store/session_store.hpp"
 #include "shm/drain/snapshot.hpp"
 
 namespace ringtail::actors {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "protocol/control/trigger_checks.hpp"
+#include "protocol/session/trigger_checks.hpp"
 
 namespace ringtail::actors {
 namespace {

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "actors/model/channel_gauge.hpp"
-#include "protocol/control/triggers.hpp"
+#include "protocol/session/triggers.hpp"
 
 namespace ringtail::actors {
 

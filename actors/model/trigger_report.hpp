@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "protocol/control/requests.hpp"
+#include "protocol/messages/requests.hpp"
 
 namespace ringtail::actors {
 

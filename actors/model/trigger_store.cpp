@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "actors/model/session_files.hpp"
-#include "protocol/base/file.hpp"
-#include "protocol/base/wire.hpp"
-#include "protocol/control/trigger_checks.hpp"
-#include "protocol/control/trigger_file.hpp"
+#include "protocol/os/file.hpp"
+#include "protocol/wire/encoding.hpp"
+#include "protocol/session/trigger_checks.hpp"
+#include "protocol/session/trigger_file.hpp"
 
 namespace ringtail::actors {
 namespace {

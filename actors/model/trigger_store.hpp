@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "actors/model/trigger.hpp"
-#include "protocol/base/home.hpp"
-#include "shm/drain/session_store.hpp"
+#include "protocol/os/home.hpp"
+#include "shm/store/session_store.hpp"
 
 namespace ringtail::actors {
 

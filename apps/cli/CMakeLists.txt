@@ -47,7 +47,7 @@ ringtail_library(commands
   USES
     ringtail_client
     ringtail_client_actor
-    ringtail_drain
+    ringtail_store
     ringtail_flags
     ringtail_reading
     ringtail_rules
@@ -58,11 +58,5 @@ target_compile_definitions(ringtail_commands PUBLIC RINGTAIL_VERSION_TEXT="${PRO
 add_executable(ringtail_cli main.cpp)
 set_target_properties(ringtail_cli PROPERTIES OUTPUT_NAME ringtail)
 target_link_libraries(ringtail_cli PRIVATE ringtail_commands)
-ringtail_optimise_strings(ringtail_cli)
 add_dependencies(ringtail_cli ringtail_calibrate)
 install(TARGETS ringtail_cli)
-
-# It parses flags and prints replies; the full optimiser would add half a minute to the build.
-foreach(target ringtail_flags ringtail_commands)
-  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Og>)
-endforeach()

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "protocol/base/error.hpp"
+#include "protocol/wire/result.hpp"
 
 namespace ringtail::cli {
 

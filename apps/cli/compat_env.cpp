@@ -4,7 +4,7 @@
 
 #include "apps/cli/commands.hpp"
 #include "apps/cli/invocation.hpp"
-#include "apps/client/installation.hpp"
+#include "apps/lib/client/installation.hpp"
 
 namespace ringtail::cli {
 namespace {

@@ -7,8 +7,8 @@
 #include "apps/cli/command_tables.hpp"
 #include "apps/cli/console.hpp"
 #include "apps/cli/setting_names.hpp"
-#include "apps/client/remembered.hpp"
-#include "apps/client/saved_sessions.hpp"
+#include "apps/lib/client/remembered.hpp"
+#include "apps/lib/client/saved_sessions.hpp"
 
 namespace ringtail::cli {
 namespace {

@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "apps/cli/read/escape.hpp"
-#include "apps/client/error_names.hpp"
+#include "apps/lib/client/error_names.hpp"
 
 namespace ringtail::cli {
 namespace {

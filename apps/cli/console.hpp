@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "protocol/base/error.hpp"
+#include "protocol/wire/result.hpp"
 
 namespace ringtail::cli {
 

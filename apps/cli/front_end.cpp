@@ -9,7 +9,7 @@
 #include "apps/cli/command_line.hpp"
 #include "apps/cli/command_tables.hpp"
 #include "apps/cli/invocation.hpp"
-#include "apps/client/users.hpp"
+#include "apps/lib/client/users.hpp"
 #include "protocol/rules/nearest.hpp"
 
 namespace ringtail::cli {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "apps/cli/command.hpp"
-#include "apps/client/client.hpp"
+#include "apps/lib/client/client.hpp"
 
 namespace ringtail::cli {
 

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "apps/client/remembered.hpp"
+#include "apps/lib/client/remembered.hpp"
 
 namespace ringtail::cli {
 

@@ -6,7 +6,7 @@
 #include "actors/client_actor.hpp"
 #include "apps/cli/command.hpp"
 #include "apps/cli/console.hpp"
-#include "apps/client/client.hpp"
+#include "apps/lib/client/client.hpp"
 
 namespace ringtail::cli {
 

@@ -4,7 +4,7 @@
 
 #include "apps/cli/record/traced_command.hpp"
 #include "apps/cli/setting_names.hpp"
-#include "protocol/control/kernel_rules.hpp"
+#include "protocol/session/kernel_rules.hpp"
 
 namespace ringtail::cli {
 

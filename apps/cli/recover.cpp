@@ -6,10 +6,10 @@
 #include "apps/cli/invocation.hpp"
 #include "apps/cli/status_json.hpp"
 #include "apps/cli/status_text.hpp"
-#include "apps/client/quantities.hpp"
-#include "apps/client/remembered.hpp"
-#include "protocol/base/file.hpp"
-#include "shm/drain/recovery.hpp"
+#include "apps/lib/client/quantities.hpp"
+#include "apps/lib/client/remembered.hpp"
+#include "protocol/os/file.hpp"
+#include "shm/store/recovery.hpp"
 
 namespace ringtail::cli {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "apps/cli/setting_names.hpp"
-#include "apps/client/client.hpp"
-#include "apps/client/quantities.hpp"
-#include "protocol/control/domains.hpp"
+#include "apps/lib/client/client.hpp"
+#include "apps/lib/client/quantities.hpp"
+#include "protocol/session/domains.hpp"
 
 namespace ringtail::cli {
 namespace {

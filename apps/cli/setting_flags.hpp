@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "apps/cli/command.hpp"
-#include "protocol/control/config.hpp"
+#include "protocol/session/config.hpp"
 
 namespace ringtail::cli {
 

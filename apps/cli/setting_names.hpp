@@ -3,7 +3,7 @@
 // The words for each enum's values, in their order. Flags, text and JSON all use the same.
 
 #include "apps/cli/command.hpp"
-#include "protocol/control/config.hpp"
+#include "protocol/session/config.hpp"
 
 namespace ringtail::cli {
 

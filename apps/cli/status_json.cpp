@@ -4,8 +4,8 @@
 
 #include "apps/cli/setting_names.hpp"
 #include "apps/cli/status_text.hpp"
-#include "protocol/control/channel_settings.hpp"
-#include "protocol/control/domains.hpp"
+#include "protocol/session/channel_settings.hpp"
+#include "protocol/session/domains.hpp"
 
 namespace ringtail::cli {
 namespace {

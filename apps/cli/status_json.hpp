@@ -3,7 +3,7 @@
 // The daemon's replies as JSON. Scripts rely on these keys: only add.
 
 #include "apps/cli/console.hpp"
-#include "protocol/control/replies.hpp"
+#include "protocol/messages/replies.hpp"
 
 namespace ringtail::cli {
 

@@ -8,11 +8,11 @@
 #include <span>
 
 #include "apps/cli/setting_names.hpp"
-#include "apps/client/quantities.hpp"
-#include "protocol/control/channel_settings.hpp"
-#include "protocol/control/destination.hpp"
-#include "protocol/control/domains.hpp"
-#include "protocol/control/kernel_rules.hpp"
+#include "apps/lib/client/quantities.hpp"
+#include "protocol/session/channel_settings.hpp"
+#include "protocol/session/destination.hpp"
+#include "protocol/session/domains.hpp"
+#include "protocol/session/kernel_rules.hpp"
 
 namespace ringtail::cli {
 namespace {

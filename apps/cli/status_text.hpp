@@ -5,7 +5,7 @@
 #include <string>
 
 #include "apps/cli/command.hpp"
-#include "apps/client/status.hpp"
+#include "apps/lib/client/status.hpp"
 
 namespace ringtail::cli {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "apps/client/remembered.hpp"
-#include "protocol/base/file.hpp"
+#include "apps/lib/client/remembered.hpp"
+#include "protocol/os/file.hpp"
 
 namespace ringtail::cli {
 namespace {

@@ -3,10 +3,7 @@ add_executable(ringtaild daemonize.cpp init_system.cpp initial_sessions.cpp memo
 target_link_libraries(ringtaild PRIVATE ringtail_actors ringtail_client ringtail_saved CLI11::CLI11
                                         PkgConfig::SYSTEMD)
 target_compile_definitions(ringtaild PRIVATE RINGTAIL_VERSION="${PROJECT_VERSION}")
-# It only starts and stops the actors.
-target_compile_options(ringtaild PRIVATE -O0)
 ringtail_without_ubsan(ringtaild)
-ringtail_optimise_strings(ringtaild)
 install(TARGETS ringtaild)
 
 # systemd looks in lib/, whatever the machine's library directory. The units name programs without

@@ -6,7 +6,7 @@
 #include <array>
 #include <cstdlib>
 
-#include "protocol/base/file.hpp"
+#include "protocol/os/file.hpp"
 
 namespace ringtail::daemon {
 

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "protocol/saved/files.hpp"
+#include "protocol/session/saved/files.hpp"
 
 namespace ringtail::daemon {
 namespace {

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "apps/daemon/options.hpp"
-#include "protocol/base/home.hpp"
-#include "protocol/control/config.hpp"
+#include "protocol/os/home.hpp"
+#include "protocol/session/config.hpp"
 
 namespace ringtail::daemon {
 

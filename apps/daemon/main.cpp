@@ -5,7 +5,7 @@
 #include <cstdio>
 
 #include "actors/service_actor.hpp"
-#include "apps/client/users.hpp"
+#include "apps/lib/client/users.hpp"
 #include "apps/daemon/daemonize.hpp"
 #include "apps/daemon/init_system.hpp"
 #include "apps/daemon/initial_sessions.hpp"

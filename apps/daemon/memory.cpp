@@ -8,7 +8,7 @@
 #include <cstdio>
 #include <sstream>
 
-#include "protocol/base/file.hpp"
+#include "protocol/os/file.hpp"
 
 namespace ringtail::daemon {
 

@@ -4,7 +4,7 @@
 
 #include <CLI/CLI.hpp>
 
-#include "apps/client/quantities.hpp"
+#include "apps/lib/client/quantities.hpp"
 
 namespace ringtail::daemon {
 namespace {

@@ -1,21 +1,15 @@
 ringtail_library(relay
   SOURCES intake.cpp late_records.cpp live_feed.cpp live_view.cpp session.cpp sessions.cpp viewer.cpp
-  USES ringtail_drain ringtail_reader ringtail_stream fmt::fmt)
+  USES ringtail_sinks ringtail_reader ringtail_messages fmt::fmt)
 
 add_executable(ringtail_relayd ../daemon/daemonize.cpp listeners.cpp local_peers.cpp main.cpp
-  options.cpp server.cpp ../client/quantities.cpp)
+  options.cpp server.cpp ../lib/client/quantities.cpp)
 set_target_properties(ringtail_relayd PROPERTIES OUTPUT_NAME ringtail-relayd)
-target_link_libraries(ringtail_relayd PRIVATE ringtail_flags ringtail_relay ringtail_remote)
+target_link_libraries(ringtail_relayd PRIVATE ringtail_flags ringtail_relay ringtail_relay_sink)
 target_compile_definitions(ringtail_relayd PRIVATE RINGTAIL_VERSION="${PROJECT_VERSION}")
-ringtail_optimise_strings(ringtail_relayd)
 install(TARGETS ringtail_relayd COMPONENT relay)
 install(FILES "${PROJECT_SOURCE_DIR}/packaging/systemd/system/ringtail-relayd.service"
         DESTINATION lib/systemd/system COMPONENT relay)
-
-# The time goes into system calls and copying, which no optimiser changes.
-foreach(target ringtail_relay ringtail_relayd)
-  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Og>)
-endforeach()
 
 set(lttng_name "${PROJECT_BINARY_DIR}/${RINGTAIL_COMPAT_DIR}/bin/lttng-relayd")
 file(RELATIVE_PATH own_name "/${RINGTAIL_COMPAT_DIR}/bin" "/${CMAKE_INSTALL_BINDIR}/ringtail-relayd")

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "apps/relay/sessions.hpp"
-#include "protocol/base/umask.hpp"
+#include "protocol/os/umask.hpp"
 
 namespace ringtail::relay {
 

@@ -2,7 +2,7 @@
 #include "protocol/ctf/metadata_writer.hpp"
 #include "protocol/ctf/reader/trace_reader.hpp"
 #include "protocol/ctf/record_header.hpp"
-#include "protocol/stream/frames.hpp"
+#include "protocol/messages/stream_frames.hpp"
 
 namespace ringtail::relay {
 

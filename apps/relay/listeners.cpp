@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "shm/drain/remote/dial.hpp"
+#include "shm/sinks/relay/dial.hpp"
 
 namespace ringtail::relay {
 namespace {

@@ -1,6 +1,6 @@
 #include "apps/relay/live_feed.hpp"
 
-#include "protocol/base/file.hpp"
+#include "protocol/os/file.hpp"
 #include "protocol/ctf/seal.hpp"
 
 namespace ringtail::relay {

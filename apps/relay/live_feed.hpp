@@ -8,7 +8,7 @@
 #include <string>
 
 #include "apps/relay/live_view.hpp"
-#include "protocol/stream/frames.hpp"
+#include "protocol/messages/stream_frames.hpp"
 
 namespace ringtail::relay {
 

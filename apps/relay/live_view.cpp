@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <atomic>
 
-#include "protocol/stream/frames.hpp"
+#include "protocol/messages/stream_frames.hpp"
 
 namespace ringtail::relay {
 namespace {

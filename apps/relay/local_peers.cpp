@@ -11,9 +11,9 @@
 #include <iterator>
 #include <sstream>
 
-#include "protocol/base/accounts.hpp"
-#include "protocol/base/file.hpp"
-#include "shm/drain/remote/dial.hpp"
+#include "protocol/os/accounts.hpp"
+#include "protocol/os/file.hpp"
+#include "shm/sinks/relay/dial.hpp"
 
 namespace ringtail::relay {
 namespace {

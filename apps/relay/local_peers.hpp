@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "protocol/base/error.hpp"
+#include "protocol/wire/result.hpp"
 
 namespace ringtail::relay {
 

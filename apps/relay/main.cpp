@@ -7,8 +7,8 @@
 
 #include "apps/daemon/daemonize.hpp"
 #include "apps/relay/server.hpp"
-#include "protocol/base/home.hpp"
-#include "shm/drain/output_directory.hpp"
+#include "protocol/os/home.hpp"
+#include "shm/sinks/files/output_directory.hpp"
 
 namespace ringtail::relay {
 namespace {

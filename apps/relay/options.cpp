@@ -6,9 +6,9 @@
 #include <cstdlib>
 
 #include "apps/cli/command_line.hpp"
-#include "apps/client/quantities.hpp"
-#include "protocol/base/accounts.hpp"
-#include "protocol/control/destination.hpp"
+#include "apps/lib/client/quantities.hpp"
+#include "protocol/os/accounts.hpp"
+#include "protocol/session/destination.hpp"
 
 namespace ringtail::relay {
 namespace {

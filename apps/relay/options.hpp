@@ -5,7 +5,7 @@
 #include <string>
 
 #include "apps/relay/sessions.hpp"
-#include "shm/drain/remote/tls.hpp"
+#include "shm/sinks/relay/tls.hpp"
 
 namespace ringtail::relay {
 

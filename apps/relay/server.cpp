@@ -9,8 +9,8 @@
 
 #include "apps/relay/local_peers.hpp"
 #include "apps/relay/viewer.hpp"
-#include "protocol/base/system.hpp"
-#include "shm/drain/remote/dial.hpp"
+#include "protocol/os/system.hpp"
+#include "shm/sinks/relay/dial.hpp"
 
 namespace ringtail::relay {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "apps/relay/intake.hpp"
 #include "apps/relay/listeners.hpp"
-#include "shm/drain/remote/connection.hpp"
+#include "shm/sinks/relay/connection.hpp"
 
 namespace ringtail::relay {
 

@@ -4,8 +4,8 @@
 #include <sys/stat.h>
 #include <ctime>
 
-#include "protocol/base/file.hpp"
-#include "shm/drain/output_directory.hpp"
+#include "protocol/os/file.hpp"
+#include "shm/sinks/files/output_directory.hpp"
 
 namespace ringtail::relay {
 namespace {

@@ -9,10 +9,10 @@
 #include <string>
 
 #include "apps/relay/live_feed.hpp"
-#include "protocol/base/unique_fd.hpp"
-#include "protocol/stream/frames.hpp"
-#include "shm/drain/file_output.hpp"
-#include "shm/drain/stream_files.hpp"
+#include "protocol/os/unique_fd.hpp"
+#include "protocol/messages/stream_frames.hpp"
+#include "shm/sinks/files/file_sink.hpp"
+#include "shm/sinks/files/stream_files.hpp"
 
 namespace ringtail::relay {
 

@@ -1,6 +1,6 @@
 ringtail_library(schema
   SOURCES context.cpp log_level.cpp schema.cpp
-  USES ringtail_base)
+  USES ringtail_os)
 add_subdirectory(reader)
 
 

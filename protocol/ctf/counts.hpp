@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "protocol/base/wire_fields.hpp"
+#include "protocol/wire/fields.hpp"
 
 namespace ringtail {
 

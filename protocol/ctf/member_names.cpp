@@ -6,7 +6,7 @@
 #include <array>
 #include <string_view>
 
-#include "protocol/base/utf8.hpp"
+#include "protocol/wire/utf8.hpp"
 
 namespace ringtail {
 namespace {

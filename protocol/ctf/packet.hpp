@@ -6,7 +6,7 @@
 #include <bit>
 #include <cstdint>
 
-#include "protocol/base/wire_fields.hpp"
+#include "protocol/wire/fields.hpp"
 
 namespace ringtail {
 

@@ -14,7 +14,7 @@
 #include <string>
 #include <string_view>
 
-#include "protocol/base/wire_fields.hpp"
+#include "protocol/wire/fields.hpp"
 
 namespace ringtail {
 

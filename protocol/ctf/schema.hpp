@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "protocol/base/error.hpp"
+#include "protocol/wire/result.hpp"
 #include "protocol/ctf/log_level.hpp"
 
 namespace ringtail {

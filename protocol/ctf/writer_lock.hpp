@@ -8,7 +8,7 @@
 #include <cerrno>
 #include <string>
 
-#include "protocol/base/file.hpp"
+#include "protocol/os/file.hpp"
 
 namespace ringtail {
 

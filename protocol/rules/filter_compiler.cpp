@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "protocol/base/wire.hpp"
+#include "protocol/wire/encoding.hpp"
 #include "protocol/rules/filter_code.hpp"
 #include "protocol/rules/filter_evaluator.hpp"
 #include "protocol/rules/filter_types.hpp"

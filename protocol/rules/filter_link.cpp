@@ -4,7 +4,7 @@
 #include <array>
 #include <optional>
 
-#include "protocol/base/wire.hpp"
+#include "protocol/wire/encoding.hpp"
 #include "protocol/rules/filter.hpp"
 #include "protocol/rules/filter_code.hpp"
 #include "protocol/rules/filter_shortcuts.hpp"

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "protocol/base/error.hpp"
+#include "protocol/wire/result.hpp"
 #include "protocol/rules/filter_value.hpp"
 
 namespace ringtail {

@@ -9,7 +9,7 @@
 #include <limits>
 #include <string_view>
 
-#include "protocol/base/wire_fields.hpp"
+#include "protocol/wire/fields.hpp"
 
 namespace ringtail {
 

@@ -5,7 +5,7 @@
 #include <limits>
 #include <numeric>
 
-#include "protocol/base/error.hpp"
+#include "protocol/wire/result.hpp"
 
 namespace ringtail {
 namespace {

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "protocol/base/file.hpp"
-#include "protocol/base/system.hpp"
+#include "protocol/os/file.hpp"
+#include "protocol/os/system.hpp"
 #include "shm/ring/processor.hpp"
 
 namespace ringtail::drain {

@@ -4,7 +4,7 @@
 #include <mutex>
 #include <string>
 
-#include "protocol/control/config.hpp"
+#include "protocol/session/config.hpp"
 #include "shm/drain/truncation_guard.hpp"
 #include "shm/ring/layout.hpp"
 #include "shm/ring/shared_memory.hpp"

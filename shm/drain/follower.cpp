@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <list>
 
-#include "protocol/base/system.hpp"
-#include "shm/drain/memory_output.hpp"
+#include "protocol/os/system.hpp"
+#include "shm/sinks/memory/memory_sink.hpp"
 
 namespace ringtail::drain {
 namespace {

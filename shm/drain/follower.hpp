@@ -7,7 +7,7 @@
 #include <map>
 #include <memory>
 
-#include "protocol/control/replies.hpp"
+#include "protocol/messages/replies.hpp"
 #include "shm/drain/buffer_drain.hpp"
 
 namespace ringtail::drain {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "shm/drain/file_output.hpp"
+#include "shm/sinks/files/file_sink.hpp"
 
 namespace ringtail::drain {
 

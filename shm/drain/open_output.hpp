@@ -1,7 +1,7 @@
 #pragma once
 
-#include "shm/drain/outlet.hpp"
-#include "shm/drain/session_store.hpp"
+#include "shm/sinks/chunk_writer.hpp"
+#include "shm/store/session_store.hpp"
 
 namespace ringtail::drain {
 

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "protocol/ctf/counts.hpp"
-#include "shm/drain/outlet.hpp"
+#include "shm/sinks/chunk_writer.hpp"
 #include "shm/drain/stream_spec.hpp"
 #include "shm/ring/reader.hpp"
 

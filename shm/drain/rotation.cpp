@@ -1,7 +1,7 @@
 #include "shm/drain/rotation.hpp"
 
-#include "protocol/base/system.hpp"
-#include "shm/drain/archives.hpp"
+#include "protocol/os/system.hpp"
+#include "shm/sinks/files/archives.hpp"
 
 namespace ringtail::drain {
 

@@ -4,7 +4,7 @@
 #include <functional>
 #include <optional>
 
-#include "protocol/control/replies.hpp"
+#include "protocol/messages/replies.hpp"
 #include "shm/drain/buffer_drain.hpp"
 
 namespace ringtail::drain {

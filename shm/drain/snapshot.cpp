@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <set>
 
-#include "protocol/base/file.hpp"
-#include "protocol/base/system.hpp"
-#include "shm/drain/file_output.hpp"
-#include "shm/drain/output_directory.hpp"
+#include "protocol/os/file.hpp"
+#include "protocol/os/system.hpp"
+#include "shm/sinks/files/file_sink.hpp"
+#include "shm/sinks/files/output_directory.hpp"
 
 namespace ringtail::drain {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "shm/drain/disk_reserve.hpp"
+#include "shm/sinks/files/disk_reserve.hpp"
 #include "shm/drain/packet_stream.hpp"
 
 namespace ringtail::drain {

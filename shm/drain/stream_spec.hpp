@@ -3,9 +3,9 @@
 #include <memory>
 #include <string>
 
-#include "protocol/app/messages.hpp"
-#include "protocol/control/config.hpp"
-#include "shm/drain/trace.hpp"
+#include "protocol/messages/program.hpp"
+#include "protocol/session/config.hpp"
+#include "shm/sinks/trace.hpp"
 
 namespace ringtail::drain {
 

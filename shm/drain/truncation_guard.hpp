@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "protocol/base/error.hpp"
+#include "protocol/wire/result.hpp"
 
 namespace ringtail::drain {
 

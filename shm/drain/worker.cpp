@@ -8,7 +8,7 @@
 #include <system_error>
 #include <vector>
 
-#include "protocol/base/system.hpp"
+#include "protocol/os/system.hpp"
 #include "shm/ring/doorbell.hpp"
 #include "shm/ring/shared_memory.hpp"
 

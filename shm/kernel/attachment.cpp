@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
-#include "protocol/base/descriptor_reserve.hpp"
-#include "protocol/base/system.hpp"
+#include "protocol/os/descriptor_reserve.hpp"
+#include "protocol/os/system.hpp"
 
 namespace ringtail::kernel {
 namespace {

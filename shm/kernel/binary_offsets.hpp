@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "protocol/control/kernel_rules.hpp"
+#include "protocol/session/kernel_rules.hpp"
 
 namespace ringtail::kernel {
 

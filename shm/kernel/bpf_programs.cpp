@@ -9,8 +9,8 @@
 #include <array>
 #include <cstring>
 
-#include "protocol/base/error.hpp"
-#include "protocol/base/unique_fd.hpp"
+#include "protocol/wire/result.hpp"
+#include "protocol/os/unique_fd.hpp"
 
 namespace ringtail::kernel {
 namespace {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <sstream>
 
-#include "protocol/base/file.hpp"
-#include "protocol/base/system.hpp"
+#include "protocol/os/file.hpp"
+#include "protocol/os/system.hpp"
 #include "shm/kernel/bpf_programs.hpp"
 
 namespace ringtail::kernel {

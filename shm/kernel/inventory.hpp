@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "protocol/control/replies.hpp"
+#include "protocol/messages/replies.hpp"
 #include "shm/kernel/tracefs.hpp"
 
 namespace ringtail::kernel {

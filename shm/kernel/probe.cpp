@@ -5,9 +5,9 @@
 
 #include <cstdlib>
 
-#include "protocol/base/file.hpp"
-#include "protocol/base/lines.hpp"
-#include "protocol/base/system.hpp"
+#include "protocol/os/file.hpp"
+#include "protocol/wire/lines.hpp"
+#include "protocol/os/system.hpp"
 #include "shm/kernel/binary_offsets.hpp"
 #include "shm/kernel/inventory.hpp"
 

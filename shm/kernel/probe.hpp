@@ -5,7 +5,7 @@
 #include <memory>
 #include <string>
 
-#include "protocol/base/unique_fd.hpp"
+#include "protocol/os/unique_fd.hpp"
 #include "shm/kernel/tracefs.hpp"
 
 namespace ringtail::kernel {

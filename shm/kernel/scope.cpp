@@ -6,8 +6,8 @@
 #include <array>
 #include <cstdlib>
 
-#include "protocol/base/file.hpp"
-#include "protocol/base/system.hpp"
+#include "protocol/os/file.hpp"
+#include "protocol/os/system.hpp"
 #include "shm/kernel/perf_record.hpp"
 
 namespace ringtail::kernel {

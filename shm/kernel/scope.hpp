@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "protocol/control/config.hpp"
+#include "protocol/session/config.hpp"
 #include "shm/kernel/tasks.hpp"
 
 namespace ringtail::kernel {

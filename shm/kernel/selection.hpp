@@ -4,7 +4,7 @@
 #include <set>
 #include <vector>
 
-#include "protocol/control/replies.hpp"
+#include "protocol/messages/replies.hpp"
 #include "shm/kernel/inventory.hpp"
 #include "shm/kernel/plan.hpp"
 #include "shm/kernel/probe.hpp"

@@ -6,8 +6,8 @@
 #include <system_error>
 #include <thread>
 
-#include "protocol/base/system.hpp"
-#include "protocol/base/wire.hpp"
+#include "protocol/os/system.hpp"
+#include "protocol/wire/encoding.hpp"
 #include "shm/kernel/kernel_filter.hpp"
 
 namespace ringtail::kernel {

@@ -6,7 +6,7 @@
 #include <mutex>
 #include <system_error>
 
-#include "protocol/base/system.hpp"
+#include "protocol/os/system.hpp"
 
 namespace ringtail::kernel {
 

@@ -4,7 +4,7 @@
 #include <bit>
 #include <thread>
 
-#include "protocol/base/system.hpp"
+#include "protocol/os/system.hpp"
 #include "shm/drain/buffer.hpp"
 
 namespace ringtail::kernel {

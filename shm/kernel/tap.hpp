@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "protocol/app/messages.hpp"
+#include "protocol/messages/program.hpp"
 #include "shm/drain/truncation_guard.hpp"
 #include "shm/kernel/attaching.hpp"
 #include "shm/kernel/gap_watch.hpp"

@@ -8,7 +8,7 @@
 #include <string>
 #include <utility>
 
-#include "protocol/base/file.hpp"
+#include "protocol/os/file.hpp"
 
 namespace ringtail::kernel {
 namespace {

@@ -8,8 +8,8 @@
 #include <memory>
 #include <mutex>
 
-#include "protocol/base/file.hpp"
-#include "protocol/base/lines.hpp"
+#include "protocol/os/file.hpp"
+#include "protocol/wire/lines.hpp"
 
 extern "C" {
 #include <event-parse.h>

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "protocol/base/file.hpp"
+#include "protocol/os/file.hpp"
 #include "shm/ring/clock.hpp"
 
 namespace ringtail::ring {

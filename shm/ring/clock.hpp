@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-#include "protocol/base/host_clock.hpp"
-#include "protocol/base/system.hpp"
+#include "protocol/os/host_clock.hpp"
+#include "protocol/os/system.hpp"
 #include "shm/ring/layout.hpp"
 #include "shm/ring/processor.hpp"
 

@@ -4,8 +4,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "protocol/base/host_clock.hpp"
-#include "protocol/base/system.hpp"
+#include "protocol/os/host_clock.hpp"
+#include "protocol/os/system.hpp"
 #include "shm/ring/forbidden_calls.hpp"
 
 namespace ringtail::ring {

@@ -29,7 +29,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "protocol/app/geometry.hpp"
+#include "protocol/messages/geometry.hpp"
 
 namespace ringtail::ring {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "protocol/base/error.hpp"
+#include "protocol/wire/result.hpp"
 #include "shm/ring/layout.hpp"
 
 namespace ringtail::ring {

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <memory>
 
-#include "protocol/base/error.hpp"
-#include "protocol/base/unique_fd.hpp"
+#include "protocol/wire/result.hpp"
+#include "protocol/os/unique_fd.hpp"
 
 namespace boost::interprocess {
 class mapped_region;

@@ -5,7 +5,7 @@
 #include <cerrno>
 #include <exception>
 
-#include "protocol/base/system.hpp"
+#include "protocol/os/system.hpp"
 #include "shm/tracer/rcu.hpp"
 #include "shm/tracer/runtime.hpp"
 #include "shm/tracer/undisturbed.hpp"

@@ -5,7 +5,7 @@
 #include <map>
 #include <string>
 
-#include "protocol/app/messages.hpp"
+#include "protocol/messages/program.hpp"
 #include "shm/tracer/armed.hpp"
 
 namespace ringtail::tracer {

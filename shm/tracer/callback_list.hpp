@@ -5,7 +5,7 @@
 #include <mutex>
 #include <vector>
 
-#include "protocol/base/error.hpp"
+#include "protocol/wire/result.hpp"
 
 namespace ringtail::tracer {
 

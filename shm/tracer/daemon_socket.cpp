@@ -8,12 +8,12 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "protocol/app/record_door.hpp"
-#include "protocol/base/file.hpp"
-#include "protocol/base/frame.hpp"
-#include "protocol/base/process_tree.hpp"
-#include "protocol/base/system.hpp"
-#include "protocol/base/unix_address.hpp"
+#include "protocol/messages/record_door.hpp"
+#include "protocol/os/file.hpp"
+#include "protocol/os/frame.hpp"
+#include "protocol/os/process_tree.hpp"
+#include "protocol/os/system.hpp"
+#include "protocol/os/unix_address.hpp"
 
 namespace ringtail::tracer {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <sys/types.h>
 
-#include "protocol/base/unique_fd.hpp"
+#include "protocol/os/unique_fd.hpp"
 
 namespace ringtail::tracer {
 

@@ -3,7 +3,7 @@
 #include <sched.h>
 #include <unistd.h>
 
-#include "protocol/base/host_clock.hpp"
+#include "protocol/os/host_clock.hpp"
 #include "shm/tracer/confinement.hpp"
 #include "shm/tracer/rcu.hpp"
 #include "shm/tracer/record.hpp"

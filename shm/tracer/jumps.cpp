@@ -3,7 +3,7 @@
 #include <bit>
 #include <csignal>
 
-#include "protocol/base/system.hpp"
+#include "protocol/os/system.hpp"
 #include "shm/tracer/confinement.hpp"
 #include "shm/tracer/rcu.hpp"
 

@@ -12,7 +12,7 @@
 #include <new>
 #include <utility>
 
-#include "protocol/base/system.hpp"
+#include "protocol/os/system.hpp"
 #include "shm/tracer/confinement.hpp"
 
 namespace ringtail::tracer {

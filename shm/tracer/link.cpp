@@ -8,8 +8,8 @@
 #include <array>
 #include <climits>
 
-#include "protocol/base/file.hpp"
-#include "protocol/base/unix_address.hpp"
+#include "protocol/os/file.hpp"
+#include "protocol/os/unix_address.hpp"
 #include "shm/ring/processor.hpp"
 #include "shm/tracer/daemon_socket.hpp"
 #include "shm/tracer/state_dump.hpp"

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "protocol/base/frame.hpp"
+#include "protocol/os/frame.hpp"
 #include "shm/tracer/guarded_fd.hpp"
 #include "shm/tracer/registry.hpp"
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "protocol/base/host_clock.hpp"
-#include "protocol/base/unix_address.hpp"
+#include "protocol/os/host_clock.hpp"
+#include "protocol/os/unix_address.hpp"
 #include "shm/tracer/confinement.hpp"
 #include "shm/tracer/heap.hpp"
 #include "shm/tracer/rcu.hpp"

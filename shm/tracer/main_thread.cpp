@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "protocol/base/file.hpp"
+#include "protocol/os/file.hpp"
 #include "shm/tracer/capabilities.hpp"
 #include "shm/tracer/own_thread.hpp"
 

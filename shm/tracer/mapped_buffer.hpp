@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "protocol/app/messages.hpp"
+#include "protocol/messages/program.hpp"
 #include "shm/ring/shared_memory.hpp"
 #include "shm/ring/writer.hpp"
 #include "shm/tracer/thread_state.hpp"

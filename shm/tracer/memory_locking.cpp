@@ -7,7 +7,7 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "protocol/base/file.hpp"
+#include "protocol/os/file.hpp"
 #include "shm/tracer/confinement.hpp"
 #include "shm/tracer/rights.hpp"
 #include "shm/tracer/runtime.hpp"

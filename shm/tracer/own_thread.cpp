@@ -12,7 +12,7 @@
 #include <ctime>
 #include <exception>
 
-#include "protocol/base/system.hpp"
+#include "protocol/os/system.hpp"
 #include "shm/tracer/thread_state.hpp"
 #include "shm/tracer/unlocked_memory.hpp"
 

@@ -6,9 +6,9 @@
 
 #include <algorithm>
 
-#include "protocol/base/frame.hpp"
-#include "protocol/base/system.hpp"
-#include "protocol/base/unix_address.hpp"
+#include "protocol/os/frame.hpp"
+#include "protocol/os/system.hpp"
+#include "protocol/os/unix_address.hpp"
 
 namespace ringtail::tracer {
 namespace {

@@ -5,7 +5,7 @@
 #include <array>
 #include <atomic>
 
-#include "protocol/base/system.hpp"
+#include "protocol/os/system.hpp"
 #include "shm/ring/perf_event.hpp"
 #include "shm/tracer/thread_state.hpp"
 

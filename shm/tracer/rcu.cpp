@@ -5,7 +5,7 @@
 
 #include <ctime>
 
-#include "protocol/base/system.hpp"
+#include "protocol/os/system.hpp"
 #include "shm/tracer/confinement.hpp"
 
 // liburcu's variable, under another name so that it can have another model than ours.

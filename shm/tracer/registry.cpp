@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "protocol/base/host_clock.hpp"
+#include "protocol/os/host_clock.hpp"
 #include "shm/tracer/confinement.hpp"
 #include "shm/tracer/heap.hpp"
 #include "shm/tracer/perf_counters.hpp"

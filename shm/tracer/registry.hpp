@@ -11,7 +11,7 @@
 #include <string>
 #include <vector>
 
-#include "protocol/base/home.hpp"
+#include "protocol/os/home.hpp"
 #include "shm/tracer/arming.hpp"
 #include "shm/tracer/callback_list.hpp"
 #include "shm/tracer/probe_table.hpp"

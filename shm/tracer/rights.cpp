@@ -4,7 +4,7 @@
 #include <sched.h>
 #include <sys/ioctl.h>
 
-#include "protocol/base/host_clock.hpp"
+#include "protocol/os/host_clock.hpp"
 #include "shm/tracer/api_call.hpp"
 #include "shm/tracer/confinement.hpp"
 

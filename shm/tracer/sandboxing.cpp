@@ -7,7 +7,7 @@
 #include <sys/socket.h>
 #include <sys/syscall.h>
 
-#include "protocol/base/host_clock.hpp"
+#include "protocol/os/host_clock.hpp"
 #include "shm/ring/calibrator.hpp"
 #include "shm/ring/forbidden_calls.hpp"
 #include "shm/tracer/api_call.hpp"

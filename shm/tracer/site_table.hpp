@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "protocol/app/messages.hpp"
+#include "protocol/messages/program.hpp"
 #include "shm/tracer/armed.hpp"
 
 namespace ringtail::tracer {

@@ -7,7 +7,7 @@
 
 #include <cstddef>
 
-#include "protocol/base/system.hpp"
+#include "protocol/os/system.hpp"
 #include "shm/tracer/confinement.hpp"
 
 namespace ringtail::tracer {

@@ -2,7 +2,7 @@
 
 #include <pthread.h>
 
-#include "protocol/base/system.hpp"
+#include "protocol/os/system.hpp"
 #include "shm/tracer/thread_state.hpp"
 
 namespace ringtail::tracer {

@@ -7,7 +7,7 @@
 
 #include <atomic>
 
-#include "protocol/base/system.hpp"
+#include "protocol/os/system.hpp"
 #include "shm/tracer/capabilities.hpp"
 
 namespace ringtail::tracer {

@@ -10,7 +10,7 @@
 #include <array>
 #include <cerrno>
 
-#include "protocol/base/system.hpp"
+#include "protocol/os/system.hpp"
 #include "shm/tracer/children.hpp"
 #include "shm/tracer/jumps.hpp"
 #include "shm/tracer/memory_locking.hpp"

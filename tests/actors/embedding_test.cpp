@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <ringtail/service.hpp>
 
-#include "protocol/base/file.hpp"
+#include "protocol/os/file.hpp"
 #include "tests/support/tracing.hpp"
 
 namespace ringtail::service {

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "protocol/control/session_edits.hpp"
+#include "protocol/session/edits.hpp"
 
 namespace ringtail::actors {
 namespace {

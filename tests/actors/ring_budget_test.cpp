@@ -2,8 +2,8 @@
 
 #include <gtest/gtest.h>
 
-#include "protocol/base/file.hpp"
-#include "protocol/control/session_edits.hpp"
+#include "protocol/os/file.hpp"
+#include "protocol/session/edits.hpp"
 #include "tests/support/temp_directory.hpp"
 
 namespace ringtail::actors {

@@ -3,7 +3,7 @@
 #include <random>
 
 #include "actors/model/notification_queues.hpp"
-#include "protocol/control/trigger_checks.hpp"
+#include "protocol/session/trigger_checks.hpp"
 
 namespace ringtail::actors {
 namespace {

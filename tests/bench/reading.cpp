@@ -17,7 +17,7 @@
 #include <string>
 #include <vector>
 
-#include "protocol/base/error.hpp"
+#include "protocol/wire/result.hpp"
 
 namespace ringtail {
 namespace {

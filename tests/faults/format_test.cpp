@@ -1,7 +1,7 @@
 // Format 1 of the files under --shm-path, byte by byte and without the product's own headers. Later
 // releases must still open these, so a change that needs this test changed is a break.
 
-#include "protocol/base/file.hpp"
+#include "protocol/os/file.hpp"
 #include "tests/faults/rig.hpp"
 
 namespace ringtail::test {

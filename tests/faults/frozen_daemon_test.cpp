@@ -2,7 +2,7 @@
 
 #include <csignal>
 
-#include "protocol/base/system.hpp"
+#include "protocol/os/system.hpp"
 #include "tests/faults/rig.hpp"
 
 namespace ringtail::test {

@@ -6,7 +6,7 @@
 
 #include <cstring>
 
-#include "protocol/base/file.hpp"
+#include "protocol/os/file.hpp"
 #include "tests/faults/rig.hpp"
 
 namespace ringtail::test {

@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "protocol/base/file.hpp"
+#include "protocol/os/file.hpp"
 #include "protocol/ctf/packet.hpp"
 #include "tests/faults/rig.hpp"
 

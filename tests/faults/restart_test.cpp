@@ -5,8 +5,8 @@
 #include <csignal>
 #include <random>
 
-#include "protocol/base/file.hpp"
-#include "protocol/base/system.hpp"
+#include "protocol/os/file.hpp"
+#include "protocol/os/system.hpp"
 #include "tests/faults/rig.hpp"
 
 namespace ringtail::test {

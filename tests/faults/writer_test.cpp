@@ -1,6 +1,6 @@
 // A writer is killed or paused in the middle of an event.
 
-#include "protocol/base/system.hpp"
+#include "protocol/os/system.hpp"
 #include "tests/faults/rig.hpp"
 
 namespace ringtail::test {

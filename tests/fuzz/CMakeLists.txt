@@ -15,7 +15,7 @@ set(fuzz_targets
   session_xml
 )
 set(fuzzed_libraries
-  ringtail_control
+  ringtail_messages
   ringtail_kernel
   ringtail_model
   ringtail_reading

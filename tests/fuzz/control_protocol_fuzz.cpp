@@ -1,6 +1,6 @@
 #include <stdexcept>
 
-#include "protocol/control/codec.hpp"
+#include "protocol/messages/control_codec.hpp"
 #include "tests/fuzz/fuzz.hpp"
 
 namespace ringtail {

@@ -1,4 +1,4 @@
-#include "protocol/base/wire.hpp"
+#include "protocol/wire/encoding.hpp"
 #include "protocol/rules/filter_code.hpp"
 #include "tests/fuzz/fuzz.hpp"
 #include "tests/unit/protocol/rules/staged_event.hpp"

@@ -1,7 +1,7 @@
 #include <stdexcept>
 
 #include "apps/relay/intake.hpp"
-#include "protocol/base/file.hpp"
+#include "protocol/os/file.hpp"
 #include "tests/fuzz/fuzz.hpp"
 #include "tests/fuzz/relay_streams.hpp"
 #include "tests/support/temp_directory.hpp"

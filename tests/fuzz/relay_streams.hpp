@@ -5,7 +5,7 @@
 
 #include <string>
 
-#include "protocol/stream/frames.hpp"
+#include "protocol/messages/stream_frames.hpp"
 
 namespace ringtail::test {
 

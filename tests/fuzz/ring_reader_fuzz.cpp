@@ -4,9 +4,9 @@
 #include <cstring>
 #include <stdexcept>
 
-#include "protocol/base/file.hpp"
+#include "protocol/os/file.hpp"
 #include "shm/drain/buffer_drain.hpp"
-#include "shm/drain/file_output.hpp"
+#include "shm/sinks/files/file_sink.hpp"
 #include "shm/ring/writer.hpp"
 #include "tests/fuzz/fuzz.hpp"
 #include "tests/support/temp_directory.hpp"

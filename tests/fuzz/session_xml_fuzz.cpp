@@ -1,8 +1,8 @@
 #include <stdexcept>
 
-#include "protocol/saved/files.hpp"
+#include "protocol/session/saved/files.hpp"
 #include "tests/fuzz/fuzz.hpp"
-#include "tests/unit/protocol/saved/samples.hpp"
+#include "tests/unit/protocol/session/saved/samples.hpp"
 
 namespace ringtail {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "protocol/base/file.hpp"
+#include "protocol/os/file.hpp"
 
 namespace ringtail::test {
 

@@ -13,7 +13,7 @@
 #include <stdexcept>
 #include <thread>
 
-#include "protocol/base/exec.hpp"
+#include "protocol/os/exec.hpp"
 
 namespace ringtail::test {
 namespace {

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "protocol/base/unique_fd.hpp"
+#include "protocol/os/unique_fd.hpp"
 
 namespace ringtail::test {
 

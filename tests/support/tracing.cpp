@@ -3,8 +3,8 @@
 #include <csignal>
 #include <nlohmann/json.hpp>
 
-#include "apps/client/connection.hpp"
-#include "protocol/base/file.hpp"
+#include "apps/lib/client/connection.hpp"
+#include "protocol/os/file.hpp"
 
 namespace ringtail::test {
 namespace {

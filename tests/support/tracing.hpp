@@ -9,7 +9,7 @@
 #include <optional>
 #include <string>
 
-#include "protocol/base/home.hpp"
+#include "protocol/os/home.hpp"
 #include "protocol/ctf/counts.hpp"
 #include "tests/support/babeltrace.hpp"
 #include "tests/support/process.hpp"

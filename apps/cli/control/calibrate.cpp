@@ -4,7 +4,7 @@
 
 #include "apps/cli/commands.hpp"
 #include "apps/cli/invocation.hpp"
-#include "apps/client/calibration.hpp"
+#include "apps/lib/client/calibration.hpp"
 
 namespace ringtail::cli {
 namespace {

@@ -11,7 +11,7 @@
 #include "apps/cli/setting_names.hpp"
 #include "apps/cli/status_json.hpp"
 #include "apps/cli/status_text.hpp"
-#include "protocol/control/kernel_rules.hpp"
+#include "protocol/session/kernel_rules.hpp"
 
 namespace ringtail::cli {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "apps/cli/commands.hpp"
 #include "apps/cli/setting_flags.hpp"
-#include "apps/client/places.hpp"
+#include "apps/lib/client/places.hpp"
 
 namespace ringtail::cli {
 namespace {

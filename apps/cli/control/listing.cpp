@@ -12,7 +12,7 @@
 #include "apps/cli/setting_names.hpp"
 #include "apps/cli/status_json.hpp"
 #include "apps/cli/status_text.hpp"
-#include "apps/client/remembered.hpp"
+#include "apps/lib/client/remembered.hpp"
 
 namespace ringtail::cli {
 namespace {

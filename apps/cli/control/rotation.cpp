@@ -8,7 +8,7 @@
 #include "apps/cli/invocation.hpp"
 #include "apps/cli/setting_flags.hpp"
 #include "apps/cli/status_text.hpp"
-#include "apps/client/quantities.hpp"
+#include "apps/lib/client/quantities.hpp"
 
 namespace ringtail::cli {
 namespace {

@@ -5,8 +5,8 @@
 #include "apps/cli/commands.hpp"
 #include "apps/cli/invocation.hpp"
 #include "apps/cli/status_json.hpp"
-#include "apps/client/remembered.hpp"
-#include "apps/client/saved_sessions.hpp"
+#include "apps/lib/client/remembered.hpp"
+#include "apps/lib/client/saved_sessions.hpp"
 
 namespace ringtail::cli {
 namespace {

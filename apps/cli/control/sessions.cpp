@@ -12,10 +12,10 @@
 #include "apps/cli/status_json.hpp"
 #include "apps/cli/status_text.hpp"
 #include "apps/cli/triggers/snapshot_on.hpp"
-#include "apps/client/quantities.hpp"
-#include "apps/client/remembered.hpp"
-#include "protocol/base/file.hpp"
-#include "protocol/control/destination.hpp"
+#include "apps/lib/client/quantities.hpp"
+#include "apps/lib/client/remembered.hpp"
+#include "protocol/os/file.hpp"
+#include "protocol/session/destination.hpp"
 
 namespace ringtail::cli {
 namespace {

@@ -9,9 +9,9 @@
 #include "apps/cli/setting_flags.hpp"
 #include "apps/cli/status_json.hpp"
 #include "apps/cli/status_text.hpp"
-#include "apps/client/quantities.hpp"
-#include "apps/client/remembered.hpp"
-#include "protocol/control/destination.hpp"
+#include "apps/lib/client/quantities.hpp"
+#include "apps/lib/client/remembered.hpp"
+#include "protocol/session/destination.hpp"
 
 namespace ringtail::cli {
 namespace {

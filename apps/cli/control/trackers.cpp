@@ -9,7 +9,7 @@
 #include "apps/cli/invocation.hpp"
 #include "apps/cli/setting_flags.hpp"
 #include "apps/cli/setting_names.hpp"
-#include "apps/client/users.hpp"
+#include "apps/lib/client/users.hpp"
 
 namespace ringtail::cli {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "protocol/base/utf8.hpp"
+#include "protocol/wire/utf8.hpp"
 
 namespace ringtail::reading {
 namespace {

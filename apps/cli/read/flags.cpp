@@ -11,7 +11,7 @@
 #include "apps/cli/read/tail.hpp"
 #include "apps/cli/read/view.hpp"
 #include "apps/cli/trace_argument.hpp"
-#include "apps/client/quantities.hpp"
+#include "apps/lib/client/quantities.hpp"
 
 namespace ringtail::cli {
 namespace {

@@ -8,7 +8,7 @@
 
 #include <cstdlib>
 
-#include "protocol/base/file.hpp"
+#include "protocol/os/file.hpp"
 
 namespace ringtail::reading {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "apps/cli/read/source_lines.hpp"
-#include "protocol/base/error.hpp"
+#include "protocol/wire/result.hpp"
 
 struct Dwfl;
 struct Dwfl_Module;

@@ -8,7 +8,7 @@
 #include <csignal>
 #include <filesystem>
 
-#include "protocol/base/file.hpp"
+#include "protocol/os/file.hpp"
 
 namespace ringtail::reading {
 

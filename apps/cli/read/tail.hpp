@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "apps/cli/read/view.hpp"
-#include "protocol/control/replies.hpp"
+#include "protocol/messages/replies.hpp"
 
 namespace ringtail::reading {
 

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "apps/cli/read/time_text.hpp"
-#include "protocol/base/amounts.hpp"
+#include "protocol/wire/amounts.hpp"
 
 namespace ringtail::reading {
 namespace {

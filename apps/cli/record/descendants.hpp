@@ -3,7 +3,7 @@
 #include <set>
 
 #include "apps/cli/command.hpp"
-#include "protocol/base/process_tree.hpp"
+#include "protocol/os/process_tree.hpp"
 
 namespace ringtail::cli {
 

@@ -6,8 +6,8 @@
 #include <array>
 
 #include "apps/cli/record/descendants.hpp"
-#include "protocol/base/system.hpp"
-#include "protocol/base/unix_address.hpp"
+#include "protocol/os/system.hpp"
+#include "protocol/os/unix_address.hpp"
 
 namespace ringtail::cli {
 namespace {

@@ -6,13 +6,13 @@
 #include <vector>
 
 #include "apps/cli/command.hpp"
-#include "protocol/app/record_door.hpp"
-#include "protocol/base/frame.hpp"
+#include "protocol/messages/record_door.hpp"
+#include "protocol/os/frame.hpp"
 
 namespace ringtail::cli {
 
 /// Lets in the descendants that cannot reach the daemon themselves; see
-/// protocol/app/record_door.hpp.
+/// protocol/messages/record_door.hpp.
 class Door {
  public:
   /// Also marks this process, and so all that it starts.

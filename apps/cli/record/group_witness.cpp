@@ -13,8 +13,8 @@
 #include <cstring>
 #include <span>
 
-#include "protocol/base/file.hpp"
-#include "protocol/base/process_tree.hpp"
+#include "protocol/os/file.hpp"
+#include "protocol/os/process_tree.hpp"
 
 namespace ringtail::cli {
 namespace {

@@ -3,7 +3,7 @@
 #include <sys/types.h>
 
 #include "apps/cli/command.hpp"
-#include "protocol/base/unique_fd.hpp"
+#include "protocol/os/unique_fd.hpp"
 
 namespace ringtail::cli {
 

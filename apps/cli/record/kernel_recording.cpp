@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "apps/cli/kernel_flags.hpp"
-#include "protocol/control/kernel_rules.hpp"
+#include "protocol/session/kernel_rules.hpp"
 
 namespace ringtail::cli {
 

@@ -10,9 +10,9 @@
 #include <cstdlib>
 #include <sstream>
 
-#include "protocol/app/record_door.hpp"
-#include "protocol/base/exec.hpp"
-#include "protocol/base/unique_fd.hpp"
+#include "protocol/messages/record_door.hpp"
+#include "protocol/os/exec.hpp"
+#include "protocol/os/unique_fd.hpp"
 
 namespace ringtail::cli {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "protocol/control/domains.hpp"
+#include "protocol/session/domains.hpp"
 #include "protocol/rules/pattern.hpp"
 
 namespace ringtail::cli {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "apps/client/installation.hpp"
+#include "apps/lib/client/installation.hpp"
 #include "protocol/ctf/reader/trace_reader.hpp"
 #include "protocol/rules/filter_parser.hpp"
 #include "protocol/rules/pattern.hpp"

@@ -15,9 +15,9 @@
 #include "apps/cli/setting_flags.hpp"
 #include "apps/cli/status_text.hpp"
 #include "apps/cli/triggers/snapshot_on.hpp"
-#include "apps/client/quantities.hpp"
-#include "apps/client/remembered.hpp"
-#include "protocol/base/file.hpp"
+#include "apps/lib/client/quantities.hpp"
+#include "apps/lib/client/remembered.hpp"
+#include "protocol/os/file.hpp"
 
 namespace ringtail::cli {
 namespace {

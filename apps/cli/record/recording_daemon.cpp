@@ -1,7 +1,7 @@
 #include "apps/cli/record/recording_daemon.hpp"
 
-#include "apps/client/daemon_choice.hpp"
-#include "protocol/base/unix_address.hpp"
+#include "apps/lib/client/daemon_choice.hpp"
+#include "protocol/os/unix_address.hpp"
 
 namespace ringtail::cli {
 namespace {

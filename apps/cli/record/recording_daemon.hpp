@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "apps/client/client.hpp"
+#include "apps/lib/client/client.hpp"
 
 namespace ringtail::cli {
 

@@ -11,7 +11,7 @@
 #include "apps/cli/status_json.hpp"
 #include "apps/cli/status_text.hpp"
 #include "apps/cli/triggers/snapshot_on.hpp"
-#include "apps/client/quantities.hpp"
+#include "apps/lib/client/quantities.hpp"
 
 namespace ringtail::cli {
 namespace {

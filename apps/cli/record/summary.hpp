@@ -4,7 +4,7 @@
 
 #include "apps/cli/console.hpp"
 #include "apps/cli/record/traced_command.hpp"
-#include "protocol/control/replies.hpp"
+#include "protocol/messages/replies.hpp"
 
 namespace ringtail::cli {
 

@@ -7,7 +7,7 @@
 #include <thread>
 
 #include "apps/cli/status_text.hpp"
-#include "protocol/base/file.hpp"
+#include "protocol/os/file.hpp"
 
 namespace ringtail::cli {
 namespace {

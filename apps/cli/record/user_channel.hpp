@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "protocol/control/config.hpp"
+#include "protocol/session/config.hpp"
 
 namespace ringtail::cli {
 

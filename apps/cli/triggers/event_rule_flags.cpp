@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "apps/cli/kernel_flags.hpp"
-#include "protocol/control/domains.hpp"
+#include "protocol/session/domains.hpp"
 
 namespace ringtail::cli {
 namespace {

@@ -3,7 +3,7 @@
 // The flags of the condition event-rule-matches.
 
 #include "apps/cli/command.hpp"
-#include "protocol/control/triggers.hpp"
+#include "protocol/session/triggers.hpp"
 
 namespace ringtail::cli {
 

@@ -7,8 +7,8 @@
 
 #include "apps/cli/status_text.hpp"
 #include "apps/cli/triggers/trigger_output.hpp"
-#include "apps/client/quantities.hpp"
-#include "protocol/control/session_limits.hpp"
+#include "apps/lib/client/quantities.hpp"
+#include "protocol/session/limits.hpp"
 
 namespace ringtail::cli {
 namespace {

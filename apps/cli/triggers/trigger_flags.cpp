@@ -8,9 +8,9 @@
 #include "apps/cli/command_tables.hpp"
 #include "apps/cli/control/destination_flags.hpp"
 #include "apps/cli/triggers/event_rule_flags.hpp"
-#include "apps/client/quantities.hpp"
-#include "apps/client/users.hpp"
-#include "protocol/control/trigger_checks.hpp"
+#include "apps/lib/client/quantities.hpp"
+#include "apps/lib/client/users.hpp"
+#include "protocol/session/trigger_checks.hpp"
 
 namespace ringtail::cli {
 namespace {

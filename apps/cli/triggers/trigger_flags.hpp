@@ -4,7 +4,7 @@
 
 #include "apps/cli/command.hpp"
 #include "apps/cli/console.hpp"
-#include "protocol/control/triggers.hpp"
+#include "protocol/session/triggers.hpp"
 
 namespace ringtail::cli {
 

@@ -10,9 +10,9 @@
 #include "apps/cli/status_json.hpp"
 #include "apps/cli/status_text.hpp"
 #include "apps/cli/triggers/event_rule_flags.hpp"
-#include "apps/client/quantities.hpp"
-#include "protocol/control/destination.hpp"
-#include "protocol/control/trigger_checks.hpp"
+#include "apps/lib/client/quantities.hpp"
+#include "protocol/session/destination.hpp"
+#include "protocol/session/trigger_checks.hpp"
 
 namespace ringtail::cli {
 namespace {

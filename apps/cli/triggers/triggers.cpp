@@ -7,9 +7,9 @@
 #include "apps/cli/status_text.hpp"
 #include "apps/cli/triggers/trigger_flags.hpp"
 #include "apps/cli/triggers/trigger_output.hpp"
-#include "apps/client/notification_reader.hpp"
-#include "apps/client/quantities.hpp"
-#include "protocol/control/trigger_checks.hpp"
+#include "apps/lib/client/notification_reader.hpp"
+#include "apps/lib/client/quantities.hpp"
+#include "protocol/session/trigger_checks.hpp"
 
 namespace ringtail::cli {
 namespace {

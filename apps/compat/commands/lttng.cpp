@@ -6,11 +6,11 @@
 #include "apps/cli/commands.hpp"
 #include "apps/cli/front_end.hpp"
 #include "apps/cli/invocation.hpp"
-#include "apps/client/installation.hpp"
-#include "apps/client/quantities.hpp"
-#include "apps/client/status.hpp"
+#include "apps/lib/client/installation.hpp"
+#include "apps/lib/client/quantities.hpp"
+#include "apps/lib/client/status.hpp"
 #include "apps/compat/ctl/error_codes.hpp"
-#include "protocol/control/session_limits.hpp"
+#include "protocol/session/limits.hpp"
 
 namespace ringtail::cli {
 namespace {

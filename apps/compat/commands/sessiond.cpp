@@ -11,10 +11,10 @@
 
 #include "apps/cli/command_line.hpp"
 #include "apps/cli/console.hpp"
-#include "apps/client/client.hpp"
+#include "apps/lib/client/client.hpp"
 #include "apps/daemon/daemonize.hpp"
-#include "protocol/base/exec.hpp"
-#include "protocol/base/file.hpp"
+#include "protocol/os/exec.hpp"
+#include "protocol/os/file.hpp"
 
 namespace ringtail::cli {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "apps/client/error_names.hpp"
-#include "apps/client/users.hpp"
+#include "apps/lib/client/error_names.hpp"
+#include "apps/lib/client/users.hpp"
 #include "apps/compat/ctl/error_codes.hpp"
 
 namespace ringtail::compat {

@@ -12,9 +12,9 @@
 #include <string>
 #include <vector>
 
-#include "apps/client/client.hpp"
-#include "apps/client/status.hpp"
-#include "protocol/control/domains.hpp"
+#include "apps/lib/client/client.hpp"
+#include "apps/lib/client/status.hpp"
+#include "protocol/session/domains.hpp"
 
 namespace ringtail::compat {
 

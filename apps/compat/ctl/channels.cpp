@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "apps/compat/ctl/call.hpp"
-#include "protocol/control/session_limits.hpp"
+#include "protocol/session/limits.hpp"
 
 using namespace ringtail;
 using namespace ringtail::compat;

@@ -2,7 +2,7 @@
 
 #include <lttng/ringtail/control-errors.h>
 
-#include "protocol/base/error.hpp"
+#include "protocol/wire/result.hpp"
 
 namespace ringtail::compat {
 

@@ -4,7 +4,7 @@
 
 #include "apps/compat/ctl/call.hpp"
 #include "apps/compat/ctl/kernel.hpp"
-#include "protocol/control/kernel_rules.hpp"
+#include "protocol/session/kernel_rules.hpp"
 
 using namespace ringtail;
 using namespace ringtail::compat;

@@ -4,7 +4,7 @@
 #include <cstdio>
 #include <filesystem>
 
-#include "protocol/control/kernel_rules.hpp"
+#include "protocol/session/kernel_rules.hpp"
 
 using namespace ringtail;
 using namespace ringtail::compat;

@@ -1,6 +1,6 @@
-#include "apps/client/saved_sessions.hpp"
+#include "apps/lib/client/saved_sessions.hpp"
 #include "apps/compat/ctl/call.hpp"
-#include "protocol/control/destination.hpp"
+#include "protocol/session/destination.hpp"
 
 using namespace ringtail;
 using namespace ringtail::compat;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "apps/client/places.hpp"
+#include "apps/lib/client/places.hpp"
 #include "apps/compat/ctl/call.hpp"
 
 using namespace ringtail;

@@ -1,4 +1,4 @@
-#include "apps/client/places.hpp"
+#include "apps/lib/client/places.hpp"
 #include "apps/compat/ctl/call.hpp"
 
 using namespace ringtail;

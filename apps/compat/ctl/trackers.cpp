@@ -1,4 +1,4 @@
-#include "apps/client/users.hpp"
+#include "apps/lib/client/users.hpp"
 #include "apps/compat/ctl/call.hpp"
 
 using namespace ringtail;

@@ -11,7 +11,7 @@
 #include <span>
 
 #include "apps/compat/ust/linker.hpp"
-#include "protocol/base/elf_notes.hpp"
+#include "protocol/os/elf_notes.hpp"
 
 namespace ringtail::ust {
 namespace {

@@ -2,5 +2,5 @@ ringtail_library(reader
   SOURCES binding.cpp lexer.cpp metadata.cpp metadata_packets.cpp packet_file.cpp packet_index.cpp
           plan.cpp process_index.cpp remark_parser.cpp shortcoming.cpp stream_cursor.cpp
           trace_reader.cpp trace_set.cpp type_parser.cpp value.cpp
-  USES ringtail_base)
+  USES ringtail_os)
 ringtail_hot(ringtail_reader)

@@ -11,7 +11,7 @@
 #include <string_view>
 #include <vector>
 
-#include "protocol/base/error.hpp"
+#include "protocol/wire/result.hpp"
 #include "protocol/ctf/reader/plan.hpp"
 #include "protocol/ctf/reader/process_index.hpp"
 

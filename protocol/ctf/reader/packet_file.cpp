@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "protocol/base/file.hpp"
+#include "protocol/os/file.hpp"
 #include "protocol/ctf/reader/limits.hpp"
 
 namespace ringtail::reader {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "protocol/base/unique_fd.hpp"
+#include "protocol/os/unique_fd.hpp"
 #include "protocol/ctf/reader/metadata.hpp"
 #include "protocol/ctf/reader/trace_set.hpp"
 #include "protocol/ctf/reader/value.hpp"

@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "protocol/base/file.hpp"
+#include "protocol/os/file.hpp"
 
 namespace ringtail::reader {
 namespace {

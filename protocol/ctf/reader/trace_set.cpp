@@ -9,7 +9,7 @@
 #include <set>
 #include <tuple>
 
-#include "protocol/base/file.hpp"
+#include "protocol/os/file.hpp"
 #include "protocol/ctf/reader/limits.hpp"
 #include "protocol/ctf/reader/packet_file.hpp"
 

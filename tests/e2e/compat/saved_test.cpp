@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "protocol/base/file.hpp"
+#include "protocol/os/file.hpp"
 #include "tests/e2e/compat/lttng_peer.hpp"
 #include "tests/support/tracing.hpp"
 

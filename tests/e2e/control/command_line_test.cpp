@@ -5,9 +5,9 @@
 #include <csignal>
 #include <fstream>
 
-#include "apps/client/quantities.hpp"
-#include "protocol/base/file.hpp"
-#include "protocol/base/unix_address.hpp"
+#include "apps/lib/client/quantities.hpp"
+#include "protocol/os/file.hpp"
+#include "protocol/os/unix_address.hpp"
 #include "tests/e2e/control/control_test.hpp"
 
 namespace ringtail::test {

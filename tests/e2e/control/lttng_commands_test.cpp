@@ -1,6 +1,6 @@
 #include <csignal>
 
-#include "protocol/base/file.hpp"
+#include "protocol/os/file.hpp"
 #include "tests/e2e/control/control_test.hpp"
 
 namespace ringtail::test {

@@ -2,7 +2,7 @@
 
 #include <csignal>
 
-#include "protocol/base/system.hpp"
+#include "protocol/os/system.hpp"
 #include "tests/e2e/control/record_test.hpp"
 
 namespace ringtail::test {

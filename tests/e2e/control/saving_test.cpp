@@ -1,4 +1,4 @@
-#include "protocol/base/file.hpp"
+#include "protocol/os/file.hpp"
 #include "tests/e2e/control/control_test.hpp"
 
 namespace ringtail::test {

@@ -3,7 +3,7 @@
 #include <cstring>
 #include <filesystem>
 
-#include "protocol/base/file.hpp"
+#include "protocol/os/file.hpp"
 #include "tests/e2e/core/line_program.hpp"
 
 namespace ringtail::test {

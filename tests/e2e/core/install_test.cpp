@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "protocol/base/file.hpp"
+#include "protocol/os/file.hpp"
 #include "tests/support/manual.hpp"
 
 namespace ringtail::test {

@@ -2,7 +2,7 @@
 #include <optional>
 #include <sstream>
 
-#include "protocol/base/file.hpp"
+#include "protocol/os/file.hpp"
 #include "tests/e2e/kernel/kernel_test.hpp"
 
 namespace ringtail::test {

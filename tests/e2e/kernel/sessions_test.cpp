@@ -2,7 +2,7 @@
 #include <nlohmann/json.hpp>
 #include <thread>
 
-#include "protocol/base/system.hpp"
+#include "protocol/os/system.hpp"
 #include "tests/e2e/kernel/kernel_test.hpp"
 #include "tests/e2e/remote/remote_test.hpp"
 

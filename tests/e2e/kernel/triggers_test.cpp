@@ -1,6 +1,6 @@
 #include <csignal>
 
-#include "protocol/base/system.hpp"
+#include "protocol/os/system.hpp"
 #include "tests/e2e/kernel/kernel_test.hpp"
 
 namespace ringtail::test {

@@ -7,7 +7,7 @@
 #include <set>
 #include <sstream>
 
-#include "protocol/base/file.hpp"
+#include "protocol/os/file.hpp"
 #include "tests/support/manual.hpp"
 
 namespace ringtail::test {

@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "protocol/base/file.hpp"
+#include "protocol/os/file.hpp"
 #include "tests/e2e/package/shop.hpp"
 #include "tests/support/manual.hpp"
 

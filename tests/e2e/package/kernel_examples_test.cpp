@@ -1,6 +1,6 @@
 // The commands of the manual's page on the kernel.
 
-#include "protocol/base/file.hpp"
+#include "protocol/os/file.hpp"
 #include "tests/e2e/kernel/kernel_test.hpp"
 #include "tests/support/manual.hpp"
 

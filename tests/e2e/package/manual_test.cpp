@@ -6,7 +6,7 @@
 
 #include <filesystem>
 
-#include "protocol/base/file.hpp"
+#include "protocol/os/file.hpp"
 #include "tests/support/tracing.hpp"
 
 namespace ringtail::test {

@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "protocol/base/file.hpp"
+#include "protocol/os/file.hpp"
 #include "tests/e2e/package/private_machine.hpp"
 
 namespace ringtail::test {

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "protocol/base/file.hpp"
+#include "protocol/os/file.hpp"
 #include "tests/support/manual.hpp"
 
 namespace ringtail::test {

@@ -5,7 +5,7 @@
 #include <csignal>
 #include <filesystem>
 
-#include "protocol/base/file.hpp"
+#include "protocol/os/file.hpp"
 #include "protocol/ctf/packet.hpp"
 #include "tests/e2e/read/reading_test.hpp"
 

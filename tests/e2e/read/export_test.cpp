@@ -1,7 +1,7 @@
 #include <cmath>
 #include <filesystem>
 
-#include "protocol/base/file.hpp"
+#include "protocol/os/file.hpp"
 #include "tests/e2e/read/reading_test.hpp"
 
 namespace ringtail::test {

@@ -1,6 +1,6 @@
 #include <unistd.h>
 
-#include "protocol/base/file.hpp"
+#include "protocol/os/file.hpp"
 #include "tests/e2e/read/reading_test.hpp"
 
 namespace ringtail::test {

@@ -6,7 +6,7 @@
 #include <ctime>
 
 #include "apps/cli/read/typed_time.hpp"
-#include "protocol/base/amounts.hpp"
+#include "protocol/wire/amounts.hpp"
 
 namespace ringtail::test {
 namespace {

@@ -5,7 +5,7 @@
 #include <thread>
 
 #include "apps/cli/read/progress.hpp"
-#include "protocol/base/file.hpp"
+#include "protocol/os/file.hpp"
 #include "tests/e2e/read/reading_test.hpp"
 
 namespace ringtail::test {

@@ -1,6 +1,6 @@
 ringtail_test(remote
   SOURCES consumer_test.cpp guards_test.cpp ledger_test.cpp live_test.cpp streaming_test.cpp waiting_test.cpp
-  USES ringtail_remote ringtail_metadata_writer Ringtail::control ringtail_lttng_ctl
+  USES ringtail_relay_sink ringtail_metadata_writer Ringtail::control ringtail_lttng_ctl
   NEEDS ringtail_cli ringtaild ringtail_relayd ringtail_lttng scripted scripted_plugin
         consumer_example core_program
   LABEL e2e)

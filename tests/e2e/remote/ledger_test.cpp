@@ -3,7 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "shm/drain/remote/outbox.hpp"
+#include "shm/sinks/relay/outbox.hpp"
 
 namespace ringtail::remote {
 namespace {

@@ -5,8 +5,8 @@
 
 #include <csignal>
 
-#include "protocol/base/file.hpp"
-#include "protocol/stream/frames.hpp"
+#include "protocol/os/file.hpp"
+#include "protocol/messages/stream_frames.hpp"
 #include "tests/e2e/control/control_test.hpp"
 
 namespace ringtail::test {

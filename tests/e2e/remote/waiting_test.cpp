@@ -6,7 +6,7 @@
 #include <deque>
 #include <thread>
 
-#include "protocol/base/system.hpp"
+#include "protocol/os/system.hpp"
 #include "tests/e2e/remote/remote_test.hpp"
 
 namespace ringtail::test {

@@ -1,4 +1,4 @@
-#include "protocol/base/file.hpp"
+#include "protocol/os/file.hpp"
 #include "tests/e2e/service/machine.hpp"
 
 namespace ringtail::test {

@@ -9,8 +9,8 @@
 #include <filesystem>
 #include <thread>
 
-#include "protocol/base/file.hpp"
-#include "protocol/base/unix_address.hpp"
+#include "protocol/os/file.hpp"
+#include "protocol/os/unix_address.hpp"
 #include "tests/e2e/service/machine.hpp"
 
 namespace ringtail::test {

@@ -1,7 +1,7 @@
 // What one user may take of root's daemon.
 
-#include "apps/client/connection.hpp"
-#include "protocol/base/credentials.hpp"
+#include "apps/lib/client/connection.hpp"
+#include "protocol/os/credentials.hpp"
 #include "tests/e2e/service/machine.hpp"
 
 namespace ringtail::test {

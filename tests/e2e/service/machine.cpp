@@ -10,8 +10,8 @@
 #include <csignal>
 #include <filesystem>
 
-#include "apps/client/connection.hpp"
-#include "protocol/base/file.hpp"
+#include "apps/lib/client/connection.hpp"
+#include "protocol/os/file.hpp"
 
 namespace ringtail::test {
 

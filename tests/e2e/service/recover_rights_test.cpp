@@ -5,7 +5,7 @@
 #include <csignal>
 #include <filesystem>
 
-#include "protocol/base/file.hpp"
+#include "protocol/os/file.hpp"
 #include "tests/e2e/service/machine.hpp"
 
 namespace ringtail::test {

@@ -4,10 +4,10 @@
 
 #include <csignal>
 
-#include "protocol/base/credentials.hpp"
-#include "protocol/base/file.hpp"
-#include "protocol/stream/frames.hpp"
-#include "shm/drain/remote/dial.hpp"
+#include "protocol/os/credentials.hpp"
+#include "protocol/os/file.hpp"
+#include "protocol/messages/stream_frames.hpp"
+#include "shm/sinks/relay/dial.hpp"
 #include "tests/e2e/service/machine.hpp"
 
 namespace ringtail::test {

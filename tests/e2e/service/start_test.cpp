@@ -4,7 +4,7 @@
 
 #include <csignal>
 
-#include "protocol/base/file.hpp"
+#include "protocol/os/file.hpp"
 #include "tests/e2e/service/machine.hpp"
 
 namespace ringtail::test {

@@ -9,7 +9,7 @@
 
 #include <filesystem>
 
-#include "protocol/base/file.hpp"
+#include "protocol/os/file.hpp"
 #include "tests/e2e/service/machine.hpp"
 
 namespace ringtail::test {

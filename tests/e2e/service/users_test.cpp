@@ -5,8 +5,8 @@
 #include <csignal>
 #include <filesystem>
 
-#include "protocol/base/file.hpp"
-#include "protocol/base/unix_address.hpp"
+#include "protocol/os/file.hpp"
+#include "protocol/os/unix_address.hpp"
 #include "tests/e2e/service/machine.hpp"
 
 namespace ringtail::test {

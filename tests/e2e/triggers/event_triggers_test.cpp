@@ -1,6 +1,6 @@
 #include <sched.h>
 
-#include "protocol/base/system.hpp"
+#include "protocol/os/system.hpp"
 #include "tests/e2e/triggers/triggers_test.hpp"
 
 namespace ringtail::test {

@@ -1,6 +1,6 @@
 #include <thread>
 
-#include "protocol/base/file.hpp"
+#include "protocol/os/file.hpp"
 #include "tests/e2e/triggers/triggers_test.hpp"
 
 namespace ringtail::test {

@@ -19,7 +19,7 @@ endforeach()
 ringtail_test(hazards
   SOURCES clocks_test.cpp damage_test.cpp hazard.cpp lifetimes_test.cpp limits_test.cpp
           names_test.cpp plugins_test.cpp recording_test.cpp sockets_test.cpp surroundings_test.cpp
-  USES ringtail_app_protocol ringtail_reader
+  USES ringtail_program_messages ringtail_reader
   NEEDS ringtail_cli ringtaild hazard_program hazard_other_version hazard_plugin hazard_clock_shim
   LABEL faults)
 

@@ -1,6 +1,6 @@
 // Times across CPUs and across time namespaces.
 
-#include "protocol/base/system.hpp"
+#include "protocol/os/system.hpp"
 #include "tests/faults/hazards/hazard.hpp"
 
 namespace ringtail::test {

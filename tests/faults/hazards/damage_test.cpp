@@ -1,6 +1,6 @@
 // Programs that spoil their own rings.
 
-#include "protocol/base/file.hpp"
+#include "protocol/os/file.hpp"
 #include "tests/faults/hazards/hazard.hpp"
 
 namespace ringtail::test {

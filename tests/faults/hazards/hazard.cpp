@@ -5,8 +5,8 @@
 #include <cstdlib>
 #include <numeric>
 
-#include "apps/client/connection.hpp"
-#include "protocol/base/file.hpp"
+#include "apps/lib/client/connection.hpp"
+#include "protocol/os/file.hpp"
 #include "shm/ring/processor.hpp"
 
 namespace ringtail::test {

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "protocol/control/replies.hpp"
+#include "protocol/messages/replies.hpp"
 #include "tests/support/tracing.hpp"
 
 namespace ringtail::test {

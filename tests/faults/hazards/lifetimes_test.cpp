@@ -1,6 +1,6 @@
 // Threads and processes that sleep, crowd in, or end.
 
-#include "protocol/base/file.hpp"
+#include "protocol/os/file.hpp"
 #include "tests/faults/hazards/hazard.hpp"
 
 namespace ringtail::test {

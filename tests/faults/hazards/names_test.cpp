@@ -1,6 +1,6 @@
 // No text that a program or a user chooses makes a trace unreadable.
 
-#include "protocol/base/file.hpp"
+#include "protocol/os/file.hpp"
 #include "protocol/ctf/reader/metadata.hpp"
 #include "tests/faults/hazards/hazard.hpp"
 

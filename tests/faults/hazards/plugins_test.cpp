@@ -1,6 +1,6 @@
 // Code that comes and goes, or is there twice.
 
-#include "protocol/base/file.hpp"
+#include "protocol/os/file.hpp"
 #include "tests/faults/hazards/hazard.hpp"
 
 namespace ringtail::test {

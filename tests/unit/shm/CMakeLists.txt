@@ -1,10 +1,10 @@
 add_subdirectory(macros)
 
 ringtail_test(shm
-  SOURCES drain/buffer_drain_test.cpp drain/catalog_test.cpp drain/packet_writer_test.cpp
+  SOURCES drain/buffer_drain_test.cpp store/catalog_test.cpp sinks/packet_writer_test.cpp
           drain/worker_test.cpp ring/calibrator_test.cpp ring/ring_test.cpp
           kernel/translator_test.cpp tracer/quick_plan_test.cpp tracer/seccomp_filter_test.cpp
-  USES ringtail_drain ringtail_kernel ringtail_recording
+  USES ringtail_store ringtail_kernel ringtail_recording
   LABEL unit-threads)
 
 add_library(probed_plugin MODULE tracer/probed_plugin.c)

@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "protocol/base/wire.hpp"
+#include "protocol/wire/encoding.hpp"
 #include "protocol/rules/filter_code.hpp"
 #include "tests/unit/protocol/rules/staged_event.hpp"
 

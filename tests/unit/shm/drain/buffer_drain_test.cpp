@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "shm/drain/drain.hpp"
-#include "shm/drain/file_output.hpp"
+#include "shm/sinks/files/file_sink.hpp"
 #include "shm/drain/worker.hpp"
 #include "tests/support/babeltrace.hpp"
 #include "tests/support/temp_directory.hpp"

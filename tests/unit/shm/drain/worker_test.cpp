@@ -7,7 +7,7 @@
 #include <atomic>
 #include <vector>
 
-#include "protocol/base/system.hpp"
+#include "protocol/os/system.hpp"
 #include "shm/ring/doorbell.hpp"
 #include "shm/ring/shared_memory.hpp"
 #include "tests/support/process.hpp"

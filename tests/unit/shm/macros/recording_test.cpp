@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "protocol/base/file.hpp"
+#include "protocol/os/file.hpp"
 #include "tests/support/manual.hpp"
 #include "tests/unit/shm/macros/expected_events.hpp"
 

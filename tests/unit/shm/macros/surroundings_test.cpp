@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "protocol/base/file.hpp"
+#include "protocol/os/file.hpp"
 #include "tests/support/babeltrace.hpp"
 #include "tests/support/temp_directory.hpp"
 #include "tests/unit/shm/macros/expected_events.hpp"
@@ -18,7 +18,7 @@ namespace {
 
 constexpr const char* kIncludeDirectories[] = {RINGTAIL_SOURCE_DIR "/shm/tracer/include",
                                                RINGTAIL_SOURCE_DIR "/apps/compat/include",
-                                               RINGTAIL_SOURCE_DIR "/apps/ctl/include"};
+                                               RINGTAIL_SOURCE_DIR "/apps/lib/control/include"};
 
 /// What the command prints of the public headers, without their comments, as sorted lines.
 Lines from_headers(const std::string& filter) {

@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <numeric>
 
-#include "protocol/base/file.hpp"
+#include "protocol/os/file.hpp"
 #include "tests/support/synthetic_trace.hpp"
 #include "tests/support/temp_directory.hpp"
 

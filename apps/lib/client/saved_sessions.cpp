@@ -1,0 +1,221 @@
+#include "apps/lib/client/saved_sessions.hpp"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "apps/lib/client/client.hpp"
+#include "apps/lib/client/daemon_choice.hpp"
+#include "protocol/os/file.hpp"
+#include "protocol/session/destination.hpp"
+#include "protocol/session/saved/files.hpp"
+#include "protocol/session/saved/replay.hpp"
+
+namespace ringtail {
+namespace {
+
+template <class R>
+Result<typename R::Reply> ask_with(const CallDaemon& daemon, R request) {
+  return daemon(std::move(request)).and_then(reply_to<R>);
+}
+
+bool is_present(const std::string& path) {
+  struct stat facts{};
+  return ::lstat(path.c_str(), &facts) == 0;
+}
+
+/// The user's own comes first.
+std::vector<std::string> usual_folders(SavedBy program) {
+  const std::string own = home_for_own_files().run_directory;
+  if (program == SavedBy::ringtail) {
+    return {own + "/saved"};
+  }
+  return {own.substr(0, own.rfind('/')) + "/.lttng/sessions", "/etc/lttng/sessions"};
+}
+
+Result<std::string> local_path(const std::string& path) {
+  if (path.empty()) {
+    return fail(ErrorCode::invalid_argument, "the path is empty");
+  }
+  constexpr std::string_view kScheme = "file://";
+  return path.starts_with(kScheme) ? path.substr(kScheme.size()) : path;
+}
+
+Result<std::vector<SessionConfig>> sessions_to_save(const CallDaemon& daemon,
+                                                    const std::optional<std::string>& name) {
+  if (name) {
+    RINGTAIL_LET(status, ask_with(daemon, request::GetStatus{*name}));
+    return std::vector{std::move(status.config)};
+  }
+  RINGTAIL_LET(list, ask_with(daemon, request::ListSessions{}));
+  for (SessionConfig& session : list.sessions) {
+    // Root is told UID/NAME where several users have a session of one name.
+    std::ranges::replace(session.settings.name, '/', '-');
+  }
+  return std::move(list.sessions);
+}
+
+std::vector<std::string> unsaved_triggers(const TriggerList& list, const SessionConfig& session) {
+  const std::string& name = session.settings.name;
+  std::vector<std::string> warnings;
+  for (const TriggerStatus& trigger : list.triggers) {
+    if (trigger.config.owner == session.owner && trigger.config.condition.session == name) {
+      warnings.push_back("trigger " + quote(trigger.config.name) + " of session " + quote(name) +
+                         " is not in the file; a loaded session may need it added again");
+    }
+  }
+  return warnings;
+}
+
+/// A session in an earlier folder hides one of its name in a later one.
+Result<std::vector<SessionConfig>> every_session_in(const std::vector<std::string>& paths) {
+  std::vector<SessionConfig> sessions;
+  for (const std::string& path : paths) {
+    RINGTAIL_LET(found, saved::read_sessions(path));
+    for (SessionConfig& session : found) {
+      if (std::ranges::none_of(sessions, [&](const SessionConfig& earlier) {
+            return earlier.settings.name == session.settings.name;
+          })) {
+        sessions.push_back(std::move(session));
+      }
+    }
+  }
+  return sessions;
+}
+
+Result<> redirect(SessionConfig& session, const std::string& url) {
+  SessionSettings& settings = session.settings;
+  const bool is_remote = names_a_destination(url);
+  RINGTAIL_LET(directory, is_remote ? "" : absolute_output(url));
+  const auto point = [&](std::string& path, Destination& destination) {
+    path = directory;
+    // Another relay is reached with the same certificates.
+    destination = names_a_relay(url) ? destination : Destination{};
+    destination.url = is_remote ? url : "";
+  };
+  settings.no_output = false;
+  if (is_remote && settings.mode == SessionMode::regular) {
+    settings.keep_free.reset();
+  }
+  point(settings.output, settings.destination);
+  if (settings.mode == SessionMode::snapshot && session.snapshot_outputs.empty()) {
+    session.snapshot_outputs.push_back({.name = "snapshot-1"});
+  }
+  for (SnapshotOutput& output : session.snapshot_outputs) {
+    point(output.path, output.destination);
+  }
+  return {};
+}
+
+Error about(const SessionConfig& session, Error error) {
+  const std::string name = "session " + quote(session.settings.name);
+  error.message = error.message.starts_with(name) ? error.message : name + ": " + error.message;
+  return error;
+}
+
+/// Adds each session to `loaded` once it exists.
+Result<> create_then_start(const CallDaemon& daemon, const std::vector<SessionConfig>& sessions,
+                           bool replace, std::vector<SessionStatus>& loaded) {
+  const bool waits = sessions.size() > 1;
+  for (SessionConfig session : sessions) {
+    session.active = session.active && !waits;
+    Result<SessionStatus> status = ask_with(daemon, request::LoadSession{session, replace});
+    if (!status) {
+      return fail(about(session, status.error()));
+    }
+    loaded.push_back(std::move(*status));
+  }
+  for (std::size_t index = 0; waits && index < sessions.size(); ++index) {
+    if (sessions[index].active) {
+      const Result<Done> done = ask_with(daemon, request::Start{sessions[index].settings.name});
+      if (!done) {
+        return fail(about(sessions[index], done.error()));
+      }
+      loaded[index].config.active = true;
+      std::ranges::copy(done->warnings, std::back_inserter(loaded[index].warnings));
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<std::vector<SavedFile>> save_sessions(const CallDaemon& daemon, const SaveOptions& options) {
+  RINGTAIL_LET(folder, local_path(options.folder.value_or(usual_folders(options.program).front())));
+  RINGTAIL_LET(sessions, sessions_to_save(daemon, options.session));
+  RINGTAIL_LET(triggers, ask_with(daemon, request::ListTriggers{}));
+  std::vector<SavedFile> files;
+  for (const SessionConfig& session : sessions) {
+    const std::string& name = session.settings.name;
+    std::string path = folder;
+    path.append(folder.ends_with('/') ? "" : "/").append(name).append(saved::kExtension);
+    if (!options.overwrite && is_present(path)) {
+      return fail(ErrorCode::already_exists, quote(path) + " exists; force the save to replace it");
+    }
+    files.push_back({name, path, unsaved_triggers(triggers, session)});
+  }
+  RINGTAIL_TRY(files.empty() ? Result<>() : make_directories(folder));
+  for (std::size_t index = 0; index < files.size(); ++index) {
+    RINGTAIL_TRY(replace_file(files[index].path, saved::to_xml(sessions[index])));
+  }
+  return files;
+}
+
+Result<std::vector<SessionConfig>> sessions_to_load(const LoadOptions& options) {
+  std::vector<std::string> paths = usual_folders(options.program);
+  RINGTAIL_LET(first, local_path(options.path.value_or(paths.front())));
+  std::erase_if(paths, [](const std::string& path) { return !is_present(path); });
+  paths = options.path ? std::vector{first} : paths;
+  RINGTAIL_LET(sessions,
+               options.session
+                   ? saved::find_session(paths, *options.session).map([](SessionConfig one) {
+                       return std::vector{std::move(one)};
+                     })
+                   : every_session_in(paths));
+  if (sessions.empty()) {
+    return fail(ErrorCode::not_found, "there is no saved session in " + quote(first));
+  }
+  if (options.new_name && sessions.size() > 1) {
+    return fail(ErrorCode::invalid_argument, "name the one session that is to get another name");
+  }
+  for (SessionConfig& session : sessions) {
+    session.settings.name = options.new_name.value_or(session.settings.name);
+    RINGTAIL_TRY(options.new_url ? redirect(session, *options.new_url) : Result<>());
+    if (const auto valid = saved::rehearse(saved::replay_of(session), home_for_own_files(), 0);
+        !valid) {
+      return fail(about(session, valid.error()));
+    }
+  }
+  return std::move(sessions);
+}
+
+Result<std::vector<SessionStatus>> load_sessions(const CallDaemon& daemon,
+                                                 const std::vector<SessionConfig>& sessions,
+                                                 bool replace) {
+  RINGTAIL_LET(before, ask_with(daemon, request::ListSessions{}));
+  std::vector<std::optional<SessionConfig>> replaced;
+  for (const SessionConfig& session : sessions) {
+    const std::string& name = session.settings.name;
+    const auto old = std::ranges::find_if(before.sessions, [&](const SessionConfig& existing) {
+      return existing.settings.name == name && existing.owner == ::geteuid();
+    });
+    if (old != before.sessions.end() && !replace) {
+      return fail(ErrorCode::session_exists,
+                  "session " + quote(name) + " already exists; force the load to replace it");
+    }
+    replaced.push_back(old != before.sessions.end() ? std::optional(*old) : std::nullopt);
+  }
+  std::vector<SessionStatus> loaded;
+  const Result<> outcome = create_then_start(daemon, sessions, replace, loaded);
+  if (outcome) {
+    return loaded;
+  }
+  for (std::size_t index = 0; index < loaded.size(); ++index) {
+    std::ignore = replaced[index] ? daemon(request::LoadSession{*replaced[index], true})
+                                  : daemon(request::DestroySession{sessions[index].settings.name});
+  }
+  return fail(outcome.error());
+}
+
+}  // namespace ringtail

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+#include <vector>
+
+#include "protocol/wire/result.hpp"
+
+namespace ringtail {
+
+/// Runs one of Ringtail's own programs to its end and returns the first line that it printed. It
+/// takes over no descriptor, terminal or signal setting, so what it starts can outlive the caller.
+/// The exit status is not used, since a host program may reap every child itself.
+Result<std::string> run_detached(const std::vector<std::string>& command,
+                                 const std::vector<std::string>& environment_changes,
+                                 std::chrono::seconds limit);
+
+}  // namespace ringtail

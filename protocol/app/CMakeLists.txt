@@ -1,3 +1,0 @@
-ringtail_library(app_protocol
-  SOURCES codec.cpp geometry.cpp record_door.cpp
-  USES ringtail_schema)

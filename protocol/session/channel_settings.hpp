@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "protocol/session/config.hpp"
+
+namespace ringtail {
+
+/// Checks settings for a channel of `session`, fills in the optionals and rounds the sizes up,
+/// with a line in `warnings` for each size that changed.
+Result<ChannelSettings> complete_settings(ChannelSettings untrusted, const SessionSettings& session,
+                                          std::vector<std::string>& warnings);
+
+/// See ChannelSettings::shrinks.
+bool may_shrink(const ChannelSettings& settings);
+
+std::uint32_t default_thread_rings(const SessionSettings& session);
+
+}  // namespace ringtail

@@ -1,0 +1,30 @@
+#pragma once
+
+// A saved session is loaded by making the requests that a user would have made, so it passes every
+// check that they do.
+
+#include <ctime>
+#include <string>
+#include <vector>
+
+#include "protocol/os/home.hpp"
+#include "protocol/messages/requests.hpp"
+
+namespace ringtail::saved {
+
+struct Replay {
+  request::CreateSession create;
+  /// Each names the session. The last is a Start if it is active.
+  std::vector<Request> edits;
+};
+
+Replay replay_of(const SessionConfig& untrusted);
+
+/// What `replay` makes, as far as can be told without a daemon, or why it would fail.
+Result<SessionConfig> rehearse(const Replay& replay, const Home& home, std::time_t now);
+
+/// Where a session records when its saved output is in use: beside an output whose name ends in a
+/// date and time, and inside any other. `attempt` counts from 1.
+std::string spare_output(const SessionSettings& settings, std::time_t now, int attempt);
+
+}  // namespace ringtail::saved

@@ -1,1 +1,0 @@
-ringtail_library(stream SOURCES checks.cpp frames.cpp USES ringtail_control)

@@ -1,0 +1,1 @@
+ringtail_library(wire SOURCES amounts.cpp error.cpp)

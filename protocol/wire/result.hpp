@@ -1,0 +1,138 @@
+#pragma once
+
+#include <optional>
+#include <type_traits>
+#include <utility>
+
+#include "protocol/wire/error.hpp"
+
+namespace ringtail {
+
+template <class T = void>
+class Result;
+
+template <class T>
+inline constexpr bool kIsResult = false;
+template <class T>
+inline constexpr bool kIsResult<Result<T>> = true;
+
+/// The one error model: whatever can fail returns a Result. Its members are those of C++23's
+/// std::expected. It is our own so that the tracer builds with Boost 1.74 and liburcu alone.
+template <class T>
+class Result {
+  struct Nothing {};
+  using Value = std::conditional_t<std::is_void_v<T>, Nothing, T>;
+
+ public:
+  using value_type = T;
+
+  Result()
+    requires std::is_default_constructible_v<Value>
+      : value_(std::in_place) {}
+  Result(Failure failure) : error_(std::move(failure.error)) {}
+
+  template <class U = Value>
+    requires(!kIsResult<std::remove_cvref_t<U>> &&
+             !std::is_same_v<std::remove_cvref_t<U>, Failure> && std::is_convertible_v<U, Value>)
+  // NOLINTNEXTLINE(bugprone-forwarding-reference-overload): it takes no Result.
+  Result(U&& value) : value_(std::in_place, std::forward<U>(value)) {}
+
+  template <class U>
+    requires(!std::is_same_v<U, T> && std::is_convertible_v<U, Value>)
+  Result(Result<U> other) {
+    if (other) {
+      value_.emplace(std::move(*other));
+    } else {
+      error_ = std::move(other.error());
+    }
+  }
+
+  bool has_value() const { return value_.has_value(); }
+  explicit operator bool() const { return has_value(); }
+
+  Value& operator*() & { return *value_; }
+  const Value& operator*() const& { return *value_; }
+  Value&& operator*() && { return std::move(*value_); }
+  Value* operator->() { return &*value_; }
+  const Value* operator->() const { return &*value_; }
+
+  /// These throw if there is none.
+  Value& value() & { return value_.value(); }
+  const Value& value() const& { return value_.value(); }
+  Value&& value() && { return std::move(value_).value(); }
+
+  template <class U = Value>
+  Value value_or(U&& other) const& {
+    return value_.value_or(std::forward<U>(other));
+  }
+  template <class U = Value>
+  Value value_or(U&& other) && {
+    return std::move(value_).value_or(std::forward<U>(other));
+  }
+
+  Error& error() { return *error_; }
+  const Error& error() const { return *error_; }
+
+  /// What `next`, which may fail, makes of the value; or this error.
+  template <class Next>
+  auto and_then(const Next& next) const& {
+    return Result(*this).and_then(next);
+  }
+  template <class Next>
+  auto and_then(const Next& next) && {
+    return value_ ? pass_to(next) : fail(std::move(*error_));
+  }
+
+  /// The same for a `next` that cannot fail.
+  template <class Next>
+  auto map(const Next& next) const& {
+    return Result(*this).map(next);
+  }
+  template <class Next>
+  auto map(const Next& next) && {
+    using Mapped = Result<std::remove_cvref_t<decltype(pass_to(next))>>;
+    if (!value_) {
+      return Mapped(fail(std::move(*error_)));
+    }
+    if constexpr (std::is_same_v<Mapped, Result<>>) {
+      pass_to(next);
+      return Mapped();
+    } else {
+      return Mapped(pass_to(next));
+    }
+  }
+
+ private:
+  template <class Next>
+  auto pass_to(const Next& next) {
+    if constexpr (std::is_void_v<T>) {
+      return next();
+    } else {
+      return next(std::move(*value_));
+    }
+  }
+
+  /// Exactly one is set.
+  std::optional<Value> value_;
+  std::optional<Error> error_;
+};
+
+}  // namespace ringtail
+
+/// Returns the error of a failed Result from the enclosing function.
+#define RINGTAIL_TRY(...)                                         \
+  do {                                                            \
+    if (auto&& ringtail_tried = (__VA_ARGS__); !ringtail_tried) { \
+      return ::ringtail::fail(ringtail_tried.error());            \
+    }                                                             \
+  } while (false)
+
+/// Declares `name` as the value of a Result, or returns its error from the enclosing function.
+// NOLINTBEGIN(bugprone-macro-parentheses): `name` is being declared.
+#define RINGTAIL_LET(name, ...)                                \
+  auto name##_result = (__VA_ARGS__);                          \
+  if (!name##_result) {                                        \
+    return ::ringtail::fail(std::move(name##_result.error())); \
+  }                                                            \
+  [[maybe_unused]] auto& name = *name##_result
+// NOLINTEND(bugprone-macro-parentheses)

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <condition_variable>
+#include <cstdint>
+#include <functional>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "protocol/session/config.hpp"
+#include "shm/sinks/relay/connection.hpp"
+#include "shm/sinks/relay/outbox.hpp"
+
+namespace ringtail::remote {
+
+/// A Sender's thread: connects, carries the outbox over, and connects again when that fails.
+class Link {
+ public:
+  /// What it shares with the Sender, under `mutex`.
+  struct State {
+    Outbox outbox;
+    bool active = false;
+    bool stopping = false;
+    /// It is asking name servers, which nothing can interrupt.
+    bool resolving = false;
+    bool connected = false;
+    /// Connections are numbered from 1, and those that fail count too.
+    std::uint64_t begun = 0;
+    std::uint64_t ended = 0;
+    /// Until `begun` has reached this, it connects at once, active or not: the first time, and
+    /// later if there is anything to send.
+    std::uint64_t demanded = 0;
+    std::uint64_t last_progress_ns = 0;
+    /// A flush waits for the messages up to this one; sending later ones is no progress to it.
+    std::uint64_t awaited = UINT64_MAX;
+    /// Given the URL of each chunk that has arrived whole, before `changed` tells of that.
+    std::function<void(const std::string&)> on_chunk;
+    /// Why the last connection ended, until another has delivered something.
+    std::optional<Error> failure;
+    /// The relay no longer has what it had confirmed.
+    bool relay_forgot = false;
+  };
+
+  Link(Destination to, stream::Hello hello, Ledger ledger);
+
+  /// Fails if the constructor could not make its descriptors.
+  Result<> check() const;
+
+  void run();
+
+  /// Makes the thread look at `state` again.
+  void wake() const;
+  void stop();
+
+  bool is_to_consumer() const;
+
+  /// The URL of the traces, as far as the receiver has told, and of a chunk. Hold `mutex`.
+  std::string location() const;
+  std::string location_of(const std::string& chunk) const;
+
+  const Destination destination;
+  std::mutex mutex;
+  /// Signalled whenever the thread has changed `state`.
+  std::condition_variable changed;
+  State state;
+
+ private:
+  /// False once it is to stop.
+  bool wait_for_turn(std::uint64_t retry_time);
+  Result<Connection> connect_to_relay(const Patience& patience);
+  Result<> converse();
+  Result<> carry(Connection& connection, stream::FrameDecoder& answers);
+  Result<> take_answers(Connection& connection, stream::FrameDecoder& answers);
+  Result<> take_answer(const stream::Message& untrusted);
+  void announce(const std::vector<std::string>& chunks) const;
+
+  template <class Change>
+  void update(const Change& change) {
+    const std::scoped_lock lock(mutex);
+    change();
+    changed.notify_all();
+  }
+
+  const stream::Hello hello_;
+  UniqueFd wake_;
+  UniqueFd stop_;
+  bool welcomed_ = false;
+  bool delivered_ = false;
+  /// The last serial number that the receiver itself has named.
+  std::uint64_t acknowledged_ = 0;
+};
+
+}  // namespace ringtail::remote

@@ -1,0 +1,133 @@
+#pragma once
+
+// Where a session's packets go. One thread at a time uses an output and its sinks.
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "protocol/session/config.hpp"
+#include "protocol/ctf/packet.hpp"
+#include "shm/sinks/trace.hpp"
+
+namespace ringtail::drain {
+
+/// Takes the packets of one CTF stream of one chunk. Destroying it ends the stream.
+class PacketSink {
+ public:
+  PacketSink() = default;
+  PacketSink(const PacketSink&) = delete;
+  PacketSink& operator=(const PacketSink&) = delete;
+  virtual ~PacketSink() = default;
+
+  /// Takes the whole packet or nothing, and fills in the header's sizes. `records` is how many are
+  /// in `bytes`. Those of a packet that it refuses are counted as lost.
+  virtual Result<> append(PacketHeader header, std::string_view bytes, std::uint64_t records) = 0;
+
+  /// Whether a packet that ends at `time` cannot follow. If so, `restate_loss` stands in for an
+  /// empty one, and raises the loss that the last packet states.
+  virtual bool has_no_room_before(std::uint64_t /*time*/) const { return false; }
+  virtual Result<> restate_loss(std::uint64_t /*events_discarded*/) { return {}; }
+
+  /// The records that it took and has overwritten since the last call.
+  virtual std::uint64_t take_retired_records() { return 0; }
+
+  /// Carries on after an earlier daemon, and gives its last packet if that can be known.
+  virtual Result<std::optional<PacketHeader>> resume() { return std::nullopt; }
+
+  /// After `resume`, given all the records ever appended: those that it has overwritten.
+  virtual std::optional<std::uint64_t> recount(std::uint64_t /*appended*/) { return std::nullopt; }
+
+  /// Deletes the stream. The sink is destroyed next, and a new one starts it again.
+  virtual Result<> remove() = 0;
+};
+
+struct SinkSpec {
+  std::shared_ptr<const Trace> trace;
+  /// The stream's file name, such as "channel0_3".
+  std::string name;
+  std::uint32_t stream_class = 0;
+  ChannelSettings settings;
+  /// The loss that the stream's packets have stated so far, through an earlier daemon.
+  std::uint64_t stated_loss = 0;
+};
+
+/// What an output that sends packets on has to add to the session's counts.
+struct Shortfall {
+  /// Records that its sinks took and that it has given up, by stream class.
+  std::vector<std::uint64_t> undelivered;
+  std::vector<std::string> warnings;
+};
+
+class Output {
+ public:
+  Output() = default;
+  Output(const Output&) = delete;
+  Output& operator=(const Output&) = delete;
+  virtual ~Output() = default;
+
+  /// Called before each packet. Passes the trace's metadata on if the chunk lacks its latest.
+  virtual Result<> sync_metadata(const Trace& trace) = 0;
+
+  /// A stream that gets no packet must leave nothing behind.
+  virtual std::unique_ptr<PacketSink> open(const SinkSpec& spec) = 0;
+
+  /// Called when the session's rings have all been flushed. Makes
+  /// the chunk archives/`name`, applies `schedule`'s limits to the archives, and returns where it
+  /// is. After success every sink is destroyed, and opened again for the next chunk.
+  virtual Result<std::string> archive(const std::string& name,
+                                      const RotationSchedule& schedule) = 0;
+
+  /// For `clear`: deletes a trace that has no stream left.
+  virtual void remove_trace(const std::string& path) = 0;
+
+  /// Deletes the metadata of a trace that has no packet in the session's last chunk.
+  virtual void remove_empty_trace(const std::string& path) { remove_trace(path); }
+
+  /// The trace's last buffer has gone, so what is remembered of it can go too.
+  virtual void forget_trace(const std::string& /*path*/) {}
+
+  /// Whether the session is recording. While it is not, the output must not wake by itself.
+  virtual void set_active(bool /*active*/) {}
+
+  /// Why the chunk lacks events that it does not count, for whatever ends it next: `seal`,
+  /// `archive` or the last settling. Empty if it does not.
+  void set_flaw(std::string flaw) { flaw_ = std::move(flaw); }
+  const std::string& flaw() const { return flaw_; }
+  /// Says in the chunk's traces that they are finished, until the output is active again.
+  virtual void seal() {}
+  /// For `clear`, after which the traces may be sealed with less than they had.
+  virtual void unseal() {}
+
+  /// Called whenever the thread of an active session wakes. Returns when it wants the next call.
+  virtual std::uint64_t service(std::uint64_t /*now*/,
+                                const std::function<void()>& /*flush_rings*/) {
+    return UINT64_MAX;
+  }
+
+  enum class Settle : std::uint8_t { nothing, flush, finish };
+
+  /// Comes before `settle`. Gives what waits, on any thread and for a bounded time, until all that
+  /// the output has taken so far has arrived; null if there is nothing to wait for.
+  virtual std::function<void()> begin_settling(Settle /*how*/) { return nullptr; }
+
+  /// Never waits for a receiver. `finish` is the last call, and gives up what has not arrived.
+  virtual Shortfall settle(Settle /*how*/) { return {}; }
+
+ private:
+  std::string flaw_;
+};
+
+/// Both steps of an output's end, for a thread that may wait.
+inline Shortfall finish_and_wait(Output& output) {
+  if (const std::function<void()> wait = output.begin_settling(Output::Settle::finish)) {
+    wait();
+  }
+  return output.settle(Output::Settle::finish);
+}
+
+}  // namespace ringtail::drain
