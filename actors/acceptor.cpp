@@ -2,8 +2,8 @@
 
 #include <sys/epoll.h>
 
-#include "protocol/os/frame.hpp"
 #include "protocol/messages/control_codec.hpp"
+#include "protocol/os/frame.hpp"
 
 namespace ringtail::actors {
 

@@ -9,8 +9,8 @@
 #include "actors/model/program.hpp"
 #include "actors/model/users.hpp"
 #include "actors/poller.hpp"
-#include "protocol/os/home.hpp"
 #include "protocol/messages/replies.hpp"
+#include "protocol/os/home.hpp"
 #include "shm/sinks/sink.hpp"
 
 namespace ringtail::actors {
@@ -30,7 +30,7 @@ struct Environment {
   std::function<void(std::uint64_t session)> on_recording = [](auto) {};
   bool survives_bus_errors = true;
   /// Set only for a trigger's own session, whose events go there at once and nowhere else.
-  std::function<std::unique_ptr<drain::Output>()> urgent_output;
+  std::function<std::unique_ptr<sinks::Sink>()> urgent_output;
 };
 
 }  // namespace ringtail::actors

@@ -5,8 +5,8 @@
 #include <memory>
 #include <thread>
 
-#include "protocol/wire/result.hpp"
 #include "protocol/os/unique_fd.hpp"
+#include "protocol/wire/result.hpp"
 
 namespace ringtail::actors {
 

@@ -17,7 +17,7 @@ namespace {
 class Service : public ActorState<ServiceActor> {
  public:
   Service(Self self, ServiceOptions options, Environment environment, Endpoints endpoints,
-          std::vector<drain::StoredSession> stored, std::vector<StoredTrigger> stored_triggers)
+          std::vector<store::StoredSession> stored, std::vector<StoredTrigger> stored_triggers)
       : ActorState(self),
         options_(std::move(options)),
         environment_(std::move(environment)),
@@ -29,7 +29,7 @@ class Service : public ActorState<ServiceActor> {
     environment_.survives_bus_errors = options_.survives_bus_errors;
     triggers_.attach(environment_);
     Gather<Nothing> loaded;
-    for (drain::StoredSession& stored : std::exchange(stored_, {})) {
+    for (store::StoredSession& stored : std::exchange(stored_, {})) {
       sessions_.restore(std::move(stored), loaded.next());
     }
     triggers_.restore(std::exchange(stored_triggers_, {}));
@@ -182,7 +182,8 @@ class Service : public ActorState<ServiceActor> {
     sessions_.load(command.peer, load, answer);
   }
 
-  template <request::OfTriggers R>
+  template <class R>
+    requires(request::properties_of<R>().addressee == request::Properties::Addressee::triggers)
   void serve(const R& request, const Command& command, const Answer<Reply>& answer) {
     triggers_.serve(command.peer, request, answer);
   }
@@ -205,7 +206,7 @@ class Service : public ActorState<ServiceActor> {
   ServiceOptions options_;
   Environment environment_;
   Endpoints endpoints_;
-  std::vector<drain::StoredSession> stored_;
+  std::vector<store::StoredSession> stored_;
   std::vector<StoredTrigger> stored_triggers_;
   Acceptor programs_door_{*this, environment_, endpoints_.apps, Acceptor::Of::programs,
                           [this](Result<Accepted> peer) { programs_.add(std::move(peer)); }};
@@ -244,7 +245,7 @@ Result<ServiceActor> start_service(caf::actor_system& system, const ServiceOptio
                                    Endpoints endpoints) {
   RINGTAIL_LET(poller, Poller::start());
   std::vector<std::string> problems;
-  std::vector<drain::StoredSession> stored = load_stored_sessions(options.home, problems);
+  std::vector<store::StoredSession> stored = load_stored_sessions(options.home, problems);
   std::vector<StoredTrigger> triggers = load_stored_triggers(options.home, problems);
   for (const std::string& problem : problems) {
     options.log->warn("{}", problem);

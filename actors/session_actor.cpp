@@ -10,7 +10,7 @@ namespace {
 
 class Session : public ActorState<SessionActor> {
  public:
-  Session(Self self, Environment environment, SessionThreads threads, drain::StoredSession stored)
+  Session(Self self, Environment environment, SessionThreads threads, store::StoredSession stored)
       : ActorState(self),
         core_{*this, std::move(environment), std::move(threads), std::move(stored.record)},
         journal_(std::move(stored.journal)) {}
@@ -108,10 +108,10 @@ class Session : public ActorState<SessionActor> {
     }
     if (config().active || core_.catalog.is_stopping()) {
       // Even if all rings come back, a program that began meanwhile had none.
-      core_.catalog.record(drain::fact::Flawed{
+      core_.catalog.record(store::fact::Flawed{
           "the daemon was killed during the recording, and the next one got only what running "
           "programs still had in their rings"});
-      core_.catalog.record(drain::fact::Stopping{false});
+      core_.catalog.record(store::fact::Stopping{false});
     }
     begin(answer);
     if (!has_failed_ && !config().active) {
@@ -121,7 +121,7 @@ class Session : public ActorState<SessionActor> {
 
   void begin(const Answer<SessionStatus>& answer) {
     if (const std::string& shm_path = config().settings.shm_path; !shm_path.empty()) {
-      Result<UniqueFd> lock = tenant().as_owner([&] { return drain::lock_rings(shm_path); })();
+      Result<UniqueFd> lock = tenant().as_owner([&] { return store::lock_rings(shm_path); })();
       if (!lock) {
         return answer(fail(lock.error()));
       }
@@ -130,7 +130,7 @@ class Session : public ActorState<SessionActor> {
     if (tenant().users->records_only_own_programs(tenant().owner.uid, config().settings)) {
       core_.warn("with rings in files, only its owner's programs are recorded");
     }
-    core_.store = std::make_shared<drain::SessionStore>(
+    core_.store = std::make_shared<store::SessionStore>(
         store_directories(core_.environment.home, core_.record), tenant().owner,
         core_.catalog.compact());
     // Streams are opened by later jobs of the drain thread, so they find the output there.
@@ -219,7 +219,7 @@ class Session : public ActorState<SessionActor> {
 }  // namespace
 
 Result<SessionActor> spawn_session(caf::actor_system& system, Environment environment,
-                                   drain::StoredSession stored) {
+                                   store::StoredSession stored) {
   RINGTAIL_LET(threads,
                SessionThreads::start(stored.record.config.settings.clock,
                                      {stored.record.id, stored.record.owner, environment.users}));

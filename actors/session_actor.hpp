@@ -33,6 +33,6 @@ using SessionActor =
     Actor<OpenSession, DescribeSession, MeasureSession, Command, Announce, Complain, Withdraw>;
 
 Result<SessionActor> spawn_session(caf::actor_system& system, Environment environment,
-                                   drain::StoredSession stored);
+                                   store::StoredSession stored);
 
 }  // namespace ringtail::actors

@@ -3,11 +3,12 @@
 #include "actors/model/counter_check.hpp"
 #include "actors/model/session_files.hpp"
 #include "actors/session_status.hpp"
+#include "protocol/session/destination.hpp"
 #include "protocol/session/edits.hpp"
 
 namespace ringtail::actors {
 
-void SessionCommands::commit(drain::SessionRecord record, const Answer<Done>& answer) {
+void SessionCommands::commit(store::SessionRecord record, const Answer<Done>& answer) {
   core_.record = std::move(record);
   programs_.forget_plans();
   core_.threads.drainer->post(
@@ -39,7 +40,7 @@ void SessionCommands::commit(drain::SessionRecord record, const Answer<Done>& an
 
 template <class R>
 void SessionCommands::edit(const R& request, const Answer<typename R::Reply>& answer) {
-  drain::SessionRecord changed = core_.record;
+  store::SessionRecord changed = core_.record;
   Result<typename R::Reply> reply = ringtail::apply(changed.config, request);
   if (!reply) {
     return answer(reply);
@@ -57,7 +58,7 @@ void SessionCommands::edit(const R& request, const Answer<typename R::Reply>& an
   check_and_commit(changed, finish);
 }
 
-void SessionCommands::check_and_commit(const drain::SessionRecord& changed,
+void SessionCommands::check_and_commit(const store::SessionRecord& changed,
                                        const Answer<Done>& answer) {
   if (const Result<> fit = tenant().check_channels(changed.config, config().channels.size());
       !fit) {
@@ -120,12 +121,12 @@ void SessionCommands::run(const request::Stop& /*stop*/, const Answer<SessionSta
   if (!config().active) {
     return answer(fail(ErrorCode::already_stopped, "session " + name() + " is not recording"));
   }
-  drain::SessionRecord stopped = core_.record;
+  store::SessionRecord stopped = core_.record;
   stopped.config.active = false;
-  core_.catalog.record(drain::fact::Stopping{true});
+  core_.catalog.record(store::fact::Stopping{true});
   core_.after_journal([] {});
   const Answer<SessionStatus> flushed = [this, answer](const Result<SessionStatus>& status) {
-    core_.catalog.record(drain::fact::Stopping{false});
+    core_.catalog.record(store::fact::Stopping{false});
     core_.after_journal([answer, status] { answer(status); });
   };
   // A paused program needs no warning: the rings themselves have stopped.
@@ -150,7 +151,7 @@ void SessionCommands::run(const request::DestroySession& /*destroy*/,
 void SessionCommands::remove_files(const Answer<SessionStatus>& answer) {
   core_.with_store(
       [settings = config().settings, ours = core_.output_is_ours,
-       owner = tenant().owner](drain::SessionStore& store) {
+       owner = tenant().owner](store::SessionStore& store) {
         store.remove();
         if (const auto rights = ActingAs::user(owner); rights && ours) {
           ::rmdir(settings.output.c_str());
@@ -218,17 +219,18 @@ void SessionCommands::run(const request::Clear& /*clear*/, const Answer<Done>& a
 void SessionCommands::clear(std::vector<std::string> listed, const Answer<Done>& answer) {
   Done done;
   if (const std::uint64_t forgotten = core_.catalog.forgotten_paths();
-      forgotten != 0 && config().settings.streams() && !config().settings.streams_to_files()) {
+      forgotten != 0 && config().settings.streams() &&
+      !is<place::Directory>(place_of(config().settings))) {
     done.warnings.push_back("the traces of the " + std::to_string(forgotten) +
                             " processes that ended first are not cleared, since the session has "
                             "forgotten their names");
   }
   std::erase_if(listed, [this](const std::string& path) { return core_.catalog.has_path(path); });
   std::ranges::copy(core_.catalog.finished_paths(), std::back_inserter(listed));
-  core_.catalog.record(drain::fact::Cleared{});
+  core_.catalog.record(store::fact::Cleared{});
   // Ahead of the streams, so that it still counts what they write once they are cleared.
   core_.threads.drainer->post(
-      [routine = core_.threads.drain] { routine->outlet()->chunk_bytes = 0; });
+      [routine = core_.threads.drain] { routine->target()->chunk_bytes = 0; });
   core_.ask_channels(ClearRings{})
       .sum({}, on_success<Nothing>(answer, [this, listed, done, answer](Nothing) {
              core_.after_journal([this, listed, done, answer] {
@@ -241,8 +243,8 @@ void SessionCommands::clear(std::vector<std::string> listed, const Answer<Done>&
 
 void SessionCommands::run(const request::RegenerateMetadata& /*regenerate*/,
                           const Answer<Done>& answer) {
-  drain::SessionRecord changed = core_.record;
-  changed.clock = drain::describe_clock();
+  store::SessionRecord changed = core_.record;
+  changed.clock = sinks::describe_clock();
   core_.catalog.set_clock(changed.clock);
   commit(std::move(changed),
          on_success<Done>(answer, [this, answer](const Done&) { run(request::Flush{}, answer); }));
@@ -253,14 +255,14 @@ void SessionCommands::run(const request::RegenerateStateDump& /*regenerate*/,
   if (!config().active) {
     return answer(fail(ErrorCode::already_stopped, "session " + name() + " is not recording"));
   }
-  drain::SessionRecord changed = core_.record;
+  store::SessionRecord changed = core_.record;
   ++changed.state_dumps;
   commit(std::move(changed), answer);
 }
 
 void SessionCommands::run(const request::RecordSnapshot& snapshot,
                           const Answer<SnapshotTaken>& answer) {
-  const Result<std::vector<SnapshotOutput>> targets = snapshot_targets(config(), snapshot);
+  const Result<std::vector<SnapshotOutput>> targets = snapshot_targets(config(), snapshot.output);
   if (!targets) {
     return answer(fail(targets.error()));
   }

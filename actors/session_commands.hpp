@@ -8,7 +8,7 @@ namespace ringtail::actors {
 /// The part of a session actor that carries out requests. The actor gives it one at a time.
 class SessionCommands {
  public:
-  using Settle = drain::Output::Settle;
+  using Settle = sinks::Sink::Settle;
 
   /// `on_rotation_due` runs on the actor.
   SessionCommands(SessionCore& core, SessionPrograms& programs, SessionOutput& output,
@@ -21,7 +21,7 @@ class SessionCommands {
   void carry_out(const Command& command, const Answer<Reply>& answer);
 
   /// Puts `record` in force: in the rings, on disk, and then in the programs.
-  void commit(drain::SessionRecord record, const Answer<Done>& answer);
+  void commit(store::SessionRecord record, const Answer<Done>& answer);
 
   void report(Settle how, const Answer<SessionStatus>& answer);
 
@@ -37,7 +37,7 @@ class SessionCommands {
   /// The requests that only change the configuration.
   template <class R>
   void edit(const R& request, const Answer<typename R::Reply>& answer);
-  void check_and_commit(const drain::SessionRecord& changed, const Answer<Done>& answer);
+  void check_and_commit(const store::SessionRecord& changed, const Answer<Done>& answer);
   void rotate(drain::Rotation::If condition, const Answer<Rotated>& answer);
   /// `listed` may name finished traces that the catalog has forgotten.
   void clear(std::vector<std::string> listed, const Answer<Done>& answer);

@@ -30,7 +30,7 @@ struct SessionCore {
   /// stays.
   void note_flaw(const std::string& flaw) {
     if (catalog.flaw().empty()) {
-      catalog.record(drain::fact::Flawed{flaw.substr(0, Seal::kLongestFlaw)});
+      catalog.record(store::fact::Flawed{flaw.substr(0, Seal::kLongestFlaw)});
       after_journal([] {});
     }
   }
@@ -42,7 +42,7 @@ struct SessionCore {
   }
 
   /// Has the keeper do `job` with the store, then goes on. Tracing does not depend on it.
-  void with_store(std::function<Result<>(drain::SessionStore&)> job, std::function<void()> next) {
+  void with_store(std::function<Result<>(store::SessionStore&)> job, std::function<void()> next) {
     ++store_jobs;
     actor.run_on<void>(
         *threads.keeper, [job = std::move(job), files = store] { return job(*files); },
@@ -56,7 +56,7 @@ struct SessionCore {
   }
 
   void save(std::function<void()> next) {
-    with_store([saved = record](drain::SessionStore& files) { return files.save(saved); },
+    with_store([saved = record](store::SessionStore& files) { return files.save(saved); },
                std::move(next));
   }
 
@@ -95,7 +95,7 @@ struct SessionCore {
   void after_journal(std::function<void()> next) {
     if (catalog.wants_compacting()) {
       return with_store([journal = catalog.compact()](
-                            drain::SessionStore& files) { return files.replace_journal(journal); },
+                            store::SessionStore& files) { return files.replace_journal(journal); },
                         std::move(next));
     }
     std::string facts = catalog.take_journal();
@@ -103,17 +103,17 @@ struct SessionCore {
       return next();
     }
     with_store(
-        [facts = std::move(facts)](drain::SessionStore& files) { return files.append(facts); },
+        [facts = std::move(facts)](store::SessionStore& files) { return files.append(facts); },
         std::move(next));
   }
 
   ActorState<SessionActor>& actor;
   Environment environment;
   SessionThreads threads;
-  drain::SessionRecord record;
-  drain::Catalog catalog{record.clock};
+  store::SessionRecord record;
+  store::Catalog catalog{record.clock};
   /// Only for jobs on the keeper.
-  std::shared_ptr<drain::SessionStore> store;
+  std::shared_ptr<store::SessionStore> store;
   std::size_t store_jobs = 0;
   /// In the order of the configuration's.
   std::vector<ChannelActor> channels;

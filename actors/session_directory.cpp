@@ -4,9 +4,9 @@
 
 #include "actors/session_loader.hpp"
 #include "protocol/os/system.hpp"
-#include "protocol/session/kernel_rules.hpp"
-#include "protocol/session/edits.hpp"
 #include "protocol/rules/nearest.hpp"
+#include "protocol/session/edits.hpp"
+#include "protocol/session/kernel_rules.hpp"
 
 namespace ringtail::actors {
 namespace {
@@ -107,7 +107,7 @@ void SessionDirectory::create(const Peer& peer, const request::CreateSession& cr
   owner.umask = create.umask;
   add({{.id = random_id(),
         .config = std::move(*config),
-        .clock = drain::describe_clock(),
+        .clock = sinks::describe_clock(),
         .creator_pid = peer.pid,
         .owner = std::move(owner)}},
       create.settings.output.empty() ? OpenSession::Kind::default_output
@@ -118,10 +118,10 @@ void SessionDirectory::create(const Peer& peer, const request::CreateSession& cr
 void SessionDirectory::load(const Peer& peer, const request::LoadSession& load,
                             const Answer<Reply>& answer) {
   const Key key{load.config.settings.name, peer.uid};
-  const Serve serve = [this, peer, key](const Request& request, const Answer<Reply>& served) {
+  const Serve serve = [this, peer, key, load](const Request& request, const Answer<Reply>& served) {
     const auto own = sessions_.find(key);
     if (const auto* wanted = std::get_if<request::CreateSession>(&request)) {
-      create(peer, *wanted, served);
+      create(peer, {wanted->settings, load.trace_directory, load.umask}, served);
     } else if (own == sessions_.end()) {
       served(fail(ErrorCode::session_not_found, "there is no session " + quote(key.first)));
     } else if (std::holds_alternative<request::DestroySession>(request)) {
@@ -154,7 +154,7 @@ void SessionDirectory::load_at_start(SessionConfig config, const Answer<Nothing>
        });
 }
 
-void SessionDirectory::restore(drain::StoredSession stored, const Answer<Nothing>& done) {
+void SessionDirectory::restore(store::StoredSession stored, const Answer<Nothing>& done) {
   const std::string name = logged_name(stored.record.config.settings.name, stored.record.owner.uid);
   const auto go_on = [done, is_due = std::make_shared<bool>(true)] {
     if (std::exchange(*is_due, false)) {
@@ -225,7 +225,7 @@ Result<SessionConfig> SessionDirectory::configure(std::uint32_t owner,
   return std::move(config);
 }
 
-void SessionDirectory::add(drain::StoredSession stored, OpenSession::Kind kind,
+void SessionDirectory::add(store::StoredSession stored, OpenSession::Kind kind,
                            const Answer<Reply>& answer) {
   if (!environment_.survives_bus_errors && !stored.record.config.settings.shm_path.empty()) {
     return answer(

@@ -46,7 +46,7 @@ class SessionDirectory {
   /// For the daemon's own user, unless a session of that name was restored. Failure is only logged.
   void load_at_start(SessionConfig config, const Answer<Nothing>& done);
   /// Answers at once, or for a session that records the kernel when that is attached again.
-  void restore(drain::StoredSession stored, const Answer<Nothing>& done);
+  void restore(store::StoredSession stored, const Answer<Nothing>& done);
 
   /// The name is free again when it answers.
   void destroy(const Entry& session, const Answer<Reply>& answer, const Peer& asker = {});
@@ -57,7 +57,7 @@ class SessionDirectory {
   /// The configuration of a new session of `owner`, with a name and an output that are free.
   Result<SessionConfig> configure(std::uint32_t owner, const SessionSettings& wanted,
                                   const std::string& trace_directory) const;
-  void add(drain::StoredSession stored, OpenSession::Kind kind, const Answer<Reply>& answer);
+  void add(store::StoredSession stored, OpenSession::Kind kind, const Answer<Reply>& answer);
   void forget(const Key& key, std::uint64_t id);
 
   /// The shortest name by which `user` finds the session.

@@ -3,8 +3,8 @@
 #include <fcntl.h>
 
 #include "protocol/os/file.hpp"
-#include "protocol/wire/encoding.hpp"
 #include "protocol/session/kernel_rules.hpp"
+#include "protocol/wire/encoding.hpp"
 #include "shm/kernel/source_thread.hpp"
 
 namespace ringtail::actors {
@@ -80,13 +80,13 @@ void SessionKernel::publish(const std::function<void()>& next) {
 void SessionKernel::connect(const kernel::Prepared& prepared, const std::function<void()>& next) {
   const SessionConfig& config = core_.record.config;
   Planner planner(core_.record, core_.catalog, unavailable_);
-  auto outlets = std::make_shared<std::vector<kernel::Outlet>>();
+  auto outlets = std::make_shared<std::vector<kernel::ChannelTarget>>();
   for (const auto& [index, channel] : prepared.channels) {
     for (std::size_t rule = 0; rule < channel.rules.size(); ++rule) {
       met_.kernel_rules[wire::encode(config.channels[index].rules[rule].rule)] =
           channel.rules[rule];
     }
-    kernel::Outlet& outlet = outlets->emplace_back(kernel::Outlet{
+    kernel::ChannelTarget& outlet = outlets->emplace_back(kernel::ChannelTarget{
         index, config.active && config.channels[index].enabled && !channel.outputs.empty(),
         core_.record.state_dumps});
     if (!outlet.recording) {
@@ -94,14 +94,14 @@ void SessionKernel::connect(const kernel::Prepared& prepared, const std::functio
     }
     outlet.grant.buffer = planner.kernel_buffer(index, channel.outputs.size());
     outlet.header = core_.catalog.stream_class(kKernelOwner, index)->header;
-    for (const kernel::Output& output : channel.outputs) {
+    for (const kernel::RecordedEvent& output : channel.outputs) {
       outlet.event_ids.push_back(core_.catalog.event_id(
           kKernelOwner, index, app::encode_schema(output.type->schema), output.contexts));
     }
   }
   core_.after_journal([this, outlets, next] {
     Gather<Nothing> opened;
-    for (kernel::Outlet& outlet : *outlets) {
+    for (kernel::ChannelTarget& outlet : *outlets) {
       if (outlet.recording) {
         open_(outlet.grant.buffer,
               [outlets, &outlet, step = opened.next()](const Result<StreamGrant>& stream) {

@@ -15,7 +15,7 @@ class Loading : public std::enable_shared_from_this<Loading> {
 
   void create(int attempt = 0) {
     constexpr int kMostAttempts = 100;
-    request::CreateSession wanted = replay_.create;
+    request::CreateSession wanted{replay_.settings};
     const std::string saved_output = wanted.settings.output;
     if (attempt > 0) {
       wanted.settings.output = saved::spare_output(wanted.settings, now_, attempt);
@@ -38,11 +38,12 @@ class Loading : public std::enable_shared_from_this<Loading> {
   void warn(std::string line) { warnings_.push_back(std::move(line)); }
 
  private:
-  const std::string& name() const { return replay_.create.settings.name; }
+  const std::string& name() const { return replay_.settings.name; }
 
   void edit(std::size_t index) {
     const bool is_last = index == replay_.edits.size();
-    serve_(is_last ? request::GetStatus{name()} : replay_.edits[index],
+    serve_(is_last ? request::GetStatus{name()}
+                   : std::visit([](auto e) { return Request(e); }, replay_.edits[index]),
            [self = shared_from_this(), index, is_last](Result<Reply> reply) {
              if (!reply) {
                return self->undo(reply.error());
@@ -84,8 +85,6 @@ class Loading : public std::enable_shared_from_this<Loading> {
 void load_session(const request::LoadSession& untrusted, const Home& home, const Serve& serve,
                   const Answer<Reply>& answer) {
   saved::Replay replay = saved::replay_of(untrusted.config);
-  replay.create.trace_directory = untrusted.trace_directory;
-  replay.create.umask = untrusted.umask;
   if (const Result<SessionConfig> valid = saved::rehearse(replay, home, std::time(nullptr));
       !valid) {
     return answer(fail(valid.error()));
@@ -103,7 +102,6 @@ void load_session(const request::LoadSession& untrusted, const Home& home, const
         return answer(loaded);
       }
       saved::Replay earlier = saved::replay_of(std::get<SessionStatus>(*found).config);
-      earlier.create.umask = replay.create.umask;
       std::make_shared<Loading>(std::move(earlier), serve, [=](const Result<Reply>&) {
         answer(loaded);
       })->create();

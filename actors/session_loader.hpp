@@ -3,8 +3,8 @@
 #include <functional>
 
 #include "actors/answer.hpp"
-#include "protocol/os/home.hpp"
 #include "protocol/messages/requests.hpp"
+#include "protocol/os/home.hpp"
 
 namespace ringtail::actors {
 

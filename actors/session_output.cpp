@@ -2,25 +2,26 @@
 
 #include "actors/model/session_files.hpp"
 #include "protocol/os/file.hpp"
+#include "protocol/session/destination.hpp"
 #include "protocol/session/edits.hpp"
 #include "shm/sinks/files/archives.hpp"
-#include "shm/drain/open_output.hpp"
 #include "shm/sinks/files/output_directory.hpp"
 #include "shm/sinks/relay/destinations.hpp"
+#include "shm/store/open_output.hpp"
 
 namespace ringtail::actors {
 namespace {
 
-Result<drain::Outlet> open_outlet(const Environment& environment,
-                                  const drain::SessionRecord& record, remote::Reach reach) {
+Result<sinks::ActiveSink> open_outlet(const Environment& environment,
+                                      const store::SessionRecord& record, sinks::Reach reach) {
   const SessionSettings& settings = record.config.settings;
-  if (!settings.streams() || settings.streams_to_files()) {
-    return drain::open_output(record);
+  if (!settings.streams() || is<place::Directory>(place_of(settings))) {
+    return store::open_output(record);
   }
-  return remote::open_destination(
+  return sinks::open_destination(
       record, store_directories(environment.home, record).front(), reach,
       [announce = environment.on_rotation, id = record.id](const std::string& url) {
-        const Rotated arrived{drain::chunk_id(url.substr(url.rfind('/') + 1)).value_or(0), url};
+        const Rotated arrived{sinks::chunk_id(url.substr(url.rfind('/') + 1)).value_or(0), url};
         announce(id, &arrived);
       });
 }
@@ -32,13 +33,14 @@ void SessionOutput::open(const Answer<Nothing>& answer) {
       [record = core_.record,
        environment = core_.environment](drain::Drain& routine) -> Result<SharedFd> {
         const auto& urgent = environment.urgent_output;
-        RINGTAIL_LET(outlet,
-                     urgent ? drain::Outlet{urgent()}
-                            : open_outlet(environment, record, remote::Reach::unless_restored));
-        *routine.outlet() = std::move(outlet);
+        RINGTAIL_LET(outlet, urgent
+                                 ? sinks::ActiveSink{urgent()}
+                                 : open_outlet(environment, record, sinks::Reach::unless_restored));
+        *routine.target() = std::move(outlet);
         const SessionSettings& settings = record.config.settings;
-        return settings.streams_to_files() ? share(drain::mark_as_written(settings.output))
-                                           : nullptr;
+        return is<place::Directory>(place_of(settings))
+                   ? share(sinks::mark_as_written(settings.output))
+                   : nullptr;
       },
       on_success<SharedFd>(answer, [this, answer](SharedFd mark) {
         mark_ = std::move(mark);
@@ -56,15 +58,15 @@ void SessionOutput::hand_over(const std::string& socket, const Answer<Done>& ans
     return answer(fail(ErrorCode::already_started,
                        "session " + quote(before.name) + " has been started, so its output stays"));
   }
-  drain::SessionRecord changed = core_.record;
+  store::SessionRecord changed = core_.record;
   changed.config.settings = *settings;
-  using OutputPtr = std::shared_ptr<drain::Output>;
+  using OutputPtr = std::shared_ptr<sinks::Sink>;
   core_.on_drain<OutputPtr>(
       [changed, environment = core_.environment, traces = core_.catalog.traces(),
        directory =
            core_.output_is_ours ? before.output : ""](drain::Drain& routine) -> Result<OutputPtr> {
-        RINGTAIL_LET(outlet, open_outlet(environment, changed, remote::Reach::now));
-        OutputPtr earlier = routine.replace_output(std::move(outlet.output));
+        RINGTAIL_LET(outlet, open_outlet(environment, changed, sinks::Reach::now));
+        OutputPtr earlier = routine.replace_output(std::move(outlet.sink));
         for (const auto& trace : traces) {
           earlier->remove_empty_trace(trace->path());
         }
@@ -76,7 +78,7 @@ void SessionOutput::hand_over(const std::string& socket, const Answer<Done>& ans
         core_.record.config.settings = *settings;
         core_.on_courier<void>(
             [earlier] {
-              drain::finish_and_wait(*earlier);
+              sinks::finish_and_wait(*earlier);
               return Result<>();
             },
             [this, answer](const Result<>&) { core_.save([answer] { answer(Done{}); }); });
@@ -123,14 +125,14 @@ void SessionOutput::rotate(drain::Rotation::If condition,
           return answer(rotated);
         }
         // A sender announces its own, when they have arrived.
-        if (core_.record.config.settings.streams_to_files()) {
+        if (is<place::Directory>(place_of(core_.record.config.settings))) {
           core_.environment.on_rotation(core_.record.id, &*rotated);
         }
         core_.record.chunk = rotated->chunk + 1;
         core_.record.chunk_began = now;
         core_.catalog.archive_finished();
         if (states_flaw) {
-          core_.catalog.record(drain::fact::Flawed{});
+          core_.catalog.record(store::fact::Flawed{});
         }
         core_.save([this, answer, rotated] {
           core_.after_journal([answer, rotated] { answer(rotated); });
@@ -165,7 +167,7 @@ void SessionOutput::list_process_traces(
     const std::function<void(const std::vector<std::string>&)>& next) {
   using Paths = std::vector<std::string>;
   const SessionSettings& settings = core_.record.config.settings;
-  if (!settings.streams_to_files() || core_.catalog.forgotten_paths() == 0) {
+  if (!is<place::Directory>(place_of(settings)) || core_.catalog.forgotten_paths() == 0) {
     return next({});
   }
   core_.on_drain<Paths>(
@@ -184,12 +186,12 @@ void SessionOutput::clear(const std::vector<std::string>& finished,
                           const Answer<Nothing>& answer) {
   core_.on_drain<Nothing>(
       [finished, orphans](drain::Drain& routine) -> Result<Nothing> {
-        drain::Outlet& outlet = *routine.outlet();
-        for (const std::string& path : outlet.output ? finished : std::vector<std::string>{}) {
-          outlet.output->remove_trace(path);
+        sinks::ActiveSink& outlet = *routine.target();
+        for (const std::string& path : outlet.sink ? finished : std::vector<std::string>{}) {
+          outlet.sink->remove_trace(path);
         }
         for (const drain::StreamSpec& spec : orphans) {
-          RINGTAIL_TRY(outlet.output ? drain::remove_streams(spec, *outlet.output) : Result<>());
+          RINGTAIL_TRY(outlet.sink ? drain::remove_streams(spec, *outlet.sink) : Result<>());
         }
         routine.start_afresh();
         return Nothing{};
@@ -197,19 +199,19 @@ void SessionOutput::clear(const std::vector<std::string>& finished,
       answer);
 }
 
-void SessionOutput::settle(drain::Output::Settle how, SessionStatus status,
+void SessionOutput::settle(sinks::Sink::Settle how, SessionStatus status,
                            const Answer<SessionStatus>& answer) {
   if (!core_.record.config.settings.streams()) {
     return answer(std::move(status));
   }
-  if (how == drain::Output::Settle::nothing) {
+  if (how == sinks::Sink::Settle::nothing) {
     return count_shortfall(how, std::move(status), answer);
   }
   using Wait = std::function<void()>;
   core_.on_drain<Wait>(
       [how, known = ending(), is_active = core_.record.config.active](drain::Drain& routine) {
         is_active ? routine.prepare({}) : routine.seal(known);
-        const std::unique_ptr<drain::Output>& output = routine.outlet()->output;
+        const std::unique_ptr<sinks::Sink>& output = routine.target()->sink;
         return output ? output->begin_settling(how) : Wait();
       },
       on_success<Wait>(answer, [this, how, status = std::move(status), answer](const Wait& wait) {
@@ -225,12 +227,12 @@ void SessionOutput::settle(drain::Output::Settle how, SessionStatus status,
       }));
 }
 
-void SessionOutput::count_shortfall(drain::Output::Settle how, SessionStatus status,
+void SessionOutput::count_shortfall(sinks::Sink::Settle how, SessionStatus status,
                                     const Answer<SessionStatus>& answer) {
   core_.on_drain<SessionStatus>(
       [how, status = std::move(status)](drain::Drain& routine) mutable {
-        std::unique_ptr<drain::Output>& output = routine.outlet()->output;
-        const drain::Shortfall shortfall = output ? output->settle(how) : drain::Shortfall{};
+        std::unique_ptr<sinks::Sink>& output = routine.target()->sink;
+        const sinks::Shortfall shortfall = output ? output->settle(how) : sinks::Shortfall{};
         for (std::size_t channel = 0;
              channel < std::min(shortfall.undelivered.size(), status.channels.size()); ++channel) {
           Counts& counts = status.channels[channel].counts;
@@ -240,7 +242,7 @@ void SessionOutput::count_shortfall(drain::Output::Settle how, SessionStatus sta
         }
         status.warnings.insert(status.warnings.end(), shortfall.warnings.begin(),
                                shortfall.warnings.end());
-        if (how == drain::Output::Settle::finish) {
+        if (how == sinks::Sink::Settle::finish) {
           output.reset();
         }
         return std::move(status);
@@ -265,7 +267,7 @@ void SessionOutput::finish(const std::vector<std::string>& traces,
              core_.warn("the last chunk is not in the archives: " + rotated.error().message);
            } else if (!*rotated) {
              core_.threads.drainer->post([routine = core_.threads.drain, traces] {
-               const std::unique_ptr<drain::Output>& output = routine->outlet()->output;
+               const std::unique_ptr<sinks::Sink>& output = routine->target()->sink;
                for (const std::string& path : output ? traces : std::vector<std::string>{}) {
                  output->remove_empty_trace(path);
                }

@@ -41,7 +41,7 @@ class SessionOutput {
 
   /// Waits for a receiver as `how` says, and moves what the output has given up from recorded to
   /// lost.
-  void settle(drain::Output::Settle how, SessionStatus status, const Answer<SessionStatus>& answer);
+  void settle(sinks::Sink::Settle how, SessionStatus status, const Answer<SessionStatus>& answer);
 
   /// Once the streams are closed: archives the last chunk of a session that rotates, and lets the
   /// followers have their last answer. `traces` are those that the streams had.
@@ -49,7 +49,7 @@ class SessionOutput {
 
  private:
   drain::Drain::Ending ending() const;
-  void count_shortfall(drain::Output::Settle how, SessionStatus status,
+  void count_shortfall(sinks::Sink::Settle how, SessionStatus status,
                        const Answer<SessionStatus>& answer);
   void await_followers(int turns, const std::function<void()>& next);
 

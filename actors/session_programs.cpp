@@ -25,7 +25,7 @@ void SessionPrograms::adopt(const Announce& announce) {
     if (!takes_buffers_back_ || !missing_.contains(buffer)) {
       continue;
     }
-    const drain::Owner& owner = core_.catalog.buffers().at(buffer).owner;
+    const store::Owner& owner = core_.catalog.buffers().at(buffer).owner;
     if (owner == owner_of(*announce.program, owner.kind)) {
       missing_.erase(buffer);
       open_stream(buffer, OpenStream::Source::returned, fd, [](const Result<StreamGrant>&) {});
@@ -45,7 +45,7 @@ void SessionPrograms::withdraw(std::uint64_t program) {
   if (member.empty()) {
     return;
   }
-  const drain::Owner owner = owner_of(*member.mapped().program, Ownership::process);
+  const store::Owner owner = owner_of(*member.mapped().program, Ownership::process);
   // It may have connected again already.
   if (std::ranges::none_of(members_, [&](const auto& other) {
         return other.second.program->instance == owner.instance;
@@ -196,7 +196,7 @@ void SessionPrograms::close_stream(app::BufferId buffer, const Answer<Nothing>& 
   core_.actor.ask(core_.channels[added->second.channel], CloseStream{buffer},
                   [this, buffer, answer](const Result<drain::StreamReport>& report) {
                     core_.catalog.record(
-                        drain::fact::BufferRetired{buffer, report ? report->counts : Counts{}});
+                        store::fact::BufferRetired{buffer, report ? report->counts : Counts{}});
                     core_.after_journal([answer] { answer(Nothing{}); });
                     if (--streams_closing_ == 0 && after_closings_) {
                       std::exchange(after_closings_, nullptr)();
@@ -220,7 +220,7 @@ void SessionPrograms::watch_departed() {
     if (after_closings_) {
       return watch_departed();
     }
-    std::erase_if(departed_, [this](const drain::Owner& owner) {
+    std::erase_if(departed_, [this](const store::Owner& owner) {
       const bool ended = process_has_ended(owner.pid);
       if (ended && !closing_) {
         retire(owner);
@@ -234,7 +234,7 @@ void SessionPrograms::watch_departed() {
   });
 }
 
-void SessionPrograms::retire(const drain::Owner& owner) {
+void SessionPrograms::retire(const store::Owner& owner) {
   constexpr std::size_t kMostEndedInSnapshots = 128;
   ended_.push_back(owner);
   const bool snapshots = core_.record.config.settings.mode == SessionMode::snapshot;

@@ -75,7 +75,7 @@ class SessionPrograms {
                    const Answer<StreamGrant>& answer);
   void close_stream(app::BufferId buffer, const Answer<Nothing>& answer);
   void watch_departed();
-  void retire(const drain::Owner& owner);
+  void retire(const store::Owner& owner);
 
   SessionCore& core_;
   std::optional<Planner> planner_;
@@ -86,12 +86,12 @@ class SessionPrograms {
   std::set<app::BufferId> missing_;
   bool takes_buffers_back_ = true;
   /// Processes with buffers of their own that have disconnected, but may still be writing.
-  std::set<drain::Owner> departed_;
+  std::set<store::Owner> departed_;
   bool watching_departed_ = false;
   std::size_t streams_closing_ = 0;
   std::function<void()> after_closings_;
   /// Those that have ended, oldest first, and whose rings are kept for a snapshot.
-  std::deque<drain::Owner> ended_;
+  std::deque<store::Owner> ended_;
   SessionKernel kernel_{core_, missing_, met_,
                         [this](app::BufferId buffer, const Answer<StreamGrant>& answer) {
                           open_stream(buffer, OpenStream::Source::new_buffer, nullptr, answer);

@@ -97,7 +97,7 @@ class Stream : public ActorState<StreamActor> {
     const ChannelSettings& settings = open.spec.settings;
     if (buffer) {
       (*buffer)->set_recording(recording_);
-      drain_ = std::make_shared<drain::BufferDrain>(open.spec, *buffer, threads_.drain->outlet());
+      drain_ = std::make_shared<drain::BufferDrain>(open.spec, *buffer, threads_.drain->target());
       threads_.drainer->post([routine = threads_.drain, stream = drain_, source = open.source] {
         if (source != OpenStream::Source::new_buffer) {
           stream->resume();

@@ -21,7 +21,7 @@ std::function<void()> TriggerRunner::if_alive(void (TriggerRunner::*work)()) {
   };
 }
 
-void TriggerRunner::open(std::optional<drain::StoredSession> stored, const Answer<Done>& answer) {
+void TriggerRunner::open(std::optional<store::StoredSession> stored, const Answer<Done>& answer) {
   if (condition().kind != ConditionKind::event_rule_matches) {
     watch_level();
     // Only a look tells whether the session has the channel.

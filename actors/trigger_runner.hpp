@@ -21,7 +21,7 @@ class TriggerRunner : public std::enable_shared_from_this<TriggerRunner> {
   TriggerRunner(TriggerHost& host, Hooks hooks, TriggerRecord record)
       : host_(host), hooks_(std::move(hooks)), record_(std::move(record)), model_(record_.status) {}
 
-  void open(std::optional<drain::StoredSession> stored, const Answer<Done>& answer);
+  void open(std::optional<store::StoredSession> stored, const Answer<Done>& answer);
 
   /// Answers once it has counted all that happened before the call.
   void report(const Answer<TriggerStatus>& answer);

@@ -93,18 +93,18 @@ void TriggerWatcher::create(const SessionConfig* leader, std::int32_t creator_pi
   }
   spawn({{.id = trigger_.id,
           .config = std::move(*config),
-          .clock = drain::describe_clock(),
+          .clock = sinks::describe_clock(),
           .creator_pid = creator_pid,
           .owner = trigger_.owner}},
         OpenSession::Kind::chosen_output,
         requests_to_watch(trigger.condition, leader == nullptr || leader->active), answer);
 }
 
-void TriggerWatcher::restore(drain::StoredSession stored, const Answer<Done>& answer) {
+void TriggerWatcher::restore(store::StoredSession stored, const Answer<Done>& answer) {
   spawn(std::move(stored), OpenSession::Kind::restored, {}, then_release(answer));
 }
 
-void TriggerWatcher::spawn(drain::StoredSession stored, OpenSession::Kind kind,
+void TriggerWatcher::spawn(store::StoredSession stored, OpenSession::Kind kind,
                            std::vector<Request> setup, const Answer<Done>& answer) {
   Environment environment = host_.environment;
   environment.home = home_of_watchers(environment.home);

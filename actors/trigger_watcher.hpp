@@ -25,7 +25,7 @@ class TriggerWatcher : public std::enable_shared_from_this<TriggerWatcher> {
 
   /// Starts to watch, or with a session in the condition, does as that session does.
   void open(const Answer<Done>& answer);
-  void restore(drain::StoredSession stored, const Answer<Done>& answer);
+  void restore(store::StoredSession stored, const Answer<Done>& answer);
 
   /// Requests wait until the session is open, and are carried out in order.
   void ask(const Request& request, const Answer<Reply>& answer);
@@ -36,7 +36,7 @@ class TriggerWatcher : public std::enable_shared_from_this<TriggerWatcher> {
 
  private:
   void create(const SessionConfig* leader, std::int32_t creator_pid, const Answer<Done>& answer);
-  void spawn(drain::StoredSession stored, OpenSession::Kind kind, std::vector<Request> setup,
+  void spawn(store::StoredSession stored, OpenSession::Kind kind, std::vector<Request> setup,
              const Answer<Done>& answer);
   void set_up(const std::vector<Request>& steps, std::size_t next, Done so_far,
               const Answer<Done>& answer);

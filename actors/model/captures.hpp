@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "protocol/session/trigger_checks.hpp"
 #include "protocol/ctf/reader/event.hpp"
+#include "protocol/session/trigger_checks.hpp"
 
 namespace ringtail::actors {
 

@@ -1,7 +1,7 @@
 #include "actors/model/counter_check.hpp"
 
-#include "protocol/os/unique_fd.hpp"
 #include "protocol/ctf/context.hpp"
+#include "protocol/os/unique_fd.hpp"
 #include "shm/ring/perf_event.hpp"
 
 namespace ringtail::actors {

@@ -9,7 +9,7 @@
 namespace ringtail::actors {
 namespace {
 
-class EventWatch : public drain::Output {
+class EventWatch : public sinks::Sink {
  public:
   EventWatch(const TriggerConfig& trigger, std::uint64_t fired,
              std::shared_ptr<Sightings> sightings)
@@ -24,9 +24,9 @@ class EventWatch : public drain::Output {
     }
   }
 
-  Result<> sync_metadata(const drain::Trace& /*trace*/) override { return {}; }
+  Result<> sync_metadata(const sinks::Trace& /*trace*/) override { return {}; }
 
-  std::unique_ptr<drain::PacketSink> open(const drain::SinkSpec& spec) override {
+  std::unique_ptr<sinks::StreamSink> open(const sinks::SinkSpec& spec) override {
     return std::make_unique<Sink>(*this, spec);
   }
 
@@ -37,7 +37,7 @@ class EventWatch : public drain::Output {
 
   void remove_trace(const std::string& /*path*/) override {}
 
-  drain::Shortfall settle(Settle /*how*/) override {
+  sinks::Shortfall settle(Settle /*how*/) override {
     Sightings::Seen seen;
     if (happened_ != 0) {
       describe_firings(seen);
@@ -48,9 +48,9 @@ class EventWatch : public drain::Output {
   }
 
  private:
-  class Sink : public drain::PacketSink {
+  class Sink : public sinks::StreamSink {
    public:
-    Sink(EventWatch& watch, const drain::SinkSpec& spec)
+    Sink(EventWatch& watch, const sinks::SinkSpec& spec)
         : watch_(watch), trace_(spec.trace), lost_(spec.stated_loss) {}
 
     Result<> append(PacketHeader header, std::string_view bytes, std::uint64_t records) override {
@@ -67,7 +67,7 @@ class EventWatch : public drain::Output {
 
    private:
     EventWatch& watch_;
-    std::shared_ptr<const drain::Trace> trace_;
+    std::shared_ptr<const sinks::Trace> trace_;
     std::uint64_t lost_;
   };
 
@@ -78,7 +78,7 @@ class EventWatch : public drain::Output {
     std::vector<std::string> packets;
   };
 
-  void keep(const drain::Trace& trace, PacketHeader header, std::string_view untrusted) {
+  void keep(const sinks::Trace& trace, PacketHeader header, std::string_view untrusted) {
     Watched& watched = traces_[trace.path()];
     if (const std::uint64_t now = trace.version(); std::exchange(watched.version, now) != now) {
       watched.metadata = reader::parse_metadata(trace.metadata()).value_or(nullptr);
@@ -170,8 +170,8 @@ Sightings::Seen Sightings::take() {
   return {seen_.fired, std::exchange(seen_.known, {}), seen_.warnings};
 }
 
-std::unique_ptr<drain::Output> make_event_watch(const TriggerConfig& trigger, std::uint64_t fired,
-                                                std::shared_ptr<Sightings> sightings) {
+std::unique_ptr<sinks::Sink> make_event_watch(const TriggerConfig& trigger, std::uint64_t fired,
+                                              std::shared_ptr<Sightings> sightings) {
   return std::make_unique<EventWatch>(trigger, fired, std::move(sightings));
 }
 

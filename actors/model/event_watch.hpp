@@ -40,7 +40,7 @@ class Sightings {
 
 /// Counts every event, also those that the rings had no room for, and decodes those that a
 /// notification is due for. It reports at each call of `settle`.
-std::unique_ptr<drain::Output> make_event_watch(const TriggerConfig& trigger, std::uint64_t fired,
-                                                std::shared_ptr<Sightings> sightings);
+std::unique_ptr<sinks::Sink> make_event_watch(const TriggerConfig& trigger, std::uint64_t fired,
+                                              std::shared_ptr<Sightings> sightings);
 
 }  // namespace ringtail::actors

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "protocol/wire/encoding.hpp"
-#include "protocol/session/checks.hpp"
 #include "protocol/rules/nearest.hpp"
+#include "protocol/session/checks.hpp"
+#include "protocol/wire/encoding.hpp"
 
 namespace ringtail::actors {
 

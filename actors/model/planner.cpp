@@ -10,8 +10,8 @@
 
 #include "actors/model/ring_budget.hpp"
 #include "protocol/os/system.hpp"
-#include "protocol/session/edits.hpp"
 #include "protocol/rules/pattern.hpp"
+#include "protocol/session/edits.hpp"
 #include "shm/drain/buffer.hpp"
 
 namespace ringtail::actors {
@@ -46,13 +46,13 @@ RecordHeader choose_header(HeaderChoice choice, std::size_t event_types) {
 
 }  // namespace
 
-drain::Owner owner_of(const Program& program, Ownership kind) {
+store::Owner owner_of(const Program& program, Ownership kind) {
   return kind == Ownership::user
-             ? drain::Owner{kind, program.peer.uid}
-             : drain::Owner{kind, program.peer.uid, program.peer.pid, program.instance};
+             ? store::Owner{kind, program.peer.uid}
+             : store::Owner{kind, program.peer.uid, program.peer.pid, program.instance};
 }
 
-drain::Registration registration_of(const Program& program) {
+store::Registration registration_of(const Program& program) {
   return {{.vpid = program.identity.vpid,
            .instance = program.instance,
            .pid = program.peer.pid,
@@ -60,7 +60,7 @@ drain::Registration registration_of(const Program& program) {
           program.pid_namespace};
 }
 
-Planner::Planner(const drain::SessionRecord& record, drain::Catalog& catalog,
+Planner::Planner(const store::SessionRecord& record, store::Catalog& catalog,
                  const std::set<app::BufferId>& unavailable)
     : record_(record), catalog_(catalog), unavailable_(unavailable) {
   for (const ChannelConfig& config : record.config.channels) {
@@ -141,7 +141,7 @@ std::optional<app::ChannelPlan> Planner::plan_channel(std::uint32_t index, const
       selected.emplace_back(type_index, type.get(), &*entry->second);
     }
   }
-  const drain::Owner owner = owner_of(program, channel.config->settings.ownership);
+  const store::Owner owner = owner_of(program, channel.config->settings.ownership);
   if (selected.empty() && catalog_.stream_class(owner, index) == nullptr) {
     return std::nullopt;
   }
@@ -173,7 +173,7 @@ std::optional<app::ChannelPlan> Planner::plan_channel(std::uint32_t index, const
   return plan;
 }
 
-std::uint32_t Planner::event_id(const drain::Owner& owner, std::uint32_t channel,
+std::uint32_t Planner::event_id(const store::Owner& owner, std::uint32_t channel,
                                 const EventType& type, Selection& selection, std::uint32_t space) {
   if (const std::pair key(owner.uid, space);
       std::exchange(selection.user_and_space, key) != key || owner.kind != Ownership::user) {
@@ -182,7 +182,7 @@ std::uint32_t Planner::event_id(const drain::Owner& owner, std::uint32_t channel
   return selection.id;
 }
 
-std::optional<app::BufferId> Planner::usable_buffer(const drain::Owner& owner,
+std::optional<app::BufferId> Planner::usable_buffer(const store::Owner& owner,
                                                     std::uint32_t channel,
                                                     const std::optional<Geometry>& wanted) const {
   if (const auto* stream_class = catalog_.stream_class(owner, channel)) {
@@ -205,7 +205,7 @@ app::BufferId Planner::kernel_buffer(std::uint32_t channel, std::size_t event_ty
     utsname system{};
     ::uname(&system);
     // Trace Compass chooses the names that it looks for by the tracer's name and version.
-    catalog_.record(drain::fact::TraceAdded{kKernelOwner,
+    catalog_.record(store::fact::TraceAdded{kKernelOwner,
                                             "kernel",
                                             {random_uuid(),
                                              {{"hostname", host_name()},
@@ -228,29 +228,29 @@ app::BufferId Planner::kernel_buffer(std::uint32_t channel, std::size_t event_ty
 app::BufferId Planner::add_buffer(const Program& program, std::uint32_t channel,
                                   std::size_t event_types, const Geometry& geometry) {
   const ChannelSettings& settings = channels_[channel].config->settings;
-  const drain::Owner owner = owner_of(program, settings.ownership);
+  const store::Owner owner = owner_of(program, settings.ownership);
   if (!catalog_.has_trace(owner)) {
     add_trace(program, owner);
   }
   return add_buffer(owner, channel, event_types, geometry);
 }
 
-app::BufferId Planner::add_buffer(const drain::Owner& owner, std::uint32_t channel,
+app::BufferId Planner::add_buffer(const store::Owner& owner, std::uint32_t channel,
                                   std::size_t event_types, const Geometry& geometry) {
   // Earlier than any event, whatever small error the scaled clock has.
   constexpr std::uint64_t kMarginNs = 100'000;
   if (catalog_.stream_class(owner, channel) == nullptr) {
-    catalog_.record(drain::fact::StreamClassAdded{
+    catalog_.record(store::fact::StreamClassAdded{
         owner, channel, choose_header(channels_[channel].config->settings.header, event_types)});
   }
   const app::BufferId id = random_id();
-  catalog_.record(drain::fact::BufferAdded{id, owner, channel,
+  catalog_.record(store::fact::BufferAdded{id, owner, channel,
                                            catalog_.stream_class(owner, channel)->generations,
                                            geometry, monotonic_ns() - kMarginNs});
   return id;
 }
 
-void Planner::add_trace(const Program& program, const drain::Owner& owner) {
+void Planner::add_trace(const Program& program, const store::Owner& owner) {
   const bool per_user = owner.kind == Ownership::user;
   TraceDescription description{
       random_uuid(),
@@ -275,7 +275,7 @@ void Planner::add_trace(const Program& program, const drain::Owner& owner) {
       path = stem + "-" + std::to_string(copy);
     }
   }
-  catalog_.record(drain::fact::TraceAdded{owner, path, std::move(description)});
+  catalog_.record(store::fact::TraceAdded{owner, path, std::move(description)});
 }
 
 }  // namespace ringtail::actors

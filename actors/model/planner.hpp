@@ -12,17 +12,17 @@
 namespace ringtail::actors {
 
 /// No program's: a user's traces have pid 0.
-inline constexpr drain::Owner kKernelOwner{.pid = -1};
+inline constexpr store::Owner kKernelOwner{.pid = -1};
 
-drain::Owner owner_of(const Program& program, Ownership kind);
-drain::Registration registration_of(const Program& program);
+store::Owner owner_of(const Program& program, Ownership kind);
+store::Registration registration_of(const Program& program);
 
 /// Decides what each program records for one state of a session's configuration, and enters the
 /// traces, event ids and buffers that this takes in the catalog.
 class Planner {
  public:
   /// `unavailable` are buffers that no program may be given.
-  Planner(const drain::SessionRecord& record, drain::Catalog& catalog,
+  Planner(const store::SessionRecord& record, store::Catalog& catalog,
           const std::set<app::BufferId>& unavailable);
 
   /// For a program that the trackers admit.
@@ -60,18 +60,18 @@ class Planner {
 
   static std::optional<Selection> select(const Channel& channel, const EventType& type);
   std::optional<app::ChannelPlan> plan_channel(std::uint32_t index, const Program& program);
-  std::uint32_t event_id(const drain::Owner& owner, std::uint32_t channel, const EventType& type,
+  std::uint32_t event_id(const store::Owner& owner, std::uint32_t channel, const EventType& type,
                          Selection& selection, std::uint32_t space);
-  std::optional<app::BufferId> usable_buffer(const drain::Owner& owner, std::uint32_t channel,
+  std::optional<app::BufferId> usable_buffer(const store::Owner& owner, std::uint32_t channel,
                                              const std::optional<Geometry>& wanted = {}) const;
   app::BufferId add_buffer(const Program& program, std::uint32_t channel, std::size_t event_types,
                            const Geometry& geometry);
-  app::BufferId add_buffer(const drain::Owner& owner, std::uint32_t channel,
+  app::BufferId add_buffer(const store::Owner& owner, std::uint32_t channel,
                            std::size_t event_types, const Geometry& geometry);
-  void add_trace(const Program& program, const drain::Owner& owner);
+  void add_trace(const Program& program, const store::Owner& owner);
 
-  const drain::SessionRecord& record_;
-  drain::Catalog& catalog_;
+  const store::SessionRecord& record_;
+  store::Catalog& catalog_;
   const std::set<app::BufferId>& unavailable_;
   std::vector<Channel> channels_;
 };

@@ -10,9 +10,9 @@
 
 #include "actors/model/memory_room.hpp"
 #include "protocol/messages/program.hpp"
+#include "protocol/messages/replies.hpp"
 #include "protocol/os/credentials.hpp"
 #include "protocol/session/domains.hpp"
-#include "protocol/messages/replies.hpp"
 #include "protocol/session/trackers.hpp"
 
 namespace ringtail::actors {
@@ -69,7 +69,7 @@ struct Program {
   Peer peer;
   std::uint64_t instance = 0;
   ProgramIdentity identity;
-  /// As in drain::Registration; also 0 for the daemon's own.
+  /// As in store::Registration; also 0 for the daemon's own.
   std::uint64_t pid_namespace = 0;
   std::string name;
   bool allows_blocking = false;

@@ -3,8 +3,8 @@
 #include <map>
 #include <set>
 
-#include "protocol/wire/encoding.hpp"
 #include "protocol/rules/nearest.hpp"
+#include "protocol/wire/encoding.hpp"
 
 namespace ringtail::actors {
 namespace {

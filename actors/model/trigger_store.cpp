@@ -6,9 +6,9 @@
 
 #include "actors/model/session_files.hpp"
 #include "protocol/os/file.hpp"
-#include "protocol/wire/encoding.hpp"
 #include "protocol/session/trigger_checks.hpp"
 #include "protocol/session/trigger_file.hpp"
+#include "protocol/wire/encoding.hpp"
 
 namespace ringtail::actors {
 namespace {
@@ -42,13 +42,13 @@ std::vector<StoredTrigger> load_stored_triggers(const Home& home,
   // A trigger whose session cannot be restored gets a new one.
   std::vector<std::string> of_no_concern;
   const Home watchers = home_of_watchers(home);
-  for (drain::StoredSession& session : load_stored_sessions(watchers, of_no_concern)) {
+  for (store::StoredSession& session : load_stored_sessions(watchers, of_no_concern)) {
     const auto owner = std::ranges::find(triggers, session.record.id,
                                          [](const StoredTrigger& one) { return one.record.id; });
     if (owner != triggers.end()) {
       owner->watcher = std::move(session);
     } else {
-      drain::SessionStore(store_directories(watchers, session.record)).remove();
+      store::SessionStore(store_directories(watchers, session.record)).remove();
     }
   }
   return triggers;

@@ -27,7 +27,7 @@ struct TriggerRecord {
 struct StoredTrigger {
   TriggerRecord record;
   /// Its own session, if a killed daemon has left that.
-  std::optional<drain::StoredSession> watcher;
+  std::optional<store::StoredSession> watcher;
 };
 
 /// Where triggers' own sessions keep their state, apart from that of users' sessions.

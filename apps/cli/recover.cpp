@@ -23,7 +23,7 @@ void keep_first_failure(Console& console, Result<>& outcome, const Error& error)
   }
 }
 
-void report_recovered(Console& console, const std::string& rings, const drain::Recovered& session) {
+void report_recovered(Console& console, const std::string& rings, const store::Recovered& session) {
   const Counts& counts = session.counts;
   console.say(fmt::format("Session {} recovered: {} recorded ({}), {}.", session.session,
                           counted(counts.recorded, "event"), describe_size(counts.bytes),
@@ -41,7 +41,7 @@ Result<> recover_sessions(Console& console, const Words& sessions, const std::st
   // The sessions may have several owners, so it is the caller's.
   Result<> outcome = shares_output ? make_directories(output) : Result<>();
   for (const std::string& rings : sessions) {
-    const auto recovered = drain::recover_rings(
+    const auto recovered = store::recover_rings(
         rings, shares_output ? output + rings.substr(rings.rfind('/')) : output);
     if (recovered) {
       report_recovered(console, rings, *recovered);
@@ -56,10 +56,10 @@ Result<> recover_sessions(Console& console, const Words& sessions, const std::st
 }
 
 Result<> mend_trace_files(Console& console, const std::string& directory) {
-  RINGTAIL_LET(files, drain::mend_traces(directory));
+  RINGTAIL_LET(files, store::mend_traces(directory));
   Result<> outcome;
   std::uint64_t sound = 0;
-  for (const drain::MendedFile& file : files) {
+  for (const store::MendedFile& file : files) {
     if (file.failure) {
       keep_first_failure(console, outcome, *file.failure);
       continue;
@@ -83,7 +83,7 @@ Result<> run_recover(Invocation& call) {
   std::string output;
   RINGTAIL_TRY(call.flags.read("--output", output, absolute_output));
   call.console.document() = {{"sessions", Json::array()}, {"files", Json::array()}};
-  if (const Words sessions = drain::find_rings(directory); !sessions.empty()) {
+  if (const Words sessions = store::find_rings(directory); !sessions.empty()) {
     return recover_sessions(call.console, sessions, output);
   }
   if (!output.empty()) {

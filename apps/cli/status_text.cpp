@@ -187,7 +187,7 @@ std::string describe_rotation(const RotationSchedule& schedule) {
 
 std::string describe_output(const SnapshotOutput& output) {
   return fmt::format(
-      "[{}] {}: {}{}", output.id, output.name, place_of(output),
+      "[{}] {}: {}{}", output.id, output.name, location_of(output),
       output.max_size == 0 ? "" : " (at most " + describe_size(output.max_size) + ")");
 }
 
@@ -196,7 +196,7 @@ std::string describe_session(const SessionConfig& session) {
   return fmt::format("{} [{}]{}{}: {}", settings.name, session.active ? "active" : "inactive",
                      settings.mode == SessionMode::snapshot ? " [snapshot]" : "",
                      session.owner == ::geteuid() ? "" : fmt::format(" [user {}]", session.owner),
-                     place_of(settings).empty() ? "no output" : place_of(settings));
+                     location_of(settings).empty() ? "no output" : location_of(settings));
 }
 
 Words describe_status(const SessionStatus& status) {

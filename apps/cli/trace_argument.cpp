@@ -5,6 +5,7 @@
 
 #include "apps/lib/client/remembered.hpp"
 #include "protocol/os/file.hpp"
+#include "protocol/session/destination.hpp"
 
 namespace ringtail::cli {
 namespace {
@@ -72,7 +73,7 @@ Result<std::string> trace_of_session(Invocation& call, const std::string& name) 
   if (settings.no_output) {
     return fail(ErrorCode::not_found, "session " + quote(name) + " has no output");
   }
-  if (!settings.streams_to_files()) {
+  if (!is<place::Directory>(place_of(settings))) {
     return fail(ErrorCode::not_found, "the trace of session " + quote(name) + " is at " +
                                           quote(settings.destination.url) + "; read it there");
   }

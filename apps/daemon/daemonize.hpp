@@ -3,8 +3,8 @@
 #include <csignal>
 #include <string>
 
-#include "protocol/wire/result.hpp"
 #include "protocol/os/unique_fd.hpp"
+#include "protocol/wire/result.hpp"
 
 namespace ringtail::daemon {
 

@@ -9,16 +9,16 @@ namespace {
 
 struct WantedListener {
   Listener::Role role;
-  remote::TcpAddress address;
+  sinks::TcpAddress address;
 };
 
 Result<WantedListener> allowed(const Options& options, Listener::Role role, const Endpoint& place) {
-  RINGTAIL_LET(addresses, remote::resolve(place.host, place.port));
+  RINGTAIL_LET(addresses, sinks::resolve(place.host, place.port));
   // babeltrace2 only connects over IPv4.
-  const auto ipv4 = std::ranges::find(addresses, AF_INET, [](const remote::TcpAddress& candidate) {
+  const auto ipv4 = std::ranges::find(addresses, AF_INET, [](const sinks::TcpAddress& candidate) {
     return candidate.storage.ss_family;
   });
-  const remote::TcpAddress& address = ipv4 != addresses.end() ? *ipv4 : addresses.front();
+  const sinks::TcpAddress& address = ipv4 != addresses.end() ? *ipv4 : addresses.front();
   const bool for_senders = role == Listener::Role::senders;
   if (!address.is_loopback() && !options.insecure && !(for_senders && options.tls)) {
     return fail(ErrorCode::permission_denied,
@@ -32,7 +32,7 @@ Result<WantedListener> allowed(const Options& options, Listener::Role role, cons
 }
 
 Result<Listener> listen_at(WantedListener wanted) {
-  remote::TcpAddress& address = wanted.address;
+  sinks::TcpAddress& address = wanted.address;
   UniqueFd fd(::socket(address.storage.ss_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
   const int yes = 1;
   if (!fd || ::setsockopt(fd.get(), SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes) != 0 ||

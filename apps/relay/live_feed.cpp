@@ -1,7 +1,7 @@
 #include "apps/relay/live_feed.hpp"
 
-#include "protocol/os/file.hpp"
 #include "protocol/ctf/seal.hpp"
+#include "protocol/os/file.hpp"
 
 namespace ringtail::relay {
 namespace {

@@ -19,7 +19,7 @@ namespace ringtail::relay {
 namespace {
 
 /// As /proc/net/tcp has it, or as tcp6 does, where an IPv4 address is mapped.
-std::string listed_address(const remote::TcpAddress& address, bool as_ipv6) {
+std::string listed_address(const sinks::TcpAddress& address, bool as_ipv6) {
   if (address.storage.ss_family == AF_INET6) {
     const auto& ipv6 = reinterpret_cast<const sockaddr_in6&>(address.storage);
     return fmt::format("{:08X}:{:04X}", fmt::join(ipv6.sin6_addr.s6_addr32, ""),
@@ -48,8 +48,8 @@ std::optional<std::uint32_t> listed_owner(const char* table, const std::string& 
 }
 
 std::optional<std::uint32_t> owner_of_other_end(int socket) {
-  remote::TcpAddress own;
-  remote::TcpAddress other;
+  sinks::TcpAddress own;
+  sinks::TcpAddress other;
   if (::getsockname(socket, own.get(), &own.size) != 0 ||
       ::getpeername(socket, other.get(), &other.size) != 0) {
     return std::nullopt;

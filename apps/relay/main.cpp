@@ -33,7 +33,7 @@ Result<> run(Options options) {
   if (failed) {
     return fail_errno("cannot find the working directory", failed.value());
   }
-  RINGTAIL_LET(tls, options.tls ? remote::load_tls(*options.tls) : remote::TlsContext());
+  RINGTAIL_LET(tls, options.tls ? sinks::load_tls(*options.tls) : sinks::TlsContext());
   if (rlimit limit{}; ::getrlimit(RLIMIT_NOFILE, &limit) == 0) {
     limit.rlim_cur = limit.rlim_max;
     ::setrlimit(RLIMIT_NOFILE, &limit);
@@ -42,7 +42,7 @@ Result<> run(Options options) {
                                                                  : daemon::fork_into_background());
   RINGTAIL_LET(ending, watch_for_ending());
   RINGTAIL_LET(listeners, open_listeners(options));
-  RINGTAIL_TRY(drain::prepare_directory(options.output));
+  RINGTAIL_TRY(sinks::prepare_directory(options.output));
   for (const Listener& listener : listeners) {
     std::printf("Listening for %s on %s\n",
                 listener.role == Listener::Role::senders ? "senders" : "viewers",

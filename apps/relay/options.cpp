@@ -70,12 +70,12 @@ Result<Endpoint> read_endpoint(const cli::Flags& flags, const std::string& name,
   return Endpoint{url->host, url->port.value_or(port)};
 }
 
-Result<std::optional<remote::TlsFiles>> read_tls(const cli::Flags& flags) {
+Result<std::optional<sinks::TlsFiles>> read_tls(const cli::Flags& flags) {
   const auto certificate = flags.value("--tls-cert");
   const auto key = flags.value("--tls-key");
   const auto authority = flags.value("--tls-ca");
   if (certificate && key && authority) {
-    return remote::TlsFiles{*certificate, *key, *authority};
+    return sinks::TlsFiles{*certificate, *key, *authority};
   }
   if (certificate || key || authority) {
     return fail(ErrorCode::usage, "TLS needs all of --tls-cert, --tls-key and --tls-ca");
@@ -114,7 +114,7 @@ Result<Options> parse_options(int argc, char** argv) {
   if (!group && flags.has("--group")) {
     return fail(group.error());
   }
-  drain::KeepFree keep_free;
+  sinks::KeepFree keep_free;
   RINGTAIL_TRY(flags.read("--keep-free", keep_free, parse_size));
   const bool has_data_port = flags.has("--data-port") || !flags.has("--control-port");
   return Options{

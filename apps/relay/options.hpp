@@ -27,10 +27,10 @@ struct Options {
   std::string output;
   std::string working_directory;
   Grouping grouping = Grouping::by_host;
-  std::optional<remote::TlsFiles> tls;
+  std::optional<sinks::TlsFiles> tls;
   /// Whose members may connect on loopback.
   std::optional<std::uint32_t> group;
-  drain::KeepFree keep_free;
+  sinks::KeepFree keep_free;
   bool insecure = false;
   bool verbose = false;
   /// If not empty, the program prints this and ends.

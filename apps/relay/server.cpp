@@ -15,7 +15,7 @@
 namespace ringtail::relay {
 namespace {
 
-using remote::Patience;
+using sinks::WaitLimit;
 
 constexpr std::size_t kMostPeers = 4096;
 constexpr std::uint64_t kGreetingSeconds = 10;
@@ -27,11 +27,11 @@ void log_line(const std::string& address, const std::string& text) {
 }
 
 /// Closing with unread input resets the connection, which could destroy the relay's last words.
-void let_peer_close(remote::Connection& connection, int stop) {
-  const Patience patience = Patience::seconds(2, stop);
+void let_peer_close(sinks::Connection& connection, int stop) {
+  const WaitLimit limit = WaitLimit::seconds(2, stop);
   ::shutdown(connection.fd(), SHUT_WR);
   std::array<char, 16 << 10> unwanted{};
-  while (remote::wait_for(connection.fd(), POLLIN, patience) &&
+  while (sinks::wait_for(connection.fd(), POLLIN, limit) &&
          ::recv(connection.fd(), unwanted.data(), unwanted.size(), 0) > 0) {
   }
 }
@@ -78,14 +78,14 @@ std::uint64_t Server::release_orphans() {
 }
 
 void Server::accept(const Listener& listener) {
-  remote::TcpAddress from;
+  sinks::TcpAddress from;
   UniqueFd socket(
       ::accept4(listener.socket.get(), from.get(), &from.size, SOCK_NONBLOCK | SOCK_CLOEXEC));
   if (!socket) {
     if (errno == EMFILE || errno == ENFILE || errno == ENOMEM || errno == ENOBUFS) {
       // The connection stays in the queue, and would be tried again at once.
-      log_line(listener.address, fail_errno("cannot accept").value().message);
-      std::ignore = remote::wait_for(-1, 0, Patience::seconds(1, stop_), departures_.get());
+      log_line(listener.address, fail_errno("cannot accept").error.message);
+      std::ignore = sinks::wait_for(-1, 0, WaitLimit::seconds(1, stop_), departures_.get());
     }
     return;
   }
@@ -106,7 +106,7 @@ void Server::accept(const Listener& listener) {
   }
 }
 
-Result<> Server::admit(const Listener& listener, remote::Connection& connection) {
+Result<> Server::admit(const Listener& listener, sinks::Connection& connection) {
   const bool is_sender = listener.role == Listener::Role::senders;
   // A certificate admits its holder from anywhere.
   if (!listener.is_on_loopback || (is_sender && tls_)) {
@@ -115,14 +115,14 @@ Result<> Server::admit(const Listener& listener, remote::Connection& connection)
   Result<> admitted = check_local_peer(connection.fd(), group_);
   if (!admitted && is_sender) {
     std::ignore = connection.send_all(stream::encode_frame(0, stream::Refusal{admitted.error()}),
-                                      Patience::seconds(kGreetingSeconds, stop_));
+                                      WaitLimit::seconds(kGreetingSeconds, stop_));
   }
   return admitted;
 }
 
 void Server::serve(const Listener& listener, UniqueFd socket, const std::string& address) {
-  remote::tune_tcp(socket.get());
-  remote::Connection connection(std::move(socket));
+  sinks::tune_tcp(socket.get());
+  sinks::Connection connection(std::move(socket));
   Intake intake(sessions_);
   Result<> outcome;
   try {
@@ -139,36 +139,37 @@ void Server::serve(const Listener& listener, UniqueFd socket, const std::string&
   }
   if (intake.claim() && !intake.has_ended()) {
     const std::scoped_lock lock(orphans_mutex_);
-    orphans_.push_back({*intake.claim(), Patience::seconds(kOrphanSeconds).deadline});
+    orphans_.push_back({*intake.claim(), WaitLimit::seconds(kOrphanSeconds).deadline});
   }
   let_peer_close(connection, stop_);
 }
 
-Result<> Server::demand_tls(remote::Connection& connection, const Patience& patience) {
+Result<> Server::demand_tls(sinks::Connection& connection, const WaitLimit& limit) {
   constexpr char kTlsHandshake = 22;
-  RINGTAIL_TRY(connection.wait(false, patience));
+  RINGTAIL_TRY(connection.wait(false, limit));
   if (char first = 0; ::recv(connection.fd(), &first, 1, MSG_PEEK) == 1 && first != kTlsHandshake) {
     const Error reason{ErrorCode::permission_denied, "this relay only takes senders that use TLS"};
-    RINGTAIL_TRY(connection.send_all(stream::encode_frame(0, stream::Refusal{reason}), patience));
+    RINGTAIL_TRY(connection.send_all(stream::encode_frame(0, stream::Refusal{reason}), limit));
     return fail(reason);
   }
-  return connection.secure(tls_, "", patience);
+  return connection.secure(tls_, "", limit);
 }
 
-Result<> Server::serve_sender(remote::Connection& connection, Intake& intake,
+Result<> Server::serve_sender(sinks::Connection& connection, Intake& intake,
                               const std::string& address) {
-  const Patience greeting = Patience::seconds(kGreetingSeconds, stop_);
+  const WaitLimit greeting = WaitLimit::seconds(kGreetingSeconds, stop_);
   if (tls_) {
     RINGTAIL_TRY(demand_tls(connection, greeting));
   }
   while (!intake.has_ended()) {
     const bool is_known = intake.claim().has_value();
     RINGTAIL_LET(count, connection.receive_some(intake.input().space(),
-                                                is_known ? Patience{.cancel = stop_} : greeting));
+                                                is_known ? WaitLimit{.cancel = stop_} : greeting));
     intake.input().add(count);
     std::string answer;
     const Result<> worked = intake.work(answer);
-    const Result<> answered = connection.send_all(answer, Patience::seconds(kAnswerSeconds, stop_));
+    const Result<> answered =
+        connection.send_all(answer, WaitLimit::seconds(kAnswerSeconds, stop_));
     RINGTAIL_TRY(worked ? answered : worked);
     if (verbose_ && intake.claim() && (!is_known || intake.has_ended())) {
       log_line(address, (intake.has_ended() ? "has finished " : "is writing ") +
@@ -178,9 +179,9 @@ Result<> Server::serve_sender(remote::Connection& connection, Intake& intake,
   return {};
 }
 
-Result<> Server::serve_viewer(remote::Connection& connection) {
-  const Patience greeting = Patience::seconds(kGreetingSeconds, stop_);
-  const Patience endless{.cancel = stop_};
+Result<> Server::serve_viewer(sinks::Connection& connection) {
+  const WaitLimit greeting = WaitLimit::seconds(kGreetingSeconds, stop_);
+  const WaitLimit endless{.cancel = stop_};
   Viewer viewer(sessions_);
   std::array<char, 1024> bytes{};
   while (true) {

@@ -16,7 +16,7 @@ namespace ringtail::relay {
 class Server {
  public:
   /// `tls` may be null.
-  Server(const Options& options, remote::TlsContext tls, int stop)
+  Server(const Options& options, sinks::TlsContext tls, int stop)
       : sessions_(options.output, options.grouping, options.keep_free),
         tls_(std::move(tls)),
         group_(options.group),
@@ -39,15 +39,15 @@ class Server {
 
   void accept(const Listener& listener);
   void serve(const Listener& listener, UniqueFd socket, const std::string& address);
-  Result<> admit(const Listener& listener, remote::Connection& connection);
-  Result<> serve_sender(remote::Connection& connection, Intake& intake, const std::string& address);
-  Result<> serve_viewer(remote::Connection& connection);
-  Result<> demand_tls(remote::Connection& connection, const remote::Patience& patience);
+  Result<> admit(const Listener& listener, sinks::Connection& connection);
+  Result<> serve_sender(sinks::Connection& connection, Intake& intake, const std::string& address);
+  Result<> serve_viewer(sinks::Connection& connection);
+  Result<> demand_tls(sinks::Connection& connection, const sinks::WaitLimit& limit);
   /// Gives up the orphans whose time is over, and returns the next deadline.
   std::uint64_t release_orphans();
 
   Sessions sessions_;
-  remote::TlsContext tls_;
+  sinks::TlsContext tls_;
   std::optional<std::uint32_t> group_;
   int stop_;
   bool verbose_;

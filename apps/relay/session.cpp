@@ -40,7 +40,7 @@ Result<bool> is_available(const std::string& directory, std::uint64_t session) {
   if (const std::optional<StoredState> state = read_state(directory)) {
     return state->session == session;
   }
-  const Result<> prepared = drain::prepare_output(directory);
+  const Result<> prepared = sinks::prepare_output(directory);
   if (!prepared && prepared.error().code != ErrorCode::already_exists) {
     return fail(prepared.error());
   }
@@ -50,7 +50,7 @@ Result<bool> is_available(const std::string& directory, std::uint64_t session) {
 }  // namespace
 
 Session::Session(const stream::Hello& greeting, const std::string& output, std::string below_output,
-                 drain::KeepFree keep_free)
+                 sinks::KeepFree keep_free)
     : hello(greeting),
       directory(std::move(below_output)),
       feed(greeting.live_timer_us == 0
@@ -62,7 +62,7 @@ Session::Session(const stream::Hello& greeting, const std::string& output, std::
 
 Result<std::shared_ptr<Session>> Session::open(const stream::Hello& hello,
                                                const std::string& output, const std::string& wanted,
-                                               drain::KeepFree keep_free) {
+                                               sinks::KeepFree keep_free) {
   std::string directory = wanted;
   for (int copy = 2;; ++copy) {
     RINGTAIL_LET(available, is_available(std::string(output).append("/" + directory), hello.id));
@@ -79,7 +79,7 @@ Result<std::shared_ptr<Session>> Session::open(const stream::Hello& hello,
   RINGTAIL_LET(state, open_file(path + kStateFile, O_WRONLY | O_CREAT | O_NOFOLLOW));
   session->state_ = std::move(state);
   RINGTAIL_TRY(session->note_applied(read_state(path).value_or(StoredState{}).applied));
-  session->mark_ = drain::mark_as_written(path);
+  session->mark_ = sinks::mark_as_written(path);
   session->files_.resume();
   return session;
 }
@@ -114,7 +114,7 @@ Result<> Session::take_effect(const stream::Frame& frame) {
     return store(*packet, frame.body);
   }
   if (const auto* metadata = std::get_if<stream::Metadata>(&message)) {
-    RINGTAIL_TRY(drain::write_metadata(path_ + "/" + metadata->trace, frame.body));
+    RINGTAIL_TRY(sinks::write_metadata(path_ + "/" + metadata->trace, frame.body));
   } else if (const auto* closing = std::get_if<stream::CloseStream>(&message)) {
     streams_.erase(closing->stream.path());
   } else if (const auto* removal = std::get_if<stream::RemoveStream>(&message)) {
@@ -131,7 +131,7 @@ Result<> Session::take_effect(const stream::Frame& frame) {
     watermark->has_stopped ? seal(watermark->flaw) : files_.set_active(true);
   } else if (const auto* end = std::get_if<stream::End>(&message)) {
     seal(end->flaw);
-    files_.settle(drain::Output::Settle::finish);
+    files_.settle(sinks::Sink::Settle::finish);
     mark_.reset();
   }
   if (feed) {
@@ -140,9 +140,9 @@ Result<> Session::take_effect(const stream::Frame& frame) {
   return {};
 }
 
-std::unique_ptr<drain::StreamFiles> Session::files_of(const stream::StreamName& name) const {
-  return std::make_unique<drain::StreamFiles>(
-      drain::StreamFiles::Options{.directory = path_ + "/" + name.trace,
+std::unique_ptr<sinks::StreamFiles> Session::files_of(const stream::StreamName& name) const {
+  return std::make_unique<sinks::StreamFiles>(
+      sinks::StreamFiles::Options{.directory = path_ + "/" + name.trace,
                                   .name = name.file,
                                   .file_size = name.file_size,
                                   .file_count = name.file_count,
@@ -156,7 +156,7 @@ Result<Session::Stream*> Session::find_stream(const stream::StreamName& name) {
   if (streams_.size() == kMostOpenStreams) {
     return fail(ErrorCode::limit_exceeded, "the session has too many open streams");
   }
-  std::unique_ptr<drain::StreamFiles> files = files_of(name);
+  std::unique_ptr<sinks::StreamFiles> files = files_of(name);
   RINGTAIL_LET(last, files->resume());
   return &(streams_[name.path()] = {std::move(files), last});
 }
@@ -193,7 +193,7 @@ void Session::seal(const std::string& senders_flaw) {
 }
 
 Result<> Session::archive(const stream::Archive& chunk) {
-  if (!drain::chunk_id(chunk.name)) {
+  if (!sinks::chunk_id(chunk.name)) {
     return fail(ErrorCode::invalid_argument, quote(chunk.name) + " is not the name of a chunk");
   }
   streams_.clear();

@@ -9,8 +9,8 @@
 #include <string>
 
 #include "apps/relay/live_feed.hpp"
-#include "protocol/os/unique_fd.hpp"
 #include "protocol/messages/stream_frames.hpp"
+#include "protocol/os/unique_fd.hpp"
 #include "shm/sinks/files/file_sink.hpp"
 #include "shm/sinks/files/stream_files.hpp"
 
@@ -25,10 +25,10 @@ class Session {
   /// it tries "-2", "-3" and so on.
   static Result<std::shared_ptr<Session>> open(const stream::Hello& hello,
                                                const std::string& output, const std::string& wanted,
-                                               drain::KeepFree keep_free);
+                                               sinks::KeepFree keep_free);
 
   Session(const stream::Hello& greeting, const std::string& output, std::string below_output,
-          drain::KeepFree keep_free);
+          sinks::KeepFree keep_free);
 
   struct Turn {
     std::uint64_t number = 0;
@@ -53,11 +53,11 @@ class Session {
 
  private:
   struct Stream {
-    std::unique_ptr<drain::StreamFiles> files;
+    std::unique_ptr<sinks::StreamFiles> files;
     std::optional<PacketHeader> last;
   };
 
-  std::unique_ptr<drain::StreamFiles> files_of(const stream::StreamName& name) const;
+  std::unique_ptr<sinks::StreamFiles> files_of(const stream::StreamName& name) const;
   Result<Stream*> find_stream(const stream::StreamName& name);
   Result<> store(const stream::Packet& packet, std::string_view body);
   void set_flaw(const std::string& senders);
@@ -67,9 +67,9 @@ class Session {
   Result<> note_applied(std::uint64_t serial);
 
   const std::string path_;
-  const drain::KeepFree keep_free_;
+  const sinks::KeepFree keep_free_;
   std::mutex mutex_;
-  drain::FileOutput files_;
+  sinks::FileSink files_;
   UniqueFd state_;
   UniqueFd mark_;
   std::map<std::string, Stream> streams_;

@@ -16,7 +16,7 @@ enum class Grouping : std::uint8_t { by_host, by_session };
 /// The sessions that senders are writing or may come back to. Any thread may use it.
 class Sessions {
  public:
-  Sessions(std::string output, Grouping grouping, drain::KeepFree keep_free = {})
+  Sessions(std::string output, Grouping grouping, sinks::KeepFree keep_free = {})
       : output_(std::move(output)), grouping_(grouping), keep_free_(keep_free) {}
 
   struct Claim {
@@ -39,7 +39,7 @@ class Sessions {
 
   const std::string output_;
   const Grouping grouping_;
-  const drain::KeepFree keep_free_;
+  const sinks::KeepFree keep_free_;
   std::mutex mutex_;
   std::map<std::uint64_t, std::shared_ptr<Session>> sessions_;
 };

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "protocol/wire/result.hpp"
 #include "protocol/ctf/log_level.hpp"
+#include "protocol/wire/result.hpp"
 
 namespace ringtail {
 

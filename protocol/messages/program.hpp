@@ -14,10 +14,10 @@
 #include <variant>
 #include <vector>
 
-#include "protocol/messages/geometry.hpp"
-#include "protocol/os/home.hpp"
 #include "protocol/ctf/context.hpp"
 #include "protocol/ctf/packet.hpp"
+#include "protocol/messages/geometry.hpp"
+#include "protocol/os/home.hpp"
 
 namespace ringtail::app {
 

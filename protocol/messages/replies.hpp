@@ -7,18 +7,13 @@
 #include <variant>
 #include <vector>
 
-#include "protocol/session/config.hpp"
-#include "protocol/session/triggers.hpp"
 #include "protocol/ctf/counts.hpp"
 #include "protocol/ctf/schema.hpp"
+#include "protocol/session/config.hpp"
+#include "protocol/session/edit_requests.hpp"
+#include "protocol/session/triggers.hpp"
 
 namespace ringtail {
-
-/// The command took effect. Warnings are for people, one line each.
-struct Done {
-  std::vector<std::string> warnings;
-  RINGTAIL_WIRE(warnings)
-};
 
 struct DaemonInfo {
   std::string version;

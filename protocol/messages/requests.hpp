@@ -10,23 +10,33 @@
 #include <variant>
 #include <vector>
 
-#include "protocol/session/config.hpp"
 #include "protocol/messages/replies.hpp"
+#include "protocol/session/config.hpp"
+#include "protocol/session/edit_requests.hpp"
 
 namespace ringtail::request {
 
 struct Ping {
   using Reply = DaemonInfo;
+  static constexpr Properties kProperties{.addressee = Properties::Addressee::service,
+                                          .starts_daemon = Properties::StartsDaemon::never};
   RINGTAIL_WIRE()
 };
 
 struct ListSessions {
   using Reply = SessionList;
+  static constexpr Properties kProperties{.addressee = Properties::Addressee::service,
+                                          .is_repeatable = true,
+                                          .is_empty_without_daemon = true};
   RINGTAIL_WIRE()
 };
 
 struct ListPrograms {
   using Reply = ProgramList;
+  static constexpr Properties kProperties{.addressee = Properties::Addressee::service,
+                                          .starts_daemon = Properties::StartsDaemon::always,
+                                          .is_repeatable = true,
+                                          .needs_programs = true};
   Domain domain = Domain::user;
   /// The kernel is listed as one program, with either its tracepoints or its system calls.
   EventKind kind = EventKind::tracepoint;
@@ -36,6 +46,9 @@ struct ListPrograms {
 /// Fails if the output cannot be written, or is a directory that already holds anything.
 struct CreateSession {
   using Reply = SessionStatus;
+  static constexpr Properties kProperties{.addressee = Properties::Addressee::service,
+                                          .starts_daemon = Properties::StartsDaemon::always,
+                                          .is_repeatable = true};
   SessionSettings settings;
   /// Where the client's user keeps traces, for a default output; empty for the daemon's own place.
   std::string trace_directory;
@@ -47,12 +60,7 @@ struct CreateSession {
 /// Stops the session if need be, finishes its trace, and returns the final counts.
 struct DestroySession {
   using Reply = SessionStatus;
-  std::string session;
-  RINGTAIL_WIRE(session)
-};
-
-struct Start {
-  using Reply = Done;
+  static constexpr Properties kProperties{.waits_for_output = true};
   std::string session;
   RINGTAIL_WIRE(session)
 };
@@ -60,12 +68,15 @@ struct Start {
 /// Returns once everything recorded is in the output.
 struct Stop {
   using Reply = SessionStatus;
+  static constexpr Properties kProperties{
+      .waits_for_output = true, .is_followed_by_triggers = true, .changes_levels = true};
   std::string session;
   RINGTAIL_WIRE(session)
 };
 
 struct GetStatus {
   using Reply = SessionStatus;
+  static constexpr Properties kProperties{.only_reads = true};
   std::string session;
   RINGTAIL_WIRE(session)
 };
@@ -73,6 +84,7 @@ struct GetStatus {
 /// Writes out what the rings hold now, without stopping. Does nothing in a snapshot session.
 struct Flush {
   using Reply = Done;
+  static constexpr Properties kProperties{.waits_for_output = true};
   std::string session;
   RINGTAIL_WIRE(session)
 };
@@ -80,6 +92,7 @@ struct Flush {
 /// Deletes what was recorded and buffered, and sets the counts to zero.
 struct Clear {
   using Reply = Done;
+  static constexpr Properties kProperties{.waits_for_output = true, .changes_levels = true};
   std::string session;
   RINGTAIL_WIRE(session)
 };
@@ -98,97 +111,11 @@ struct RegenerateStateDump {
   RINGTAIL_WIRE(session)
 };
 
-/// Makes the channels that do not exist and enables those that do. `settings` for an existing
-/// channel is an error.
-struct EnableChannels {
-  using Reply = Done;
-  std::string session;
-  Domain domain = Domain::user;
-  std::vector<std::string> channels;
-  std::optional<ChannelSettings> settings;
-  RINGTAIL_WIRE(session, domain, channels, settings)
-};
-
-struct DisableChannels {
-  using Reply = Done;
-  std::string session;
-  Domain domain = Domain::user;
-  std::vector<std::string> channels;
-  RINGTAIL_WIRE(session, domain, channels)
-};
-
-/// An empty `channel` means the default one, which is made if the session has no channel yet; a
-/// named one is made with default settings if it does not exist.
-struct EnableRules {
-  using Reply = Done;
-  std::string session;
-  Domain domain = Domain::user;
-  std::string channel;
-  std::vector<Rule> rules;
-  RINGTAIL_WIRE(session, domain, channel, rules)
-};
-
-/// Disables every rule with one of these patterns, or all rules if there is none.
-struct DisableRules {
-  using Reply = Done;
-  std::string session;
-  Domain domain = Domain::user;
-  std::string channel;
-  std::vector<std::string> patterns;
-  /// If given, rules of other kinds stay as they are.
-  std::optional<EventKind> kind;
-  RINGTAIL_WIRE(session, domain, channel, patterns, kind)
-};
-
-/// An empty `channel` means every channel; the default one is made if there is none.
-struct AddContexts {
-  using Reply = Done;
-  std::string session;
-  Domain domain = Domain::user;
-  std::string channel;
-  /// Names as `parse_context` takes them.
-  std::vector<std::string> contexts;
-  std::string event_pattern = "*";
-  RINGTAIL_WIRE(session, domain, channel, contexts, event_pattern)
-};
-
-/// Adds each change's values to its tracker; one with `all` set admits everything again.
-struct Track {
-  using Reply = Done;
-  std::string session;
-  Domain domain = Domain::user;
-  std::vector<Tracker> changes;
-  RINGTAIL_WIRE(session, domain, changes)
-};
-
-/// Removes each change's values from its tracker; one with `all` set empties it.
-struct Untrack {
-  using Reply = Done;
-  std::string session;
-  Domain domain = Domain::user;
-  std::vector<Tracker> changes;
-  RINGTAIL_WIRE(session, domain, changes)
-};
-
-/// An empty name asks for "snapshot-ID".
-struct AddSnapshotOutput {
-  using Reply = SnapshotOutput;
-  std::string session;
-  SnapshotOutput output;
-  RINGTAIL_WIRE(session, output)
-};
-
-struct RemoveSnapshotOutput {
-  using Reply = Done;
-  std::string session;
-  std::string name_or_id;
-  RINGTAIL_WIRE(session, name_or_id)
-};
-
 /// Writes to `output.path` if that is given, else to the output called `output.name` if there is
 /// one, else to all of the session's outputs. A name or size in `output` overrides theirs.
 struct RecordSnapshot {
   using Reply = SnapshotTaken;
+  static constexpr Properties kProperties{.waits_for_output = true};
   std::string session;
   SnapshotOutput output;
   RINGTAIL_WIRE(session, output)
@@ -197,25 +124,9 @@ struct RecordSnapshot {
 /// Archives what has been recorded since the last rotation as a whole trace.
 struct Rotate {
   using Reply = Rotated;
+  static constexpr Properties kProperties{.waits_for_output = true};
   std::string session;
   RINGTAIL_WIRE(session)
-};
-
-/// Sets the members of `schedule` that are not 0. A period or size that is already set is an error.
-struct EnableRotation {
-  using Reply = Done;
-  std::string session;
-  RotationSchedule schedule;
-  RINGTAIL_WIRE(session, schedule)
-};
-
-struct DisableRotation {
-  using Reply = Done;
-  std::string session;
-  bool period = false;
-  bool size = false;
-  bool retention = false;
-  RINGTAIL_WIRE(session, period, size, retention)
 };
 
 /// Reads the rings without consuming them. The first request has `follower` 0, and starts at the
@@ -239,6 +150,9 @@ struct RegisterConsumer {
 /// Creates a session as `config` describes it, started if that is active, or creates nothing.
 struct LoadSession {
   using Reply = SessionStatus;
+  static constexpr Properties kProperties{.addressee = Properties::Addressee::service,
+                                          .starts_daemon = Properties::StartsDaemon::always,
+                                          .waits_for_output = true};
   SessionConfig config;
   /// Destroys a session of the same name, once `config` has proved valid.
   bool replace = false;
@@ -264,6 +178,10 @@ using Request =
                  request::DisableRotation, request::Follow, request::RegisterConsumer,
                  request::LoadSession, request::AddTrigger, request::ListTriggers,
                  request::RemoveTrigger, request::AwaitNotifications>;
+
+inline request::Properties properties_of(const Request& request) {
+  return std::visit([]<class R>(const R&) { return request::properties_of<R>(); }, request);
+}
 
 /// The reply to an `R`, out of what came over the wire.
 template <class R>

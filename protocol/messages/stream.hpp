@@ -11,9 +11,9 @@
 #include <string>
 #include <variant>
 
-#include "protocol/wire/result.hpp"
-#include "protocol/session/config.hpp"
 #include "protocol/ctf/metadata_writer.hpp"
+#include "protocol/session/config.hpp"
+#include "protocol/wire/result.hpp"
 
 namespace ringtail::stream {
 

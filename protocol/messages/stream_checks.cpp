@@ -1,9 +1,9 @@
 #include <climits>
 
-#include "protocol/session/destination.hpp"
-#include "protocol/session/checks.hpp"
-#include "protocol/session/limits.hpp"
 #include "protocol/messages/stream_frames.hpp"
+#include "protocol/session/checks.hpp"
+#include "protocol/session/destination.hpp"
+#include "protocol/session/limits.hpp"
 
 namespace ringtail::stream {
 namespace {

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "protocol/wire/result.hpp"
 #include "protocol/os/unique_fd.hpp"
+#include "protocol/wire/result.hpp"
 
 namespace ringtail {
 

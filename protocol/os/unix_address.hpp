@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "protocol/wire/result.hpp"
 #include "protocol/os/unique_fd.hpp"
+#include "protocol/wire/result.hpp"
 
 namespace ringtail {
 

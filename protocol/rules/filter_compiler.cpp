@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "protocol/wire/encoding.hpp"
 #include "protocol/rules/filter_code.hpp"
 #include "protocol/rules/filter_evaluator.hpp"
 #include "protocol/rules/filter_types.hpp"
 #include "protocol/rules/nearest.hpp"
+#include "protocol/wire/encoding.hpp"
 
 namespace ringtail {
 namespace {

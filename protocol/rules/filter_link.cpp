@@ -4,10 +4,10 @@
 #include <array>
 #include <optional>
 
-#include "protocol/wire/encoding.hpp"
 #include "protocol/rules/filter.hpp"
 #include "protocol/rules/filter_code.hpp"
 #include "protocol/rules/filter_shortcuts.hpp"
+#include "protocol/wire/encoding.hpp"
 
 namespace ringtail {
 namespace {

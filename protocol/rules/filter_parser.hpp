@@ -9,8 +9,8 @@
 #include <string_view>
 #include <vector>
 
-#include "protocol/wire/result.hpp"
 #include "protocol/rules/filter_value.hpp"
+#include "protocol/wire/result.hpp"
 
 namespace ringtail {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "protocol/wire/encoding.hpp"
 #include "protocol/session/limits.hpp"
+#include "protocol/wire/encoding.hpp"
 
 namespace ringtail {
 

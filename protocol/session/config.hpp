@@ -164,9 +164,8 @@ struct SessionSettings {
   RINGTAIL_WIRE(name, mode, output, no_output, clock, shm_path, ends_with_creator, destination,
                 live_timer_us, keep_free)
 
-  /// Whether events leave the rings as they come, and whether they then go to `output`.
+  /// Whether events leave the rings as they come.
   bool streams() const { return mode == SessionMode::regular && !no_output; }
-  bool streams_to_files() const { return streams() && destination.url.empty(); }
 };
 
 /// When a session ends its present chunk by itself, and which archived chunks it keeps. 0 turns

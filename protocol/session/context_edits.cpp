@@ -1,12 +1,12 @@
 #include <algorithm>
 
-#include "protocol/session/channel_edits.hpp"
-#include "protocol/session/domains.hpp"
-#include "protocol/session/kernel_rules.hpp"
-#include "protocol/session/checks.hpp"
-#include "protocol/session/edits.hpp"
-#include "protocol/session/limits.hpp"
 #include "protocol/rules/nearest.hpp"
+#include "protocol/session/channel_edits.hpp"
+#include "protocol/session/checks.hpp"
+#include "protocol/session/domains.hpp"
+#include "protocol/session/edits.hpp"
+#include "protocol/session/kernel_rules.hpp"
+#include "protocol/session/limits.hpp"
 
 namespace ringtail {
 namespace {

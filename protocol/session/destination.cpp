@@ -11,6 +11,12 @@ namespace ringtail {
 namespace {
 
 constexpr std::size_t kLongestDownwardPath = 1024;
+constexpr std::string_view kConsumerScheme = "unix://";
+
+bool names_a_relay(std::string_view text) {
+  return std::ranges::any_of(std::array{"net://", "net4://", "net6://", "tcp://", "tcp6://"},
+                             [&](const char* scheme) { return text.starts_with(scheme); });
+}
 
 bool is_host_name(std::string_view text, std::string_view punctuation) {
   return !text.empty() && text.size() <= NAME_MAX && std::ranges::all_of(text, [&](char c) {
@@ -62,13 +68,53 @@ std::string RelayUrl::origin() const {
   return url;
 }
 
-bool names_a_relay(std::string_view text) {
-  return std::ranges::any_of(std::array{"net://", "net4://", "net6://", "tcp://", "tcp6://"},
-                             [&](const char* scheme) { return text.starts_with(scheme); });
+bool is_url(std::string_view text) {
+  return names_a_relay(text) || text.starts_with(kConsumerScheme);
 }
 
-bool names_a_destination(std::string_view text) {
-  return names_a_relay(text) || text.starts_with(kConsumerScheme);
+Result<Place> parse_place(std::string_view untrusted) {
+  constexpr std::string_view kFileScheme = "file://";
+  if (names_a_relay(untrusted)) {
+    RINGTAIL_LET(checked, checked_destination({std::string(untrusted)}));
+    return place_of("", checked);
+  }
+  if (untrusted == kConsumerScheme) {
+    return fail(ErrorCode::invalid_argument, "the socket's name is empty");
+  }
+  if (untrusted.starts_with(kConsumerScheme)) {
+    return place::Consumer{std::string(untrusted.substr(kConsumerScheme.size()))};
+  }
+  untrusted.remove_prefix(untrusted.starts_with(kFileScheme) ? kFileScheme.size() : 0);
+  return place::Directory{std::string(untrusted)};
+}
+
+Place place_of(const std::string& directory, const Destination& destination) {
+  if (destination.url.starts_with(kConsumerScheme)) {
+    return place::Consumer{destination.url.substr(kConsumerScheme.size())};
+  }
+  if (Result<RelayUrl> url = parse_relay_url(destination.url)) {
+    return place::Relay{std::move(*url), destination.tls_certificate, destination.tls_key,
+                        destination.tls_authority};
+  }
+  return directory.empty() ? Place() : place::Directory{directory};
+}
+
+Place place_of(const SessionSettings& settings) {
+  return settings.streams() ? place_of(settings.output, settings.destination) : Place();
+}
+
+Place place_of(const SnapshotOutput& output) { return place_of(output.path, output.destination); }
+
+std::string location_of(const Place& place) {
+  struct Spelling {
+    std::string operator()(const place::Nowhere& /*nowhere*/) const { return ""; }
+    std::string operator()(const place::Directory& directory) const { return directory.path; }
+    std::string operator()(const place::Relay& relay) const { return relay.url.text(); }
+    std::string operator()(const place::Consumer& consumer) const {
+      return std::string(kConsumerScheme) + consumer.socket;
+    }
+  };
+  return std::visit(Spelling{}, place);
 }
 
 Result<RelayUrl> parse_relay_url(std::string_view untrusted) {

@@ -1,21 +1,21 @@
 #pragma once
 
-// The URLs of relays and outside consumers.
+// Where traces go, and the URLs of relays and outside consumers.
 
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 
-#include "protocol/wire/result.hpp"
+#include <variant>
 #include "protocol/session/config.hpp"
+#include "protocol/wire/result.hpp"
 
 namespace ringtail {
 
 inline constexpr std::uint16_t kRelayControlPort = 5342;
 inline constexpr std::uint16_t kRelayDataPort = 5343;
 inline constexpr std::uint16_t kRelayLivePort = 5344;
-inline constexpr std::string_view kConsumerScheme = "unix://";
 inline constexpr const char* kDefaultRelayUrl = "net://127.0.0.1";
 inline constexpr std::uint64_t kDefaultLiveTimerUs = 1'000'000;
 
@@ -32,11 +32,47 @@ struct RelayUrl {
   std::string text() const { return origin() + (path.empty() ? "" : "/" + path); }
 };
 
-/// Whether `text` begins with net://, net4://, net6://, tcp:// or tcp6://.
-bool names_a_relay(std::string_view text);
+namespace place {
+struct Nowhere {};
+struct Directory {
+  std::string path;
+};
+struct Relay {
+  RelayUrl url;
+  /// As in Destination.
+  std::string tls_certificate;
+  std::string tls_key;
+  std::string tls_authority;
+};
+/// A program that listens on a Unix socket.
+struct Consumer {
+  std::string socket;
+};
+}  // namespace place
 
-/// Whether it begins with one of those or with unix://.
-bool names_a_destination(std::string_view text);
+/// Requests and files spell a place as a directory and a Destination; code that depends on its
+/// kind uses this.
+using Place = std::variant<place::Nowhere, place::Directory, place::Relay, place::Consumer>;
+
+template <class Kind>
+bool is(const Place& place) {
+  return std::holds_alternative<Kind>(place);
+}
+
+/// What a user has typed: the URL of a relay or consumer, or else a directory, which may begin
+/// with file://. Paths stay as they are.
+Result<Place> parse_place(std::string_view untrusted);
+
+/// These take what has been checked. For a session it is where events go as they come.
+Place place_of(const std::string& directory, const Destination& destination);
+Place place_of(const SessionSettings& settings);
+Place place_of(const SnapshotOutput& output);
+
+/// The directory or URL; empty for nowhere.
+std::string location_of(const Place& place);
+
+/// Whether `text` is the URL of a relay or consumer, even a faulty one.
+bool is_url(std::string_view text);
 
 /// SCHEME://HOST[:PORT[:DATA_PORT]][/PATH].
 Result<RelayUrl> parse_relay_url(std::string_view untrusted);
@@ -47,11 +83,11 @@ Result<std::string> join_relay_urls(std::string_view control, std::string_view d
 /// Checks the parts that are given, and spells the URL the usual way. Looks at no file.
 Result<Destination> checked_destination(Destination untrusted);
 
-/// The directory or URL that it goes to; empty if there is none.
-inline const std::string& place_of(const SnapshotOutput& output) {
+/// The directory or URL as it is spelled there, also that of a snapshot session.
+inline const std::string& location_of(const SnapshotOutput& output) {
   return output.path.empty() ? output.destination.url : output.path;
 }
-inline const std::string& place_of(const SessionSettings& settings) {
+inline const std::string& location_of(const SessionSettings& settings) {
   return settings.output.empty() ? settings.destination.url : settings.output;
 }
 

@@ -5,8 +5,8 @@
 #include <charconv>
 #include <span>
 
-#include "protocol/session/logger_uri.hpp"
 #include "protocol/rules/pattern.hpp"
+#include "protocol/session/logger_uri.hpp"
 
 namespace ringtail {
 namespace {

@@ -7,8 +7,8 @@
 #include <string>
 #include <string_view>
 
-#include "protocol/session/config.hpp"
 #include "protocol/rules/filter_parser.hpp"
+#include "protocol/session/config.hpp"
 
 namespace ringtail {
 

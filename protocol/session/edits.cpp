@@ -3,15 +3,16 @@
 #include <algorithm>
 #include <array>
 
-#include "protocol/session/destination.hpp"
 #include "protocol/session/checks.hpp"
+#include "protocol/session/destination.hpp"
 #include "protocol/session/limits.hpp"
 
 namespace ringtail {
 namespace {
 
 Result<> check_live(const SessionSettings& settings) {
-  if (!names_a_relay(settings.destination.url) || settings.mode != SessionMode::regular) {
+  if (!is<place::Relay>(place_of("", settings.destination)) ||
+      settings.mode != SessionMode::regular) {
     return fail(
         ErrorCode::invalid_argument,
         "a live session streams to a relay: it has no other output, and takes no snapshots");
@@ -48,7 +49,8 @@ Result<SessionConfig> make_session(SessionSettings settings, const Home& home, s
   if (settings.no_output && (!settings.output.empty() || !destination.url.empty())) {
     return fail(ErrorCode::invalid_argument, "a session cannot have both an output and no output");
   }
-  if (settings.keep_free && settings.mode == SessionMode::regular && !settings.streams_to_files()) {
+  if (settings.keep_free && settings.mode == SessionMode::regular &&
+      (settings.no_output || !destination.url.empty())) {
     return fail(ErrorCode::invalid_argument,
                 "a session that writes no files has no disk to keep free; a relay has a "
                 "--keep-free of its own");
@@ -82,7 +84,7 @@ Result<SessionSettings> with_consumer(SessionSettings settings, const std::strin
                 "session " + quote(settings.name) +
                     " cannot have a consumer: it is live, takes snapshots or has no output");
   }
-  RINGTAIL_LET(destination, checked_destination({std::string(kConsumerScheme) + socket}));
+  RINGTAIL_LET(destination, checked_destination({location_of(place::Consumer{socket})}));
   settings.destination = destination;
   settings.output.clear();
   settings.keep_free.reset();

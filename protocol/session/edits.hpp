@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "protocol/os/home.hpp"
-#include "protocol/messages/requests.hpp"
+#include "protocol/session/edit_requests.hpp"
 
 namespace ringtail {
 
@@ -42,9 +42,10 @@ Result<> check_can_rotate(const SessionConfig& config);
 Result<Done> apply(SessionConfig& config, const request::EnableRotation& enable);
 Result<Done> apply(SessionConfig& config, const request::DisableRotation& disable);
 
-/// Where a snapshot goes: at least one output. One that is not the session's own has id 0.
+/// Where a snapshot for the output of a RecordSnapshot goes: at least one output. One that is not
+/// the session's own has id 0.
 Result<std::vector<SnapshotOutput>> snapshot_targets(const SessionConfig& config,
-                                                     const request::RecordSnapshot& record);
+                                                     const SnapshotOutput& untrusted);
 
 /// YYYYmmdd-HHMMSS in local time.
 std::string date_time_stamp(std::time_t time);

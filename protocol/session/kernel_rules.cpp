@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <charconv>
 
+#include "protocol/rules/filter_parser.hpp"
 #include "protocol/session/checks.hpp"
 #include "protocol/session/limits.hpp"
-#include "protocol/rules/filter_parser.hpp"
 
 namespace ringtail {
 namespace {

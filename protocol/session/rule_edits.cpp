@@ -1,15 +1,15 @@
 #include <algorithm>
 #include <map>
 
-#include "protocol/wire/encoding.hpp"
-#include "protocol/session/channel_edits.hpp"
-#include "protocol/session/kernel_rules.hpp"
-#include "protocol/session/checks.hpp"
-#include "protocol/session/edits.hpp"
-#include "protocol/session/limits.hpp"
 #include "protocol/rules/filter_compiler.hpp"
 #include "protocol/rules/nearest.hpp"
 #include "protocol/rules/pattern.hpp"
+#include "protocol/session/channel_edits.hpp"
+#include "protocol/session/checks.hpp"
+#include "protocol/session/edits.hpp"
+#include "protocol/session/kernel_rules.hpp"
+#include "protocol/session/limits.hpp"
+#include "protocol/wire/encoding.hpp"
 
 namespace ringtail {
 namespace {

@@ -1,10 +1,10 @@
 #include <algorithm>
 
-#include "protocol/session/destination.hpp"
+#include "protocol/rules/nearest.hpp"
 #include "protocol/session/checks.hpp"
+#include "protocol/session/destination.hpp"
 #include "protocol/session/edits.hpp"
 #include "protocol/session/limits.hpp"
-#include "protocol/rules/nearest.hpp"
 
 namespace ringtail {
 namespace {
@@ -49,7 +49,7 @@ bool has_output_called(const SessionConfig& config, const std::string& name) {
 Result<SnapshotOutput> apply(SessionConfig& config, const request::AddSnapshotOutput& add) {
   RINGTAIL_TRY(require_snapshot_session(config));
   RINGTAIL_LET(output, checked_output(add.output));
-  if (place_of(output).empty()) {
+  if (location_of(output).empty()) {
     return fail(ErrorCode::invalid_argument, "a snapshot output needs a directory or a URL");
   }
   if (has_output_called(config, output.name)) {
@@ -89,10 +89,10 @@ Result<Done> apply(SessionConfig& config, const request::RemoveSnapshotOutput& r
 }
 
 Result<std::vector<SnapshotOutput>> snapshot_targets(const SessionConfig& config,
-                                                     const request::RecordSnapshot& record) {
+                                                     const SnapshotOutput& untrusted) {
   RINGTAIL_TRY(require_snapshot_session(config));
-  RINGTAIL_LET(wanted, checked_output(record.output));
-  if (!place_of(wanted).empty()) {
+  RINGTAIL_LET(wanted, checked_output(untrusted));
+  if (!location_of(wanted).empty()) {
     wanted.name = wanted.name.empty() ? "snapshot" : wanted.name;
     return std::vector{wanted};
   }
@@ -102,7 +102,7 @@ Result<std::vector<SnapshotOutput>> snapshot_targets(const SessionConfig& config
     // Under one name, two outputs with the same path would be the same directory.
     const bool repeats =
         !wanted.name.empty() && std::ranges::any_of(targets, [&](const SnapshotOutput& target) {
-          return place_of(target) == place_of(output);
+          return location_of(target) == location_of(output);
         });
     if (repeats || (names_an_output && output.name != wanted.name)) {
       continue;

@@ -3,10 +3,10 @@
 #include <charconv>
 #include <limits>
 
+#include "protocol/rules/nearest.hpp"
 #include "protocol/session/checks.hpp"
 #include "protocol/session/edits.hpp"
 #include "protocol/session/limits.hpp"
-#include "protocol/rules/nearest.hpp"
 
 namespace ringtail {
 namespace {

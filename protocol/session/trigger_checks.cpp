@@ -4,10 +4,10 @@
 #include <array>
 #include <charconv>
 
+#include "protocol/rules/nearest.hpp"
 #include "protocol/session/checks.hpp"
 #include "protocol/session/edits.hpp"
 #include "protocol/session/limits.hpp"
-#include "protocol/rules/nearest.hpp"
 
 namespace ringtail {
 namespace {
@@ -74,7 +74,7 @@ Result<> check_action(const TriggerAction& action) {
   RINGTAIL_TRY(check_session_reference(action.session, name_of(action.kind)));
   const SessionConfig any_recorder{.settings = {.mode = SessionMode::snapshot},
                                    .snapshot_outputs = {{.path = "/"}}};
-  RINGTAIL_TRY(snapshot_targets(any_recorder, {.output = action.output}));
+  RINGTAIL_TRY(snapshot_targets(any_recorder, action.output));
   return {};
 }
 

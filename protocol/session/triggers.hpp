@@ -2,13 +2,13 @@
 
 // A trigger: a condition, and what the daemon does each time that it is met.
 
-#include <concepts>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "protocol/session/config.hpp"
+#include "protocol/session/request_properties.hpp"
 
 namespace ringtail {
 
@@ -165,6 +165,9 @@ namespace request {
 /// When it returns, running programs have applied the trigger's event rule.
 struct AddTrigger {
   using Reply = TriggerStatus;
+  static constexpr Properties kProperties{.addressee = Properties::Addressee::triggers,
+                                          .starts_daemon = Properties::StartsDaemon::always,
+                                          .is_repeatable = true};
   TriggerConfig config;
   RINGTAIL_WIRE(config)
 };
@@ -172,12 +175,16 @@ struct AddTrigger {
 /// The caller's triggers; everybody's for root. Events recorded before the call are counted.
 struct ListTriggers {
   using Reply = TriggerList;
+  static constexpr Properties kProperties{.addressee = Properties::Addressee::triggers,
+                                          .is_empty_without_daemon = true};
   RINGTAIL_WIRE()
 };
 
 /// First acts on the events recorded before the call, and returns the final counts.
 struct RemoveTrigger {
   using Reply = TriggerStatus;
+  static constexpr Properties kProperties{.addressee = Properties::Addressee::triggers,
+                                          .waits_for_output = true};
   std::string name;
   std::optional<std::uint32_t> owner;
   RINGTAIL_WIRE(name, owner)
@@ -187,6 +194,7 @@ struct RemoveTrigger {
 /// passed. The daemon waits for at most 30 seconds.
 struct AwaitNotifications {
   using Reply = Notifications;
+  static constexpr Properties kProperties{.addressee = Properties::Addressee::triggers};
   /// Empty for all that the caller can list.
   std::vector<std::string> triggers;
   /// From the last reply. Empty asks for all that are kept.
@@ -196,10 +204,6 @@ struct AwaitNotifications {
   std::uint32_t wait_ms = 0;
   RINGTAIL_WIRE(triggers, marks, skip_to_now, wait_ms)
 };
-
-template <class R>
-concept OfTriggers = std::same_as<R, AddTrigger> || std::same_as<R, ListTriggers> ||
-                     std::same_as<R, RemoveTrigger> || std::same_as<R, AwaitNotifications>;
 
 }  // namespace request
 }  // namespace ringtail

@@ -47,16 +47,16 @@ StreamReport& StreamReport::operator+=(const StreamReport& other) {
 }
 
 BufferDrain::BufferDrain(StreamSpec spec, std::shared_ptr<Buffer> buffer,
-                         std::shared_ptr<Outlet> outlet)
-    : spec_(std::move(spec)), buffer_(std::move(buffer)), outlet_(std::move(outlet)) {}
+                         std::shared_ptr<sinks::ActiveSink> target)
+    : spec_(std::move(spec)), buffer_(std::move(buffer)), target_(std::move(target)) {}
 
 template <class Work>
 void BufferDrain::for_each_ring(const Work& work) {
-  spec_.trace->set_edition({.chunk = outlet_->chunk});
+  spec_.trace->set_edition({.chunk = target_->chunk});
   const ring::BufferView& view = buffer_->view();
   for (auto index = static_cast<std::uint32_t>(rings_.size()), end = buffer_->rings_in_use();
        index < end; ++index) {
-    rings_.push_back({{view, index}, {spec_, index, *outlet_, {}, &view.control(index)}});
+    rings_.push_back({{view, index}, {spec_, index, *target_, {}, &view.control(index)}});
   }
   for (std::uint32_t index = 0; index < rings_.size(); ++index) {
     if (Ring& ring = rings_[index]; !ring.fault) {
@@ -117,17 +117,17 @@ Result<> BufferDrain::drain(std::uint32_t index, Ring& ring, ring::Take take) {
       break;
     }
     RINGTAIL_TRY(check_not_truncated(spec_, *buffer_));
-    ring.packets.add(*chunk, outlet_->output->sync_metadata(*spec_.trace));
+    ring.packets.add(*chunk, target_->sink->sync_metadata(*spec_.trace));
     ring.reader.release(progress.cursor);
   }
   if (everything) {
-    ring.packets.state_loss(discards.total(), outlet_->output->sync_metadata(*spec_.trace));
+    ring.packets.state_loss(discards.total(), target_->sink->sync_metadata(*spec_.trace));
   }
   return {};
 }
 
 std::uint64_t BufferDrain::service(std::uint64_t now) {
-  if (!outlet_->output) {
+  if (!target_->sink) {
     return UINT64_MAX;
   }
   const bool read_is_due = is_due(next_read_, spec_.settings.read_timer_us, now);
@@ -142,7 +142,7 @@ std::uint64_t BufferDrain::service(std::uint64_t now) {
 }
 
 void BufferDrain::flush() {
-  if (outlet_->output && !finished_) {
+  if (target_->sink && !finished_) {
     for_each_ring([&](std::uint32_t index, Ring& ring) {
       return drain(index, ring, ring::Take::everything);
     });
@@ -150,7 +150,7 @@ void BufferDrain::flush() {
 }
 
 void BufferDrain::begin_chunk() {
-  spec_.trace->set_edition({.chunk = outlet_->chunk});
+  spec_.trace->set_edition({.chunk = target_->chunk});
   for (Ring& ring : rings_) {
     ring.packets.begin_chunk();
   }

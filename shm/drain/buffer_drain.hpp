@@ -23,7 +23,8 @@ struct StreamReport {
 /// Moves one buffer's records to the session's output. Only the drain thread uses it.
 class BufferDrain {
  public:
-  BufferDrain(StreamSpec spec, std::shared_ptr<Buffer> buffer, std::shared_ptr<Outlet> outlet);
+  BufferDrain(StreamSpec spec, std::shared_ptr<Buffer> buffer,
+              std::shared_ptr<sinks::ActiveSink> target);
 
   const StreamSpec& spec() const { return spec_; }
   Buffer& buffer() const { return *buffer_; }
@@ -73,7 +74,7 @@ class BufferDrain {
 
   StreamSpec spec_;
   std::shared_ptr<Buffer> buffer_;
-  std::shared_ptr<Outlet> outlet_;
+  std::shared_ptr<sinks::ActiveSink> target_;
   std::vector<Ring> rings_;
   std::uint64_t next_read_ = 0;
   std::uint64_t next_switch_ = 0;

@@ -22,18 +22,18 @@ void Drain::add(const std::shared_ptr<BufferDrain>& stream) {
 StreamReport Drain::finish(const std::shared_ptr<BufferDrain>& stream) {
   streams_.erase(stream);
   followers_.retire(*stream);
-  const std::shared_ptr<Trace>& trace = stream->spec().trace;
-  const std::uint64_t bytes_before = outlet_->chunk_bytes;
+  const std::shared_ptr<sinks::Trace>& trace = stream->spec().trace;
+  const std::uint64_t bytes_before = target_->chunk_bytes;
   trace->publish();
   StreamReport last = stream->finish();
-  has_changed_since_seal_ |= outlet_->chunk_bytes != bytes_before;
+  has_changed_since_seal_ |= target_->chunk_bytes != bytes_before;
   if (retired_flaw_.empty()) {
     retired_flaw_ = stream->flaw();
   }
-  if (outlet_->output && std::ranges::none_of(streams_, [&](const auto& other) {
+  if (target_->sink && std::ranges::none_of(streams_, [&](const auto& other) {
         return other->spec().trace == trace;
       })) {
-    outlet_->output->forget_trace(trace->path());
+    target_->sink->forget_trace(trace->path());
   }
   return last;
 }
@@ -44,19 +44,19 @@ void Drain::set_active(bool active) {
   if (active) {
     sealed_with_.reset();
   }
-  if (outlet_->output) {
-    outlet_->output->set_active(active);
+  if (target_->sink) {
+    target_->sink->set_active(active);
   }
 }
 
 void Drain::prepare(const Ending& ending) {
-  if (!outlet_->output) {
+  if (!target_->sink) {
     return;
   }
   std::string flaw = ending.flaw.empty() ? retired_flaw_ : ending.flaw;
   for (const auto& stream : streams_) {
     flaw = flaw.empty() ? stream->flaw() : flaw;
-    if (Trace& trace = *stream->spec().trace; trace.publish()) {
+    if (sinks::Trace& trace = *stream->spec().trace; trace.publish()) {
       describe(trace);
     }
   }
@@ -65,21 +65,21 @@ void Drain::prepare(const Ending& ending) {
       describe(*trace);
     }
   }
-  outlet_->output->set_flaw(std::move(flaw));
+  target_->sink->set_flaw(std::move(flaw));
 }
 
-void Drain::describe(Trace& trace) {
-  trace.set_edition({.chunk = outlet_->chunk});
+void Drain::describe(sinks::Trace& trace) {
+  trace.set_edition({.chunk = target_->chunk});
   // If this fails, so does the seal.
-  std::ignore = outlet_->output->sync_metadata(trace);
+  std::ignore = target_->sink->sync_metadata(trace);
 }
 
 void Drain::seal(const Ending& ending) {
   sealed_with_ = ending.flaw;
   has_changed_since_seal_ = false;
   prepare(ending);
-  if (outlet_->output) {
-    outlet_->output->seal();
+  if (target_->sink) {
+    target_->sink->seal();
   }
 }
 
@@ -98,17 +98,17 @@ Result<Rotated> Drain::rotate(const Ending& ending, std::time_t begin, std::time
 
 void Drain::start_afresh() {
   retired_flaw_.clear();
-  if (sealed_with_ && outlet_->output) {
-    outlet_->output->unseal();
+  if (sealed_with_ && target_->sink) {
+    target_->sink->unseal();
     seal({});
   }
 }
 
-std::unique_ptr<Output> Drain::replace_output(std::unique_ptr<Output> output) {
+std::unique_ptr<sinks::Sink> Drain::replace_output(std::unique_ptr<sinks::Sink> output) {
   for (const auto& stream : streams_) {
     stream->begin_chunk();
   }
-  return std::exchange(outlet_->output, std::move(output));
+  return std::exchange(target_->sink, std::move(output));
 }
 
 void Drain::use_monotonic_clock() {
@@ -156,13 +156,13 @@ std::optional<std::uint64_t> Drain::pass_everything_on(std::uint64_t now) {
     stream->flush();
     next = std::min(next, stream->service(now));
   }
-  outlet_->output->settle(Output::Settle::nothing);
+  target_->sink->settle(sinks::Sink::Settle::nothing);
   return active_ && next != UINT64_MAX ? std::optional(next) : std::nullopt;
 }
 
 std::optional<std::uint64_t> Drain::run_once() {
   const std::uint64_t now = monotonic_ns();
-  if (urgent_ && outlet_->output) {
+  if (urgent_ && target_->sink) {
     return pass_everything_on(now);
   }
   if (!active_) {
@@ -170,7 +170,7 @@ std::optional<std::uint64_t> Drain::run_once() {
       seal({*sealed_with_});
     }
     // What was recorded before the stop is still archived when its time comes.
-    return outlet_->chunk_bytes != 0 && !rotation_.has_failed() ? rotation_.service(now)
+    return target_->chunk_bytes != 0 && !rotation_.has_failed() ? rotation_.service(now)
                                                                 : std::nullopt;
   }
   keep_time(now);
@@ -180,8 +180,8 @@ std::optional<std::uint64_t> Drain::run_once() {
   for (const auto& stream : streams_) {
     next = std::min(next, stream->service(now));
   }
-  if (outlet_->output) {
-    next = std::min(next, outlet_->output->service(now, [this] { rotation_.flush(); }));
+  if (target_->sink) {
+    next = std::min(next, target_->sink->service(now, [this] { rotation_.flush(); }));
   }
   return std::min(next, rotation_.service(now).value_or(next));
 }

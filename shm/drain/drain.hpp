@@ -18,7 +18,7 @@ class Drain {
   explicit Drain(ClockChoice clock) : clock_(clock) {}
 
   /// Any thread may copy the pointer.
-  const std::shared_ptr<Outlet>& outlet() const { return outlet_; }
+  const std::shared_ptr<sinks::ActiveSink>& target() const { return target_; }
   Rotation& rotation() { return rotation_; }
   Followers& followers() { return followers_; }
 
@@ -34,7 +34,7 @@ class Drain {
     /// As in Seal.
     std::string flaw;
     /// If there is a flaw, these are stored even if they are empty, so as to say it.
-    std::vector<std::shared_ptr<Trace>> traces;
+    std::vector<std::shared_ptr<sinks::Trace>> traces;
   };
   /// Passes on all that the output must know before it seals, archives or finishes the chunk.
   void prepare(const Ending& ending);
@@ -55,7 +55,7 @@ class Drain {
   bool is_urgent() const { return urgent_; }
 
   /// Only before anything has been recorded. Returns the output that it had.
-  std::unique_ptr<Output> replace_output(std::unique_ptr<Output> output);
+  std::unique_ptr<sinks::Sink> replace_output(std::unique_ptr<sinks::Sink> output);
 
   /// A Worker::Routine.
   std::optional<std::uint64_t> run_once();
@@ -65,7 +65,7 @@ class Drain {
  private:
   void keep_time(std::uint64_t now);
   void keep_house(std::uint64_t now);
-  void describe(Trace& trace);
+  void describe(sinks::Trace& trace);
   std::optional<std::uint64_t> pass_everything_on(std::uint64_t now);
 
   ClockChoice clock_;
@@ -82,9 +82,9 @@ class Drain {
   std::uint64_t next_calibration_ = 0;
   std::uint64_t next_housekeeping_ = 0;
   std::uint64_t next_clock_source_check_ = 0;
-  std::shared_ptr<Outlet> outlet_ = std::make_shared<Outlet>();
+  std::shared_ptr<sinks::ActiveSink> target_ = std::make_shared<sinks::ActiveSink>();
   Streams streams_;
-  Rotation rotation_{*outlet_, streams_};
+  Rotation rotation_{*target_, streams_};
   Followers followers_{streams_};
 };
 

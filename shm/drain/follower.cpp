@@ -22,8 +22,8 @@ class Tap {
  public:
   enum class From : std::uint8_t { start, present };
 
-  Tap(const BufferDrain& stream, Outlet& outlet, From from)
-      : spec_(stream.spec()), buffer_(stream.shared_buffer()), outlet_(outlet) {
+  Tap(const BufferDrain& stream, sinks::ActiveSink& target, From from)
+      : spec_(stream.spec()), buffer_(stream.shared_buffer()), target_(target) {
     find_rings();
     if (from == From::present) {
       for (std::uint32_t index = 0; index < rings_.size(); ++index) {
@@ -31,7 +31,7 @@ class Tap {
         const Progress now{.cursor = rings_[index].reader.head().value_or(ring::Cursor{}),
                            .discarded = lost,
                            .forgotten = {.full = lost}};
-        rings_[index].packets = {spec_, index, outlet_, now, nullptr};
+        rings_[index].packets = {spec_, index, target_, now, nullptr};
       }
     }
   }
@@ -53,15 +53,15 @@ class Tap {
       }
       packets.begin_chunk();
       missed -= progress.overwritten;
-      while (progress.cursor.records < goal && outlet_.chunk_bytes < kLargestAnswer) {
+      while (progress.cursor.records < goal && target_.chunk_bytes < kLargestAnswer) {
         const auto chunk = reader.read(progress.cursor, ring::Take::everything, scratch);
         if (!chunk || !*chunk) {
           break;
         }
-        packets.add(**chunk, outlet_.output->sync_metadata(*spec_.trace));
+        packets.add(**chunk, target_.sink->sync_metadata(*spec_.trace));
       }
       if (progress.cursor.records >= goal) {
-        packets.state_loss(lost, outlet_.output->sync_metadata(*spec_.trace));
+        packets.state_loss(lost, target_.sink->sync_metadata(*spec_.trace));
       }
       missed += progress.overwritten;
     }
@@ -91,13 +91,13 @@ class Tap {
     view.geometry.overwrite = true;
     for (auto index = static_cast<std::uint32_t>(rings_.size()), end = buffer_->rings_in_use();
          index < end; ++index) {
-      rings_.push_back({{view, index}, {spec_, index, outlet_, {}, nullptr}});
+      rings_.push_back({{view, index}, {spec_, index, target_, {}, nullptr}});
     }
   }
 
   StreamSpec spec_;
   std::shared_ptr<Buffer> buffer_;
-  Outlet& outlet_;
+  sinks::ActiveSink& target_;
   std::vector<Ring> rings_;
 };
 
@@ -105,11 +105,11 @@ class Follower {
  public:
   explicit Follower(const Streams& streams) {
     for (const auto& stream : streams) {
-      taps_.emplace_back(*stream, outlet_, Tap::From::present);
+      taps_.emplace_back(*stream, target_, Tap::From::present);
     }
   }
 
-  void add(const BufferDrain& stream) { taps_.emplace_back(stream, outlet_, Tap::From::start); }
+  void add(const BufferDrain& stream) { taps_.emplace_back(stream, target_, Tap::From::start); }
 
   void retire(app::BufferId buffer) {
     for (Tap& tap : taps_) {
@@ -126,12 +126,12 @@ class Follower {
   /// `complete_until` is on the monotonic clock, and 0 if something had to be left for next time.
   Followed read() {
     last_asked = monotonic_ns();
-    outlet_.chunk_bytes = 0;
+    target_.chunk_bytes = 0;
     std::string scratch;
     for (Tap& tap : taps_) {
       missed_ += tap.read(scratch);
     }
-    const bool complete = outlet_.chunk_bytes < kLargestAnswer;
+    const bool complete = target_.chunk_bytes < kLargestAnswer;
     if (complete) {
       taps_.remove_if([](const Tap& tap) { return tap.retired; });
     } else {
@@ -139,14 +139,14 @@ class Follower {
       taps_.splice(taps_.end(), taps_, taps_.begin());
     }
     return {.complete_until = complete ? static_cast<std::int64_t>(last_asked) : 0,
-            .traces = static_cast<MemoryOutput&>(*outlet_.output).take(),
+            .traces = static_cast<sinks::MemorySink&>(*target_.sink).take(),
             .missed = std::exchange(missed_, 0)};
   }
 
   std::uint64_t last_asked = 0;
 
  private:
-  Outlet outlet_{std::make_unique<MemoryOutput>()};
+  sinks::ActiveSink target_{std::make_unique<sinks::MemorySink>()};
   std::list<Tap> taps_;
   std::uint64_t missed_ = 0;
 };

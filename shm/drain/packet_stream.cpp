@@ -27,7 +27,7 @@ Progress load_checkpoint(const ring::RingControl& control, std::uint64_t number)
 
 }  // namespace
 
-Result<> remove_streams(const StreamSpec& spec, Output& output) {
+Result<> remove_streams(const StreamSpec& spec, sinks::Sink& output) {
   for (std::uint32_t ring = 0; ring < spec.geometry.rings(); ++ring) {
     RINGTAIL_TRY(
         output.open({spec.trace, stream_name(spec, ring), spec.stream_class, spec.settings})
@@ -36,9 +36,9 @@ Result<> remove_streams(const StreamSpec& spec, Output& output) {
   return {};
 }
 
-PacketStream::PacketStream(const StreamSpec& spec, std::uint32_t ring, Outlet& outlet,
+PacketStream::PacketStream(const StreamSpec& spec, std::uint32_t ring, sinks::ActiveSink& target,
                            const Progress& progress, ring::RingControl* checkpoints)
-    : outlet_(&outlet),
+    : target_(&target),
       sink_spec_{spec.trace, stream_name(spec, ring), spec.stream_class, spec.settings},
       header_{.stream_class = spec.stream_class,
               .stream_instance = std::uint64_t{spec.generation} << 32 | ring,
@@ -46,16 +46,16 @@ PacketStream::PacketStream(const StreamSpec& spec, std::uint32_t ring, Outlet& o
       created_ns_(spec.created_ns),
       progress_(progress),
       checkpoints_(checkpoints) {
-  progress_.chunk = outlet.chunk & kChunkMask;
+  progress_.chunk = target.chunk & kChunkMask;
   if (checkpoints == nullptr) {
     sink_spec_.settings.tracefile_size = 0;
   }
 }
 
-PacketSink& PacketStream::sink() {
+sinks::StreamSink& PacketStream::sink() {
   if (!sink_) {
     sink_spec_.stated_loss = progress_.stated - progress_.stated_before;
-    sink_ = outlet_->output->open(sink_spec_);
+    sink_ = target_->sink->open(sink_spec_);
     if (progress_.packets == 0 && progress_.recorded != 0) {
       sink_->recount(progress_.recorded);
     }
@@ -68,7 +68,7 @@ void PacketStream::begin_chunk() {
   Progress next = progress_;
   next.packets = 0;
   next.stated_before = next.stated & kStatedMask;
-  next.chunk = outlet_->chunk & kChunkMask;
+  next.chunk = target_->chunk & kChunkMask;
   propose(next);
   settle(next);
 }
@@ -149,7 +149,7 @@ Result<> PacketStream::write(Progress& next, std::string_view bytes, std::uint64
   next.recorded += records;
   propose(next);
   RINGTAIL_TRY(sink().append(header, bytes, records));
-  outlet_->chunk_bytes += sizeof header + bytes.size();
+  target_->chunk_bytes += sizeof header + bytes.size();
   return {};
 }
 
@@ -174,10 +174,10 @@ void PacketStream::settle(const Progress& next) {
 Result<> PacketStream::resume() {
   checkpoint_ = checkpoints_->checkpoint.load();
   progress_ = load_checkpoint(*checkpoints_, checkpoint_);
-  if (!outlet_->output) {
+  if (!target_->sink) {
     return {};
   }
-  if (progress_.chunk != (outlet_->chunk & kChunkMask)) {
+  if (progress_.chunk != (target_->chunk & kChunkMask)) {
     begin_chunk();
   }
   RINGTAIL_LET(last, sink().resume());
@@ -193,14 +193,14 @@ Result<> PacketStream::resume() {
                      "packets that were written are gone from a file, yet count as recorded"};
   }
   // What a later chunk lacks may be in the archives.
-  if (const auto gone = sink().recount(progress_.recorded); gone && outlet_->chunk == 0) {
+  if (const auto gone = sink().recount(progress_.recorded); gone && target_->chunk == 0) {
     progress_.retired = *gone;
   }
   return {};
 }
 
 Result<> PacketStream::clear(const ring::Cursor& cursor, const Discards& so_far) {
-  if (outlet_->output) {
+  if (target_->sink) {
     RINGTAIL_TRY(sink().remove());
     sink_.reset();
   }

@@ -4,9 +4,9 @@
 #include <optional>
 
 #include "protocol/ctf/counts.hpp"
-#include "shm/sinks/chunk_writer.hpp"
 #include "shm/drain/stream_spec.hpp"
 #include "shm/ring/reader.hpp"
+#include "shm/sinks/active_sink.hpp"
 
 namespace ringtail::drain {
 
@@ -49,15 +49,15 @@ struct Progress {
 };
 
 /// Deletes the streams of a buffer that is not being read.
-Result<> remove_streams(const StreamSpec& spec, Output& output);
+Result<> remove_streams(const StreamSpec& spec, sinks::Sink& output);
 
 /// Turns one ring's chunks into the packets of one CTF stream, accounting for every record.
 class PacketStream {
  public:
   /// With `checkpoints`, each step is noted there before and after it
   /// reaches the disk, so that a successor neither loses nor repeats it.
-  PacketStream(const StreamSpec& spec, std::uint32_t ring, Outlet& outlet, const Progress& progress,
-               ring::RingControl* checkpoints);
+  PacketStream(const StreamSpec& spec, std::uint32_t ring, sinks::ActiveSink& target,
+               const Progress& progress, ring::RingControl* checkpoints);
 
   const Progress& progress() const { return progress_; }
   /// The latest failure to write, if there has been one.
@@ -71,7 +71,7 @@ class PacketStream {
 
   void close() { sink_.reset(); }
 
-  /// Ends the stream, and goes on as a new one in the outlet's present chunk.
+  /// Ends the stream, and goes on as a new one in the sink's present chunk.
   void begin_chunk();
 
   /// Takes over from the checkpoints and files of an earlier daemon.
@@ -84,14 +84,14 @@ class PacketStream {
   /// Writes the packet that leads from the present progress to `next`.
   void step(Progress next, std::string_view bytes, std::uint64_t records, const Result<>& writable);
   Result<> write(Progress& next, std::string_view bytes, std::uint64_t records);
-  PacketSink& sink();
+  sinks::StreamSink& sink();
   void propose(const Progress& next);
   void settle(const Progress& next);
 
-  Outlet* outlet_;
-  SinkSpec sink_spec_;
+  sinks::ActiveSink* target_;
+  sinks::SinkSpec sink_spec_;
   /// Opened at its first use.
-  std::unique_ptr<PacketSink> sink_;
+  std::unique_ptr<sinks::StreamSink> sink_;
   PacketHeader header_;
   std::uint64_t created_ns_;
   Progress progress_;

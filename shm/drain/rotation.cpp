@@ -17,30 +17,30 @@ bool Rotation::flush() {
   for (const auto& stream : streams_) {
     stream->flush();
   }
-  return outlet_.chunk_bytes != 0;
+  return target_.chunk_bytes != 0;
 }
 
 bool Rotation::holds(If condition) {
-  return outlet_.output && (condition == If::always || (condition == If::due ? due_ : flush()));
+  return target_.sink && (condition == If::always || (condition == If::due ? due_ : flush()));
 }
 
 Result<Rotated> Rotation::rotate(std::time_t begin, std::time_t end) {
   constexpr std::uint64_t kRetryNs = 1'000'000'000;
   due_ = false;
-  Rotated rotated{.chunk = outlet_.chunk};
+  Rotated rotated{.chunk = target_.chunk};
   if (!flush()) {
     rotated.warnings.emplace_back("the chunk holds no event");
   }
   Result<std::string> path =
-      outlet_.output->archive(chunk_name(begin, end, outlet_.chunk), schedule_);
+      target_.sink->archive(sinks::chunk_name(begin, end, target_.chunk), schedule_);
   if (!path) {
     not_before_ = monotonic_ns() + kRetryNs;
     return fail(std::move(path.error()));
   }
   not_before_ = 0;
   rotated.path = std::move(*path);
-  ++outlet_.chunk;
-  outlet_.chunk_bytes = 0;
+  ++target_.chunk;
+  target_.chunk_bytes = 0;
   for (const auto& stream : streams_) {
     stream->begin_chunk();
   }
@@ -55,7 +55,7 @@ std::optional<std::uint64_t> Rotation::service(std::uint64_t now) {
   if (now < not_before_) {
     return not_before_;
   }
-  due_ = schedule_.size != 0 && outlet_.chunk_bytes >= schedule_.size;
+  due_ = schedule_.size != 0 && target_.chunk_bytes >= schedule_.size;
   if (period != 0 && now >= period_ends_) {
     period_ends_ += ((now - period_ends_) / period + 1) * period;
     // An empty chunk would only push one that holds something out of the archives.

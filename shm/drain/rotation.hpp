@@ -13,7 +13,8 @@ namespace ringtail::drain {
 /// one job of the drain thread, so each packet is in exactly one.
 class Rotation {
  public:
-  Rotation(Outlet& outlet, const Streams& streams) : outlet_(outlet), streams_(streams) {}
+  Rotation(sinks::ActiveSink& target, const Streams& streams)
+      : target_(target), streams_(streams) {}
 
   /// `on_due` is called once when a rotation is due, and then not until after a `rotate`.
   void set_schedule(const RotationSchedule& schedule, std::function<void()> on_due);
@@ -35,7 +36,7 @@ class Rotation {
   bool has_failed() const { return not_before_ != 0; }
 
  private:
-  Outlet& outlet_;
+  sinks::ActiveSink& target_;
   const Streams& streams_;
   RotationSchedule schedule_;
   std::function<void()> on_due_;

@@ -69,10 +69,10 @@ std::uint64_t records_in(const std::set<const CapturedChunk*>& chunks) {
 }
 
 Result<Counts> write_ring(const StreamSpec& spec, const RingCapture& ring,
-                          const std::set<const CapturedChunk*>& kept, Outlet& outlet) {
+                          const std::set<const CapturedChunk*>& kept, sinks::ActiveSink& target) {
   const Discards& forgotten = ring.start.forgotten;
   PacketStream stream(
-      spec, ring.ring, outlet,
+      spec, ring.ring, target,
       {.cursor = ring.start.cursor, .discarded = forgotten.total(), .forgotten = forgotten},
       nullptr);
   for (const CapturedChunk& copy : ring.chunks) {
@@ -96,21 +96,21 @@ Result<Counts> write_ring(const StreamSpec& spec, const RingCapture& ring,
 }
 
 Result<Counts> write_kept(const CaptureList& captures, const std::set<const CapturedChunk*>& kept,
-                          Outlet& outlet) {
+                          sinks::ActiveSink& target) {
   const Edition edition{.snapshot = random_id()};
   Counts counts;
   for (const auto& capture : captures) {
     if (!capture->flaw.empty()) {
-      outlet.output->set_flaw(capture->flaw);
+      target.sink->set_flaw(capture->flaw);
     }
     if (!capture->spec.trace) {
       continue;
     }
     StreamSpec spec = capture->spec;
     spec.trace = spec.trace->copy_as(edition);
-    RINGTAIL_TRY(outlet.output->sync_metadata(*spec.trace));
+    RINGTAIL_TRY(target.sink->sync_metadata(*spec.trace));
     for (const RingCapture& ring : capture->rings) {
-      RINGTAIL_LET(written, write_ring(spec, ring, kept, outlet));
+      RINGTAIL_LET(written, write_ring(spec, ring, kept, target));
       counts += written;
     }
   }
@@ -120,9 +120,9 @@ Result<Counts> write_kept(const CaptureList& captures, const std::set<const Capt
 }  // namespace
 
 Result<Counts> write_snapshot(const CaptureList& captures, const std::string& directory,
-                              std::uint64_t max_size, KeepFree keep_free) {
+                              std::uint64_t max_size, sinks::KeepFree keep_free) {
   RINGTAIL_LET(wanted, newest_that_fit(captures, max_size));
-  const DiskRoom disk = DiskRoom::of(directory, keep_free);
+  const sinks::DiskRoom disk = sinks::DiskRoom::of(directory, keep_free);
   const std::uint64_t room =
       disk.for_events() - std::min(disk.for_events(), disk_overhead(captures));
   const auto kept = newest_that_fit(captures, max_size == 0 ? room : std::min(room, max_size));
@@ -130,10 +130,10 @@ Result<Counts> write_snapshot(const CaptureList& captures, const std::string& di
     return disk.refusal(directory);
   }
   RINGTAIL_TRY(make_directories(directory));
-  const UniqueFd mark = mark_as_written(directory);
-  Outlet outlet{std::make_unique<FileOutput>(directory, 0)};
-  RINGTAIL_LET(counts, write_kept(captures, *kept, outlet));
-  outlet.output->seal();
+  const UniqueFd mark = sinks::mark_as_written(directory);
+  sinks::ActiveSink target{std::make_unique<sinks::FileSink>(directory, 0)};
+  RINGTAIL_LET(counts, write_kept(captures, *kept, target));
+  target.sink->seal();
   const std::uint64_t spared =
       std::min(records_in(wanted) - records_in(*kept), counts.lost.overwritten);
   counts.lost.overwritten -= spared;
@@ -141,11 +141,12 @@ Result<Counts> write_snapshot(const CaptureList& captures, const std::string& di
   return counts;
 }
 
-Result<Counts> write_snapshot(const CaptureList& captures, Outlet& outlet, std::uint64_t max_size) {
+Result<Counts> write_snapshot(const CaptureList& captures, sinks::ActiveSink& target,
+                              std::uint64_t max_size) {
   RINGTAIL_LET(kept, newest_that_fit(captures, max_size));
-  Result<Counts> counts = write_kept(captures, kept, outlet);
+  Result<Counts> counts = write_kept(captures, kept, target);
   if (!counts) {
-    outlet.output->set_flaw(counts.error().message);
+    target.sink->set_flaw(counts.error().message);
   }
   return counts;
 }

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "shm/sinks/files/disk_reserve.hpp"
 #include "shm/drain/packet_stream.hpp"
+#include "shm/sinks/files/disk_reserve.hpp"
 
 namespace ringtail::drain {
 
@@ -38,9 +38,10 @@ using CaptureList = std::vector<std::shared_ptr<const Capture>>;
 /// sub-buffers until the stream files fit; it fails if that leaves none. It does the same to spare
 /// the disk's reserve, and counts those events as `output_failed`.
 Result<Counts> write_snapshot(const CaptureList& captures, const std::string& directory,
-                              std::uint64_t max_size, KeepFree keep_free = 0);
+                              std::uint64_t max_size, sinks::KeepFree keep_free = 0);
 
 /// The same to any output.
-Result<Counts> write_snapshot(const CaptureList& captures, Outlet& outlet, std::uint64_t max_size);
+Result<Counts> write_snapshot(const CaptureList& captures, sinks::ActiveSink& target,
+                              std::uint64_t max_size);
 
 }  // namespace ringtail::drain

@@ -13,7 +13,7 @@ namespace ringtail::drain {
 struct StreamSpec {
   app::BufferId buffer = 0;
   Geometry geometry;
-  std::shared_ptr<Trace> trace;
+  std::shared_ptr<sinks::Trace> trace;
   std::string channel;
   ChannelSettings settings;
   std::uint32_t stream_class = 0;

@@ -9,8 +9,8 @@
 #include <array>
 #include <cstring>
 
-#include "protocol/wire/result.hpp"
 #include "protocol/os/unique_fd.hpp"
+#include "protocol/wire/result.hpp"
 
 namespace ringtail::kernel {
 namespace {

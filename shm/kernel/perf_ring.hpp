@@ -3,8 +3,8 @@
 #include <memory>
 #include <vector>
 
-#include "protocol/wire/result.hpp"
 #include "protocol/os/unique_fd.hpp"
+#include "protocol/wire/result.hpp"
 #include "shm/kernel/perf_record.hpp"
 
 namespace ringtail::kernel {

@@ -16,7 +16,7 @@ namespace ringtail::kernel {
 class Probe;
 
 /// An event type that the channel records.
-struct Output {
+struct RecordedEvent {
   EventTypePtr type;
   std::vector<Context> contexts;
   /// Compiled, and one must accept the event; none to record it always.
@@ -48,7 +48,7 @@ struct Feed {
 };
 
 struct Plan {
-  std::vector<Output> outputs;
+  std::vector<RecordedEvent> outputs;
   std::vector<Feed> feeds;
   /// In the order of `state_dump_types`.
   std::array<OutputIndex, 3> state_dump{kNoOutput, kNoOutput, kNoOutput};

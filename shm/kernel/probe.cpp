@@ -6,8 +6,8 @@
 #include <cstdlib>
 
 #include "protocol/os/file.hpp"
-#include "protocol/wire/lines.hpp"
 #include "protocol/os/system.hpp"
+#include "protocol/wire/lines.hpp"
 #include "shm/kernel/binary_offsets.hpp"
 #include "shm/kernel/inventory.hpp"
 

@@ -215,7 +215,7 @@ class Selector {
   OutputIndex add_output(const EventTypePtr& type, const RuleIndexes& rules,
                          std::set<std::string>& conditions) {
     const std::string& name = type->schema.name;
-    Output output{type};
+    RecordedEvent output{type};
     for (const std::size_t index : rules) {
       const std::optional<FilterExpression>& filter = filters_[index];
       Result<std::string> code = filter ? compile_filter(*filter, type->schema) : "";

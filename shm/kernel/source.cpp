@@ -130,13 +130,13 @@ Result<> Source::check(const SessionConfig& config, std::int32_t launcher) {
   return {};
 }
 
-std::vector<std::string> Source::apply(const std::vector<Outlet>& outlets) {
+std::vector<std::string> Source::apply(const std::vector<ChannelTarget>& targets) {
   std::vector<std::string> warnings;
   applied_faults_ = prepared_faults_;
-  for (const Outlet& outlet : outlets) {
-    applied_channels_.insert(outlet.channel);
-    if (const auto tap = taps_.find(outlet.channel); tap != taps_.end()) {
-      if (const Result<> applied = tap->second.apply(outlet); !applied) {
+  for (const ChannelTarget& target : targets) {
+    applied_channels_.insert(target.channel);
+    if (const auto tap = taps_.find(target.channel); tap != taps_.end()) {
+      if (const Result<> applied = tap->second.apply(target); !applied) {
         warnings.push_back("kernel events are neither recorded nor counted: " +
                            applied.error().message);
       }

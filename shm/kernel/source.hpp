@@ -11,7 +11,7 @@ namespace ringtail::kernel {
 /// What a configuration comes to on the running kernel.
 struct Prepared {
   struct Channel {
-    std::vector<Output> outputs;
+    std::vector<RecordedEvent> outputs;
     std::vector<RuleStatus> rules;
   };
   /// By their places in the configuration.
@@ -32,7 +32,7 @@ class Source {
   Result<> check(const SessionConfig& config, std::int32_t launcher);
 
   /// Puts in force what was last prepared, and returns warnings.
-  std::vector<std::string> apply(const std::vector<Outlet>& outlets);
+  std::vector<std::string> apply(const std::vector<ChannelTarget>& targets);
 
   /// Moves what has happened up to now into the buffers. Returns warnings of the events that
   /// have gone missing uncounted since the last call.

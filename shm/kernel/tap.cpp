@@ -22,13 +22,13 @@ Attachments all_but(const Attachments& all, const Attachments& others) {
 
 }  // namespace
 
-Tap::Sink::Sink(ring::Mapping rings, ring::Mapping bell, const Outlet& outlet)
+Tap::Sink::Sink(ring::Mapping rings, ring::Mapping bell, const ChannelTarget& target)
     : buffer(std::move(rings)),
       doorbell(std::move(bell)),
-      writer({outlet.grant.geometry, buffer.data(), nullptr}, outlet.header,
-             outlet.grant.wakes_consumer ? doorbell_in(doorbell) : nullptr),
-      id(outlet.grant.buffer),
-      urgent(outlet.grant.urgent) {}
+      writer({target.grant.geometry, buffer.data(), nullptr}, target.header,
+             target.grant.wakes_consumer ? doorbell_in(doorbell) : nullptr),
+      id(target.grant.buffer),
+      urgent(target.grant.urgent) {}
 
 Tap::~Tap() {
   stop();
@@ -72,19 +72,19 @@ void Tap::abandon() {
   prepared_plan_ = {};
 }
 
-Result<> Tap::open_sink(const Outlet& outlet) {
-  if (!outlet.buffer || (sink_ && sink_->id == outlet.grant.buffer)) {
+Result<> Tap::open_sink(const ChannelTarget& target) {
+  if (!target.buffer || (sink_ && sink_->id == target.grant.buffer)) {
     return {};
   }
-  if (outlet.grant.geometry.cpu_rings < rings_.size()) {
+  if (target.grant.geometry.cpu_rings < rings_.size()) {
     return fail(ErrorCode::malformed, "the machine has more CPUs than the buffer has rings");
   }
   RINGTAIL_LET(buffer,
-               ring::Mapping::of(outlet.buffer->get(), ring::Layout(outlet.grant.geometry).size));
-  RINGTAIL_LET(doorbell, ring::Mapping::of(outlet.doorbell->get(), ring::Doorbell::kFileSize));
+               ring::Mapping::of(target.buffer->get(), ring::Layout(target.grant.geometry).size));
+  RINGTAIL_LET(doorbell, ring::Mapping::of(target.doorbell->get(), ring::Doorbell::kFileSize));
   translator_.reset();
-  sink_.emplace(std::move(buffer), std::move(doorbell), outlet);
-  return ring::is_sealed(outlet.buffer->get())
+  sink_.emplace(std::move(buffer), std::move(doorbell), target);
+  return ring::is_sealed(target.buffer->get())
              ? Result<>()
              : sink_->guard.cover(sink_->buffer.data(), sink_->buffer.size());
 }
@@ -103,9 +103,9 @@ void Tap::stop() {
   pump();
 }
 
-void Tap::install(const Outlet& outlet, const Attachments& retired) {
+void Tap::install(const ChannelTarget& target, const Attachments& retired) {
   translator_.emplace(prepared_plan_,
-                      Translator::Options{outlet.event_ids, !attached_.scope.is_system_wide(),
+                      Translator::Options{target.event_ids, !attached_.scope.is_system_wide(),
                                           !kernel_counts_loss(), kernel_counts_loss() ? 2U : 1U},
                       sink_->writer, tasks_);
   route(retired);
@@ -127,18 +127,18 @@ void Tap::route(const Attachments& attachments) {
   }
 }
 
-Result<> Tap::apply(const Outlet& outlet) {
+Result<> Tap::apply(const ChannelTarget& target) {
   const bool records =
-      outlet.recording && outlet.buffer && outlet.event_ids.size() == prepared_plan_.outputs.size();
+      target.recording && target.buffer && target.event_ids.size() == prepared_plan_.outputs.size();
   records ? pump() : stop();
-  RINGTAIL_TRY(open_sink(outlet));
+  RINGTAIL_TRY(open_sink(target));
   const Attachments retired = all_but(attached_.attachments, prepared_.attachments);
   const Attachments fresh = all_but(prepared_.attachments, attached_.attachments);
   attached_ = prepared_;
   std::ranges::copy(retired, std::back_inserter(spare_));
   if (records) {
     const bool starts = !std::exchange(recording_, true);
-    install(outlet, retired);
+    install(target, retired);
     // The new before the old goes, so that a rule which stays misses nothing.
     for (const auto& attachment : attached_.attachments) {
       attachment->set_enabled(true);
@@ -152,7 +152,7 @@ Result<> Tap::apply(const Outlet& outlet) {
     for (const auto& attachment : retired) {
       attachment->set_enabled(false);
     }
-    const bool dumps = std::exchange(state_dump_, outlet.state_dump) != outlet.state_dump &&
+    const bool dumps = std::exchange(state_dump_, target.state_dump) != target.state_dump &&
                        prepared_plan_.state_dump != Plan().state_dump;
     const bool meets_threads =
         (starts || std::ranges::any_of(fresh,

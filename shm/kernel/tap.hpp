@@ -12,7 +12,7 @@
 namespace ringtail::kernel {
 
 /// Where a channel's events go, and under which ids.
-struct Outlet {
+struct ChannelTarget {
   std::uint32_t channel = 0;
   bool recording = false;
   /// When this changes, the channel gets a state dump.
@@ -41,7 +41,7 @@ class Tap {
   void abandon();
   /// Makes the next `prepare` attach everything afresh.
   void distrust_attachments() { reuses_ = false; }
-  Result<> apply(const Outlet& outlet);
+  Result<> apply(const ChannelTarget& target);
 
   /// Moves what has happened up to now into the buffer, and counts what the kernel has dropped.
   void pump();
@@ -55,7 +55,7 @@ class Tap {
 
  private:
   struct Sink {
-    Sink(ring::Mapping rings, ring::Mapping bell, const Outlet& outlet);
+    Sink(ring::Mapping rings, ring::Mapping bell, const ChannelTarget& target);
 
     ring::Mapping buffer;
     ring::Mapping doorbell;
@@ -66,8 +66,8 @@ class Tap {
   };
 
   Result<> open_rings(const ChannelSettings& settings);
-  Result<> open_sink(const Outlet& outlet);
-  void install(const Outlet& outlet, const Attachments& retired);
+  Result<> open_sink(const ChannelTarget& target);
+  void install(const ChannelTarget& target, const Attachments& retired);
   void route(const Attachments& attachments);
   void look_for_gaps();
   void pump(std::uint64_t until, const Attachments& also_counted);

@@ -108,7 +108,7 @@ class Translator {
 
   void emit(OutputIndex index, Sample& sample);
   bool passes_filters(OutputIndex index, Sample& sample);
-  std::byte* put_contexts(const Output& output, Sample& sample, std::byte* to);
+  std::byte* put_contexts(const RecordedEvent& output, Sample& sample, std::byte* to);
   /// Null if the fields do not fit.
   std::byte* put_fields(const EventType& type, Bytes raw, std::byte* to);
   std::int32_t derived(const FieldSource& source, Bytes raw);

@@ -18,7 +18,7 @@ bool is_from_tasks(const Context& context) {
          context.kind != ContextKind::cpu_id && context.kind != ContextKind::cpu_counter;
 }
 
-std::vector<Filter> load_filters(const Output& output) {
+std::vector<Filter> load_filters(const RecordedEvent& output) {
   std::vector<FieldSlot> slots;
   for (const FieldSchema& field : output.type->schema.fields) {
     FieldSlot& slot = slots.emplace_back(
@@ -58,7 +58,7 @@ std::byte* put_value(std::byte* to, const T& value) {
 }  // namespace
 
 bool needs_tasks(const Plan& plan) {
-  return std::ranges::any_of(plan.outputs, [](const Output& output) {
+  return std::ranges::any_of(plan.outputs, [](const RecordedEvent& output) {
     const auto reads_tasks = [](const Filter& filter) {
       return std::ranges::any_of(filter.contexts(), is_from_tasks);
     };
@@ -81,7 +81,7 @@ Translator::Translator(Plan plan, Options options, const RecordWriter& writer, T
 }
 
 void Translator::emit(OutputIndex index, Sample& sample) {
-  const Output& output = plan_.outputs[index];
+  const RecordedEvent& output = plan_.outputs[index];
   if (sample.raw.size() < output.type->least_size) [[unlikely]] {
     return writer_.count_too_large(sample.cpu);
   }
@@ -116,7 +116,8 @@ inline std::int32_t Translator::integer_context(ContextKind kind, Sample& sample
   return kind == ContextKind::prio ? task.prio : task.nice;
 }
 
-inline std::byte* Translator::put_contexts(const Output& output, Sample& sample, std::byte* to) {
+inline std::byte* Translator::put_contexts(const RecordedEvent& output, Sample& sample,
+                                           std::byte* to) {
   for (const Context& context : output.contexts) {
     if (context.kind == ContextKind::procname) {
       to = put_value(to, task_of(sample).name);

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <memory>
 
-#include "protocol/wire/result.hpp"
 #include "protocol/os/unique_fd.hpp"
+#include "protocol/wire/result.hpp"
 
 namespace boost::interprocess {
 class mapped_region;

@@ -10,19 +10,19 @@
 #include <string_view>
 #include <vector>
 
-#include "protocol/session/config.hpp"
 #include "protocol/ctf/packet.hpp"
+#include "protocol/session/config.hpp"
 #include "shm/sinks/trace.hpp"
 
-namespace ringtail::drain {
+namespace ringtail::sinks {
 
 /// Takes the packets of one CTF stream of one chunk. Destroying it ends the stream.
-class PacketSink {
+class StreamSink {
  public:
-  PacketSink() = default;
-  PacketSink(const PacketSink&) = delete;
-  PacketSink& operator=(const PacketSink&) = delete;
-  virtual ~PacketSink() = default;
+  StreamSink() = default;
+  StreamSink(const StreamSink&) = delete;
+  StreamSink& operator=(const StreamSink&) = delete;
+  virtual ~StreamSink() = default;
 
   /// Takes the whole packet or nothing, and fills in the header's sizes. `records` is how many are
   /// in `bytes`. Those of a packet that it refuses are counted as lost.
@@ -63,18 +63,18 @@ struct Shortfall {
   std::vector<std::string> warnings;
 };
 
-class Output {
+class Sink {
  public:
-  Output() = default;
-  Output(const Output&) = delete;
-  Output& operator=(const Output&) = delete;
-  virtual ~Output() = default;
+  Sink() = default;
+  Sink(const Sink&) = delete;
+  Sink& operator=(const Sink&) = delete;
+  virtual ~Sink() = default;
 
   /// Called before each packet. Passes the trace's metadata on if the chunk lacks its latest.
   virtual Result<> sync_metadata(const Trace& trace) = 0;
 
   /// A stream that gets no packet must leave nothing behind.
-  virtual std::unique_ptr<PacketSink> open(const SinkSpec& spec) = 0;
+  virtual std::unique_ptr<StreamSink> open(const SinkSpec& spec) = 0;
 
   /// Called when the session's rings have all been flushed. Makes
   /// the chunk archives/`name`, applies `schedule`'s limits to the archives, and returns where it
@@ -123,11 +123,11 @@ class Output {
 };
 
 /// Both steps of an output's end, for a thread that may wait.
-inline Shortfall finish_and_wait(Output& output) {
-  if (const std::function<void()> wait = output.begin_settling(Output::Settle::finish)) {
+inline Shortfall finish_and_wait(Sink& output) {
+  if (const std::function<void()> wait = output.begin_settling(Sink::Settle::finish)) {
     wait();
   }
-  return output.settle(Output::Settle::finish);
+  return output.settle(Sink::Settle::finish);
 }
 
-}  // namespace ringtail::drain
+}  // namespace ringtail::sinks

@@ -5,7 +5,7 @@
 #include "protocol/os/file.hpp"
 #include "protocol/os/system.hpp"
 
-namespace ringtail::drain {
+namespace ringtail::sinks {
 
 ClockDescription describe_clock() {
   constexpr std::size_t kUuidLength = 36;
@@ -87,4 +87,4 @@ std::string Trace::metadata() const {
   return metadata_preamble(description, clock_) + declarations_ + remarks_;
 }
 
-}  // namespace ringtail::drain
+}  // namespace ringtail::sinks

@@ -9,7 +9,7 @@
 #include "protocol/ctf/edition.hpp"
 #include "protocol/ctf/metadata_writer.hpp"
 
-namespace ringtail::drain {
+namespace ringtail::sinks {
 
 /// This boot's id, and the wall clock's present offset.
 ClockDescription describe_clock();
@@ -60,4 +60,4 @@ class Trace {
   std::atomic<std::uint64_t> version_ = 1;
 };
 
-}  // namespace ringtail::drain
+}  // namespace ringtail::sinks

@@ -9,7 +9,7 @@
 
 #include "protocol/wire/encoding.hpp"
 
-namespace ringtail::drain {
+namespace ringtail::store {
 namespace {
 
 using SpaceBytes = std::array<char, sizeof(std::uint32_t)>;
@@ -171,7 +171,7 @@ void Catalog::drop_processes(TraceEntry& entry,
   has_obsolete_facts_ = true;
 }
 
-StreamSpec Catalog::spec_of(app::BufferId buffer, const SessionConfig& config) const {
+drain::StreamSpec Catalog::spec_of(app::BufferId buffer, const SessionConfig& config) const {
   const fact::BufferAdded& added = buffers_.at(buffer);
   const SessionSettings& settings = config.settings;
   const ChannelConfig& channel = config.channels.at(added.channel);
@@ -195,8 +195,8 @@ Counts Catalog::retired_counts(std::uint32_t channel) const {
   return found != retired_counts_.end() ? found->second : Counts{};
 }
 
-std::vector<std::shared_ptr<Trace>> Catalog::traces() const {
-  std::vector<std::shared_ptr<Trace>> traces;
+std::vector<std::shared_ptr<sinks::Trace>> Catalog::traces() const {
+  std::vector<std::shared_ptr<sinks::Trace>> traces;
   traces.reserve(traces_.size());
   for (const auto& [owner, entry] : traces_) {
     traces.push_back(entry.trace);
@@ -215,7 +215,8 @@ bool Catalog::apply(const fact::TraceAdded& added) {
   if (!stays_below(added.path) || has_trace(added.owner)) {
     return false;
   }
-  traces_[added.owner].trace = std::make_shared<Trace>(added.path, added.description, clock_);
+  traces_[added.owner].trace =
+      std::make_shared<sinks::Trace>(added.path, added.description, clock_);
   paths_.insert(added.path);
   has_had_a_trace_ = true;
   return true;
@@ -365,4 +366,4 @@ bool Catalog::apply(const fact::ProcessAdded& added) {
   return true;
 }
 
-}  // namespace ringtail::drain
+}  // namespace ringtail::store

@@ -12,10 +12,10 @@
 #include <vector>
 
 #include "protocol/ctf/counts.hpp"
-#include "shm/store/namesakes.hpp"
 #include "shm/drain/stream_spec.hpp"
+#include "shm/store/namesakes.hpp"
 
-namespace ringtail::drain {
+namespace ringtail::store {
 
 /// Whose events a trace holds: a user's, or one instance of a program's.
 struct Owner {
@@ -171,11 +171,11 @@ class Catalog {
   Namesakes& namesakes() { return namesakes_; }
 
   const std::map<app::BufferId, fact::BufferAdded>& buffers() const { return buffers_; }
-  StreamSpec spec_of(app::BufferId buffer, const SessionConfig& config) const;
+  drain::StreamSpec spec_of(app::BufferId buffer, const SessionConfig& config) const;
   Counts retired_counts(std::uint32_t channel) const;
 
   /// The traces that have a buffer.
-  std::vector<std::shared_ptr<Trace>> traces() const;
+  std::vector<std::shared_ptr<sinks::Trace>> traces() const;
   /// The paths of the latest in the present chunk that no longer have one, and how many earlier
   /// ones it leaves out.
   std::vector<std::string> finished_paths() const {
@@ -191,7 +191,7 @@ class Catalog {
 
  private:
   struct TraceEntry {
-    std::shared_ptr<Trace> trace;
+    std::shared_ptr<sinks::Trace> trace;
     std::map<std::uint32_t, StreamClass> channels;
     /// Oldest first, and their instances.
     std::vector<Registration> processes;
@@ -233,4 +233,4 @@ class Catalog {
   bool has_obsolete_facts_ = false;
 };
 
-}  // namespace ringtail::drain
+}  // namespace ringtail::store

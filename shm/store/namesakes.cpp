@@ -4,7 +4,7 @@
 
 #include "protocol/os/system.hpp"
 
-namespace ringtail::drain {
+namespace ringtail::store {
 namespace {
 
 bool is_gone(const Namesakes::Holder& holder) {
@@ -118,4 +118,4 @@ void Namesakes::sweep() {
   sweep_at_ = 2 * places_.size() + kFewest;
 }
 
-}  // namespace ringtail::drain
+}  // namespace ringtail::store

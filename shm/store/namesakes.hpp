@@ -7,7 +7,7 @@
 
 #include "protocol/ctf/remarks.hpp"
 
-namespace ringtail::drain {
+namespace ringtail::store {
 
 /// A process, as a session must know it in order to tell it from others with the same vpid.
 struct Registration {
@@ -63,4 +63,4 @@ class Namesakes {
   bool has_forgotten_ = false;
 };
 
-}  // namespace ringtail::drain
+}  // namespace ringtail::store

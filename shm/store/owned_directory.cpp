@@ -7,7 +7,7 @@
 #include "protocol/os/file.hpp"
 #include "shm/sinks/files/output_directory.hpp"
 
-namespace ringtail::drain {
+namespace ringtail::store {
 namespace {
 
 Credentials rights_of_owner(const struct stat& file) {
@@ -63,14 +63,14 @@ Result<OwnedDirectory> OwnedDirectory::provide_output(const std::string& path) c
   OwnedDirectory output;
   output.name_ = output.path_ = path;
   const Result<> prepared =
-      act_as_owner().and_then([&](const ActingAs&) { return prepare_output(path); });
+      act_as_owner().and_then([&](const ActingAs&) { return sinks::prepare_output(path); });
   if (prepared) {
     return output;
   }
   if (!owner_ || ::geteuid() != 0 || !is_roots_all_the_way(path)) {
     return fail(prepared.error());
   }
-  RINGTAIL_TRY(prepare_output(path));
+  RINGTAIL_TRY(sinks::prepare_output(path));
   RINGTAIL_LET(made, open(path));
   if (::fchown(made.fd_.get(), owner_->uid, owner_->gid) != 0) {
     return fail_errno("cannot give " + quote(path) + " to the owner of the rings");
@@ -90,4 +90,4 @@ std::string OwnedDirectory::as_named(std::string text) const {
   return text;
 }
 
-}  // namespace ringtail::drain
+}  // namespace ringtail::store

@@ -9,7 +9,7 @@
 #include "protocol/os/credentials.hpp"
 #include "protocol/os/unique_fd.hpp"
 
-namespace ringtail::drain {
+namespace ringtail::store {
 
 /// A directory that is held open, and the user whom its contents come from.
 class OwnedDirectory {
@@ -38,4 +38,4 @@ class OwnedDirectory {
   std::optional<Credentials> owner_;
 };
 
-}  // namespace ringtail::drain
+}  // namespace ringtail::store

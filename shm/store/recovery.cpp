@@ -9,26 +9,27 @@
 #include "protocol/os/file.hpp"
 #include "protocol/os/umask.hpp"
 #include "protocol/session/checks.hpp"
+#include "protocol/session/destination.hpp"
 #include "protocol/session/limits.hpp"
 #include "shm/drain/buffer_drain.hpp"
-#include "shm/store/catalog.hpp"
-#include "shm/drain/open_output.hpp"
 #include "shm/sinks/files/output_directory.hpp"
-#include "shm/store/owned_directory.hpp"
 #include "shm/sinks/files/packet_index.hpp"
+#include "shm/store/catalog.hpp"
+#include "shm/store/open_output.hpp"
+#include "shm/store/owned_directory.hpp"
 #include "shm/store/session_store.hpp"
 
-namespace ringtail::drain {
+namespace ringtail::store {
 namespace {
 
-std::list<BufferDrain> open_rings(const Catalog& catalog, const SessionConfig& config,
-                                  const std::shared_ptr<Outlet>& outlet,
-                                  std::vector<std::string>& warnings) {
-  std::list<BufferDrain> streams;
+std::list<drain::BufferDrain> open_rings(const Catalog& catalog, const SessionConfig& config,
+                                         const std::shared_ptr<sinks::ActiveSink>& target,
+                                         std::vector<std::string>& warnings) {
+  std::list<drain::BufferDrain> streams;
   for (const auto& [id, added] : catalog.buffers()) {
-    const StreamSpec spec = catalog.spec_of(id, config);
-    if (auto buffer = Buffer::open(spec.geometry, spec.ring_file)) {
-      streams.emplace_back(spec, *buffer, outlet);
+    const drain::StreamSpec spec = catalog.spec_of(id, config);
+    if (auto buffer = drain::Buffer::open(spec.geometry, spec.ring_file)) {
+      streams.emplace_back(spec, *buffer, target);
     } else {
       warnings.push_back("the rings of channel " + quote(spec.channel) +
                          " are left out: " + buffer.error().message);
@@ -57,8 +58,8 @@ Result<> check_own_trace(const Catalog& catalog, const std::string& output) {
                   quote(output) + " now holds another trace; give an output directory");
     }
   }
-  RINGTAIL_TRY(check_not_written(output));
-  return prepare_directory(output);
+  RINGTAIL_TRY(sinks::check_not_written(output));
+  return sinks::prepare_directory(output);
 }
 
 Result<Recovered> recover_from(const OwnedDirectory& rings, const std::string& output) {
@@ -79,43 +80,43 @@ Result<Recovered> recover_from(const OwnedDirectory& rings, const std::string& o
   Catalog catalog(stored.record.clock);
   RINGTAIL_TRY(catalog.replay(stored.journal, config));
   Recovered recovered{.session = config.settings.name, .path = output};
-  if (output.empty() && !config.settings.streams_to_files()) {
+  if (output.empty() && !is<place::Directory>(place_of(config.settings))) {
     return fail(ErrorCode::invalid_argument,
                 "the session has no trace of its own to complete; give an output directory");
   }
-  const auto outlet = std::make_shared<Outlet>();
-  std::list<BufferDrain> streams = open_rings(catalog, config, outlet, recovered.warnings);
+  const auto target = std::make_shared<sinks::ActiveSink>();
+  std::list<drain::BufferDrain> streams = open_rings(catalog, config, target, recovered.warnings);
   if (streams.empty() && !recovered.warnings.empty()) {
     return fail(ErrorCode::malformed, recovered.warnings.front());
   }
   std::string flaw = recovered.warnings.empty() ? catalog.flaw() : recovered.warnings.front();
-  StreamReport total;
+  drain::StreamReport total;
   if (output.empty()) {
     recovered.path = config.settings.output;
     RINGTAIL_TRY(check_own_trace(catalog, recovered.path));
-    const UniqueFd mark = mark_as_written(recovered.path);
-    RINGTAIL_LET(opened, open_output(stored.record));
-    *outlet = std::move(opened);
+    const UniqueFd mark = sinks::mark_as_written(recovered.path);
+    RINGTAIL_LET(opened, store::open_output(stored.record));
+    *target = std::move(opened);
     for (std::uint32_t channel = 0; channel < config.channels.size(); ++channel) {
       total.counts += catalog.retired_counts(channel);
     }
-    for (BufferDrain& stream : streams) {
+    for (drain::BufferDrain& stream : streams) {
       stream.resume();
       stream.flush();
       total += stream.report();
       flaw = flaw.empty() ? stream.flaw() : flaw;
     }
-    outlet->output->set_flaw(flaw);
-    outlet->output->seal();
+    target->sink->set_flaw(flaw);
+    target->sink->seal();
     recovered.counts = total.counts;
   } else {
-    CaptureList all{std::make_shared<const Capture>(Capture{.flaw = flaw})};
-    for (BufferDrain& stream : streams) {
+    drain::CaptureList all{std::make_shared<const drain::Capture>(drain::Capture{.flaw = flaw})};
+    for (drain::BufferDrain& stream : streams) {
       stream.rewind();
-      all.push_back(std::make_shared<const Capture>(stream.capture()));
+      all.push_back(std::make_shared<const drain::Capture>(stream.capture()));
       total += stream.report();
     }
-    RINGTAIL_LET(counts, write_snapshot(all, output, 0));
+    RINGTAIL_LET(counts, drain::write_snapshot(all, output, 0));
     recovered.counts = counts;
   }
   recovered.warnings.insert(recovered.warnings.end(), total.warnings.begin(), total.warnings.end());
@@ -137,7 +138,7 @@ Result<> find_stream_files(const std::string& directory, int depth,
     if (metadata.find("tracer_name = \"ringtail\";") == std::string::npos) {
       return fail(ErrorCode::unsupported, quote(directory) + " was not written by Ringtail");
     }
-    RINGTAIL_TRY(check_not_written(directory));
+    RINGTAIL_TRY(sinks::check_not_written(directory));
     found.push_back({directory});
   }
   for (const std::string& name : names) {
@@ -198,7 +199,7 @@ Result<std::vector<MendedFile>> mend_traces(const std::string& directory) {
     RINGTAIL_LET(owned, OwnedDirectory::open(trace.directory));
     RINGTAIL_LET(rights, owned.act_as_owner());
     for (const std::string& name : trace.streams) {
-      const Result<WholePackets> whole = mend_stream_file(owned.path(), name);
+      const Result<sinks::WholePackets> whole = sinks::mend_stream_file(owned.path(), name);
       mended.push_back({trace.directory + "/" + name, whole ? whole->cut : 0});
       if (!whole) {
         mended.back().failure = {whole.error().code, owned.as_named(whole.error().message)};
@@ -211,4 +212,4 @@ Result<std::vector<MendedFile>> mend_traces(const std::string& directory) {
   return mended;
 }
 
-}  // namespace ringtail::drain
+}  // namespace ringtail::store

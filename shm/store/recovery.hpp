@@ -7,10 +7,10 @@
 #include <string>
 #include <vector>
 
-#include "protocol/wire/result.hpp"
 #include "protocol/ctf/counts.hpp"
+#include "protocol/wire/result.hpp"
 
-namespace ringtail::drain {
+namespace ringtail::store {
 
 struct Recovered {
   std::string session;
@@ -39,4 +39,4 @@ struct MendedFile {
 /// Fails, and changes nothing, if one is not Ringtail's or a session is still writing it.
 Result<std::vector<MendedFile>> mend_traces(const std::string& directory);
 
-}  // namespace ringtail::drain
+}  // namespace ringtail::store

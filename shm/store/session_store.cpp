@@ -7,7 +7,7 @@
 #include "protocol/os/file.hpp"
 #include "protocol/wire/encoding.hpp"
 
-namespace ringtail::drain {
+namespace ringtail::store {
 namespace {
 
 constexpr std::string_view kRecordMagic = "ringtail session 1\n";
@@ -95,7 +95,7 @@ void SessionStore::remove() const {
     if (const Result<ActingAs> rights = rights_for(directory)) {
       // The last two are the drafts of `replace_file`, which a killed daemon may have left.
       for (const char* file :
-           {kRecordFile, kJournalFile, kLedgerFile, "/.session.new", "/.journal.new"}) {
+           {kRecordFile, kJournalFile, kSendLogFile, "/.session.new", "/.journal.new"}) {
         ::unlink((directory + file).c_str());
       }
       ::rmdir(directory.c_str());
@@ -103,4 +103,4 @@ void SessionStore::remove() const {
   }
 }
 
-}  // namespace ringtail::drain
+}  // namespace ringtail::store

@@ -4,12 +4,12 @@
 #include <string>
 #include <vector>
 
+#include "protocol/ctf/metadata_writer.hpp"
 #include "protocol/os/credentials.hpp"
 #include "protocol/os/unique_fd.hpp"
 #include "protocol/session/config.hpp"
-#include "protocol/ctf/metadata_writer.hpp"
 
-namespace ringtail::drain {
+namespace ringtail::store {
 
 /// The part of a session that changes by command. Stored, so only append.
 struct SessionRecord {
@@ -31,8 +31,8 @@ struct SessionRecord {
                 chunk_began)
 };
 
-/// Beside the record of a session that streams to a destination; see remote/ledger.hpp.
-inline constexpr const char* kLedgerFile = "/ledger";
+/// Beside the record of a session that streams to a destination; see sinks/relay/send_log.hpp.
+inline constexpr const char* kSendLogFile = "/ledger";
 
 struct StoredSession {
   SessionRecord record;
@@ -82,4 +82,4 @@ class SessionStore {
   std::string pending_facts_;
 };
 
-}  // namespace ringtail::drain
+}  // namespace ringtail::store

@@ -4,9 +4,9 @@
 
 #include <vector>
 
-#include "protocol/wire/result.hpp"
 #include "protocol/os/home.hpp"
 #include "protocol/os/unique_fd.hpp"
+#include "protocol/wire/result.hpp"
 
 namespace ringtail::tracer {
 

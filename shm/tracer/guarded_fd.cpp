@@ -1,5 +1,6 @@
 #include "shm/tracer/guarded_fd.hpp"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -9,11 +10,13 @@ extern "C" [[gnu::weak, gnu::visibility("default")]] void __tsan_init();
 
 namespace ringtail::tracer {
 
+bool descriptors_are_tracked() {
+  // A program that has the sanitizer linked in exports only the functions that it takes over.
+  return __tsan_init != nullptr ||
+         ::dlsym(RTLD_NEXT, "socket") != reinterpret_cast<void*>(&::socket);
+}
+
 bool take_private_descriptor_table(int kept) {
-  // ThreadSanitizer knows descriptors by number, and would take ours for the program's.
-  if (__tsan_init != nullptr) {
-    return false;
-  }
   constexpr long kCloseRange = 436;
   constexpr unsigned kUnshare = 2;
 #if defined(RINGTAIL_SANITIZED)

@@ -6,6 +6,10 @@
 
 namespace ringtail::tracer {
 
+/// Whether something in the process, such as ThreadSanitizer, knows descriptors by their numbers,
+/// and so would take those of a private table for the program's. It calls the dynamic linker.
+bool descriptors_are_tracked();
+
 /// Gives the calling thread a descriptor table of its own, so that the program can neither close
 /// our descriptors nor inherit them, and we cannot touch its. It holds only `kept`, unless that is
 /// negative. False if that is not allowed.

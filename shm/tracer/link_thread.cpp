@@ -164,7 +164,8 @@ bool LinkThread::agrees_to_end() {
 void LinkThread::take_descriptors() {
   const std::scoped_lock lock(registry_.mutex);
   const int parked = parking_.descriptor();
-  shares_descriptors_ = shares_descriptors_ || !take_private_descriptor_table(parked);
+  shares_descriptors_ =
+      shares_descriptors_ || must_share_descriptors_ || !take_private_descriptor_table(parked);
   if (parked >= 0) {
     const UniqueFd our_copy(shares_descriptors_ ? -1 : parked);
     try {

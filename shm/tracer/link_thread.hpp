@@ -69,6 +69,7 @@ class LinkThread {
   /// A member, because what only the thread's stack points to is a leak in a child of fork.
   std::vector<pollfd> watched_;
   std::uint64_t next_tick_ns_ = 0;
+  const bool must_share_descriptors_ = descriptors_are_tracked();
   std::atomic<bool> shares_descriptors_{false};
   /// Held while the thread changes its links, if a child of fork would have to close them.
   std::mutex links_mutex_;

@@ -86,7 +86,7 @@ bool Registry::report_counter_failure() {
   if (reason != 0) {
     const Failure failure = fail_errno("a perf counter is recorded as 2^64-1", reason);
     const std::scoped_lock lock(mutex);
-    report(failure.value().message);
+    report(failure.error.message);
   }
   return reason != 0;
 }

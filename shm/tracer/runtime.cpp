@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "protocol/wire/amounts.hpp"
 #include "protocol/os/host_clock.hpp"
+#include "protocol/wire/amounts.hpp"
 #include "shm/tracer/confinement.hpp"
 #include "shm/tracer/daemon_socket.hpp"
 #include "shm/tracer/guest.hpp"

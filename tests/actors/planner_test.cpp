@@ -31,8 +31,8 @@ class Planning : public testing::Test {
   }
 
   TypePool pool;
-  drain::SessionRecord record{.config = make_session({.name = "s"}, Home::below("/h"), 0).value()};
-  drain::Catalog catalog{{}};
+  store::SessionRecord record{.config = make_session({.name = "s"}, Home::below("/h"), 0).value()};
+  store::Catalog catalog{{}};
   std::set<app::BufferId> missing;
 };
 

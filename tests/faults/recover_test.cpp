@@ -4,8 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "protocol/os/file.hpp"
 #include "protocol/ctf/packet.hpp"
+#include "protocol/os/file.hpp"
 #include "tests/faults/rig.hpp"
 
 namespace ringtail::test {

@@ -1,5 +1,5 @@
-#include "protocol/wire/encoding.hpp"
 #include "protocol/rules/filter_code.hpp"
+#include "protocol/wire/encoding.hpp"
 #include "tests/fuzz/fuzz.hpp"
 #include "tests/unit/protocol/rules/staged_event.hpp"
 

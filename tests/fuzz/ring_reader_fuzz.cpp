@@ -6,8 +6,8 @@
 
 #include "protocol/os/file.hpp"
 #include "shm/drain/buffer_drain.hpp"
-#include "shm/sinks/files/file_sink.hpp"
 #include "shm/ring/writer.hpp"
+#include "shm/sinks/files/file_sink.hpp"
 #include "tests/fuzz/fuzz.hpp"
 #include "tests/support/temp_directory.hpp"
 
@@ -21,12 +21,12 @@ class RingScript {
                            .subbuffer_count = 2,
                            .thread_rings = 2,
                            .overwrite = overwrite},
-              .trace = std::make_shared<drain::Trace>("t", TraceDescription{}, ClockDescription{}),
+              .trace = std::make_shared<sinks::Trace>("t", TraceDescription{}, ClockDescription{}),
               .channel = "c",
               .streams = true},
         buffer_(drain::Buffer::create(spec_.geometry, "", false).value()),
         writer_(buffer_->view(), {}),
-        drain_(std::in_place, spec_, buffer_, outlet_) {
+        drain_(std::in_place, spec_, buffer_, target_) {
     buffer_->set_recording(true);
     buffer_->view().header->thread_rings_used = 2;
   }
@@ -92,7 +92,7 @@ class RingScript {
       }
       written_ = 0;
     } else {
-      drain_.emplace(spec_, buffer_, outlet_);
+      drain_.emplace(spec_, buffer_, target_);
       drain_->resume();
       believed_damage_ |= scribbled_;
     }
@@ -119,8 +119,8 @@ class RingScript {
   drain::StreamSpec spec_;
   std::shared_ptr<drain::Buffer> buffer_;
   ring::Writer writer_;
-  std::shared_ptr<drain::Outlet> outlet_ = std::make_shared<drain::Outlet>(
-      drain::Outlet{std::make_unique<drain::FileOutput>(output_.path())});
+  std::shared_ptr<sinks::ActiveSink> target_ = std::make_shared<sinks::ActiveSink>(
+      sinks::ActiveSink{std::make_unique<sinks::FileSink>(output_.path())});
   std::optional<drain::BufferDrain> drain_;
   std::uint64_t written_ = 0;
   bool scribbled_ = false;

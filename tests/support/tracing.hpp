@@ -9,8 +9,8 @@
 #include <optional>
 #include <string>
 
-#include "protocol/os/home.hpp"
 #include "protocol/ctf/counts.hpp"
+#include "protocol/os/home.hpp"
 #include "tests/support/babeltrace.hpp"
 #include "tests/support/process.hpp"
 #include "tests/support/temp_directory.hpp"

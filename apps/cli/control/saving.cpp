@@ -7,6 +7,7 @@
 #include "apps/cli/status_json.hpp"
 #include "apps/lib/client/remembered.hpp"
 #include "apps/lib/client/saved_sessions.hpp"
+#include "protocol/session/destination.hpp"
 
 namespace ringtail::cli {
 namespace {
@@ -58,7 +59,7 @@ Result<> run_load(Invocation& call) {
     const SessionSettings& made = status.config.settings;
     call.console.say(
         fmt::format("Session {} loaded{}.", made.name, status.config.active ? " and started" : ""));
-    if (made.streams_to_files()) {
+    if (is<place::Directory>(place_of(made))) {
       call.console.say("The trace will be written to " + made.output);
     }
     call.console.warn(status.warnings);

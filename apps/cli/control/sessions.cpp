@@ -99,7 +99,7 @@ Result<> run_create(Invocation& call) {
   RINGTAIL_TRY(read_live_timer(flags, settings));
   std::optional<std::string> place = flags.value("--set-url");
   if (const auto socket = flags.value("--consumer")) {
-    place = std::string(kConsumerScheme) + *socket;
+    place = location_of(ringtail::place::Consumer{*socket});
   } else if (!place && flags.has("--live") && !flags.has("--ctrl-url")) {
     place = kDefaultRelayUrl;
   }
@@ -116,10 +116,10 @@ Result<> run_create(Invocation& call) {
   RINGTAIL_LET(status, create_with_snapshot_triggers(call, settings, snapshot_on));
   const SessionSettings& made = status.config.settings;
   call.console.say(fmt::format("Session {} created.", made.name));
-  if (!place_of(made).empty()) {
+  if (!location_of(made).empty()) {
     call.console.say(fmt::format("{} will be {} to {}",
                                  made.mode == SessionMode::snapshot ? "Snapshots" : "The trace",
-                                 made.output.empty() ? "sent" : "written", place_of(made)));
+                                 made.output.empty() ? "sent" : "written", location_of(made)));
   }
   call.console.warn(status.warnings);
   if (const auto kept = remember(Remembered::current_session, made.name); !kept) {

@@ -36,7 +36,7 @@ Result<> record_snapshot(Invocation& call) {
   for (const std::string& path : taken.paths) {
     call.console.say("The snapshot is in " + path);
   }
-  if (const auto local = std::ranges::find_if_not(taken.paths, names_a_destination);
+  if (const auto local = std::ranges::find_if_not(taken.paths, is_url);
       local != taken.paths.end()) {
     std::ignore = remember(Remembered::last_trace, *local);
   }
@@ -47,7 +47,7 @@ Result<> record_snapshot(Invocation& call) {
 
 Result<> add_snapshot_output(Invocation& call) {
   RINGTAIL_LET(wanted, read_snapshot_output(call));
-  if (place_of(wanted).empty()) {
+  if (location_of(wanted).empty()) {
     return fail(ErrorCode::usage, "name the directory or URL of the new output");
   }
   RINGTAIL_LET(session, call.session());

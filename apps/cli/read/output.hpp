@@ -5,8 +5,8 @@
 
 #include "apps/cli/read/progress.hpp"
 #include "apps/cli/read/text_buffer.hpp"
-#include "protocol/wire/result.hpp"
 #include "protocol/os/unique_fd.hpp"
+#include "protocol/wire/result.hpp"
 
 namespace ringtail::reading {
 

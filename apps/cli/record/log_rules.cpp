@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "protocol/session/domains.hpp"
 #include "protocol/rules/pattern.hpp"
+#include "protocol/session/domains.hpp"
 
 namespace ringtail::cli {
 namespace {

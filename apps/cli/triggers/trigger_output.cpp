@@ -48,7 +48,7 @@ std::string describe_action(const TriggerAction& action) {
   std::string text(ringtail::name_of(action.kind));
   text += action.session.empty() ? "" : " " + action.session;
   text += action.output.name.empty() ? "" : " as " + action.output.name;
-  text += place_of(action.output).empty() ? "" : " to " + place_of(action.output);
+  text += location_of(action.output).empty() ? "" : " to " + location_of(action.output);
   text += action.output.max_size == 0 ? "" : ", up to " + describe_size(action.output.max_size);
   text += policy_text(action.rate) == policy_text({}) ? "" : ", " + policy_text(action.rate);
   return action.limit == 0 ? text : text + ", at most " + counted(action.limit, "time");

@@ -6,10 +6,10 @@
 #include "apps/cli/commands.hpp"
 #include "apps/cli/front_end.hpp"
 #include "apps/cli/invocation.hpp"
+#include "apps/compat/ctl/error_codes.hpp"
 #include "apps/lib/client/installation.hpp"
 #include "apps/lib/client/quantities.hpp"
 #include "apps/lib/client/status.hpp"
-#include "apps/compat/ctl/error_codes.hpp"
 #include "protocol/session/limits.hpp"
 
 namespace ringtail::cli {

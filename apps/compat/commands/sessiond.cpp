@@ -11,8 +11,8 @@
 
 #include "apps/cli/command_line.hpp"
 #include "apps/cli/console.hpp"
-#include "apps/lib/client/client.hpp"
 #include "apps/daemon/daemonize.hpp"
+#include "apps/lib/client/client.hpp"
 #include "protocol/os/exec.hpp"
 #include "protocol/os/file.hpp"
 

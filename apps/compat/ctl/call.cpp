@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "apps/compat/ctl/error_codes.hpp"
 #include "apps/lib/client/error_names.hpp"
 #include "apps/lib/client/users.hpp"
-#include "apps/compat/ctl/error_codes.hpp"
 
 namespace ringtail::compat {
 

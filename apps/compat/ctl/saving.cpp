@@ -1,5 +1,5 @@
-#include "apps/lib/client/saved_sessions.hpp"
 #include "apps/compat/ctl/call.hpp"
+#include "apps/lib/client/saved_sessions.hpp"
 #include "protocol/session/destination.hpp"
 
 using namespace ringtail;

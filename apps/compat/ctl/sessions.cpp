@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "apps/lib/client/places.hpp"
 #include "apps/compat/ctl/call.hpp"
+#include "apps/lib/client/places.hpp"
 
 using namespace ringtail;
 using namespace ringtail::compat;
@@ -258,7 +258,7 @@ int lttng_list_sessions(lttng_session** sessions) {
                          .live_timer_interval = static_cast<unsigned>(
                              std::min<std::uint64_t>(config.settings.live_timer_us, UINT32_MAX))};
       put_text(item.name, config.settings.name);
-      put_text(item.path, item.snapshot_mode != 0 ? "" : place_of(config.settings));
+      put_text(item.path, item.snapshot_mode != 0 ? "" : location_of(config.settings));
       result.add(item, bytes_of(config.created));
     }
     return result.hand_over(sessions);

@@ -1,5 +1,5 @@
-#include "apps/lib/client/places.hpp"
 #include "apps/compat/ctl/call.hpp"
+#include "apps/lib/client/places.hpp"
 
 using namespace ringtail;
 using namespace ringtail::compat;
@@ -46,7 +46,7 @@ const char* lttng_snapshot_output_get_name(const lttng_snapshot_output* output) 
 }
 
 const char* lttng_snapshot_output_get_ctrl_url(const lttng_snapshot_output* output) {
-  return place_of(output->settings).c_str();
+  return location_of(output->settings).c_str();
 }
 
 const char* lttng_snapshot_output_get_data_url(const lttng_snapshot_output* /*output*/) {
@@ -86,8 +86,9 @@ int lttng_snapshot_output_set_local_path(const char* path, lttng_snapshot_output
 }
 
 int lttng_snapshot_output_set_network_url(const char* url, lttng_snapshot_output* output) {
-  return url != nullptr && names_a_relay(url) ? lttng_snapshot_output_set_ctrl_url(url, output)
-                                              : -LTTNG_ERR_INVALID;
+  return url != nullptr && is<place::Relay>(place_of("", {url}))
+             ? lttng_snapshot_output_set_ctrl_url(url, output)
+             : -LTTNG_ERR_INVALID;
 }
 
 int lttng_snapshot_output_set_network_urls(const char* control_url, const char* data_url,

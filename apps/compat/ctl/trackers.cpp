@@ -1,5 +1,5 @@
-#include "apps/lib/client/users.hpp"
 #include "apps/compat/ctl/call.hpp"
+#include "apps/lib/client/users.hpp"
 
 using namespace ringtail;
 using namespace ringtail::compat;

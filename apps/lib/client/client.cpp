@@ -16,35 +16,23 @@ namespace {
 /// How long running programs are given to notice a daemon that has only just started.
 constexpr std::chrono::milliseconds kProgramsArrive{500};
 
-bool needs_daemon(const Request& request) {
-  if (std::holds_alternative<request::CreateSession>(request) ||
-      std::holds_alternative<request::LoadSession>(request) ||
-      std::holds_alternative<request::AddTrigger>(request) ||
-      std::holds_alternative<request::ListPrograms>(request)) {
-    return true;
+bool needs_daemon(const request::Properties& properties) {
+  using Starts = request::Properties::StartsDaemon;
+  if (properties.starts_daemon != Starts::to_restore) {
+    return properties.starts_daemon == Starts::always;
   }
-  if (std::visit([]<class R>(const R&) { return request::OfTriggers<R>; }, request)) {
+  if (properties.addressee == request::Properties::Addressee::triggers) {
     return ::access(trigger_file(Home::current()).c_str(), F_OK) == 0;
   }
   const auto left_behind = list_directory(Home::current().state_directory());
-  return !std::holds_alternative<request::Ping>(request) && left_behind && !left_behind->empty();
-}
-
-/// Of the requests that make sense to a daemon with no session.
-bool may_be_repeated(const Request& request) {
-  return std::holds_alternative<request::CreateSession>(request) ||
-         std::holds_alternative<request::AddTrigger>(request) ||
-         std::holds_alternative<request::ListSessions>(request) ||
-         std::holds_alternative<request::ListPrograms>(request);
+  return left_behind && !left_behind->empty();
 }
 
 Reply reply_without_daemon(const Request& request) {
   return std::visit(
       []<class R>(const R& asked) -> Reply {
-        if constexpr (std::is_same_v<R, request::ListSessions>) {
-          return SessionList{};
-        } else if constexpr (std::is_same_v<R, request::ListTriggers>) {
-          return TriggerList{};
+        if constexpr (request::properties_of<R>().is_empty_without_daemon) {
+          return typename R::Reply{};
         } else if constexpr (requires { asked.session; }) {
           return Error{ErrorCode::session_not_found,
                        "there is no session " + quote(asked.session) + ": no daemon is running"};
@@ -64,7 +52,7 @@ Request with_file_habits(Request request) {
           asked.umask = process_umask();
         } else if constexpr (requires { asked.output.umask; }) {
           asked.output.umask = process_umask();
-        } else if constexpr (std::is_same_v<R, request::AddTrigger>) {
+        } else if constexpr (requires { asked.config.actions; }) {
           for (TriggerAction& action : asked.config.actions) {
             if (action.kind == ActionKind::snapshot) {
               action.output.umask = process_umask();
@@ -102,6 +90,7 @@ Result<bool> Client::daemon_answers() {
 }
 
 Result<Reply> Client::call(const Request& request) {
+  const request::Properties properties = properties_of(request);
   const auto send = [&] {
     auto reply = connection_->call(with_file_habits(request));
     if (!reply) {
@@ -110,7 +99,7 @@ Result<Reply> Client::call(const Request& request) {
     return reply;
   };
   // A daemon that is just ending for idleness drops whoever has connected meanwhile.
-  if (!connection_ && options_.start_on_demand && may_be_repeated(request) && connect()) {
+  if (!connection_ && options_.start_on_demand && properties.is_repeatable && connect()) {
     if (auto reply = send(); reply || reply.error().code != ErrorCode::no_daemon) {
       return reply;
     }
@@ -119,12 +108,12 @@ Result<Reply> Client::call(const Request& request) {
     if (connected.error().code != ErrorCode::no_daemon || !options_.start_on_demand) {
       return fail(connected.error());
     }
-    if (options_.home.empty() && !needs_daemon(request)) {
+    if (options_.home.empty() && !needs_daemon(properties)) {
       return reply_without_daemon(request);
     }
     RINGTAIL_LET(started, start_daemon(daemon_path(), options_.daemon_flags, options_.home));
     connection_ = std::move(started);
-    if (std::holds_alternative<request::ListPrograms>(request)) {
+    if (properties.needs_programs) {
       std::this_thread::sleep_for(kProgramsArrive);
     }
   }
@@ -134,7 +123,7 @@ Result<Reply> Client::call(const Request& request) {
 Result<std::string> absolute_output(const std::string& path) {
   constexpr std::string_view kFileScheme = "file://";
   std::string local = path.starts_with(kFileScheme) ? path.substr(kFileScheme.size()) : path;
-  if (names_a_destination(path)) {
+  if (is_url(path)) {
     return fail(ErrorCode::invalid_argument,
                 quote(path) + " is not a directory; `create --set-url` takes such a URL");
   }

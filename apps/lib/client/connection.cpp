@@ -18,15 +18,7 @@ constexpr std::chrono::seconds kSilenceBeforePing{1};
 constexpr std::chrono::seconds kPingDeadline{7};
 
 std::chrono::seconds deadline_of(const Request& request) {
-  const bool waits_for_the_disk = std::holds_alternative<request::Stop>(request) ||
-                                  std::holds_alternative<request::DestroySession>(request) ||
-                                  std::holds_alternative<request::RecordSnapshot>(request) ||
-                                  std::holds_alternative<request::RemoveTrigger>(request) ||
-                                  std::holds_alternative<request::Flush>(request) ||
-                                  std::holds_alternative<request::Rotate>(request) ||
-                                  std::holds_alternative<request::LoadSession>(request) ||
-                                  std::holds_alternative<request::Clear>(request);
-  return std::chrono::seconds(waits_for_the_disk ? 600 : 60);
+  return std::chrono::seconds(properties_of(request).waits_for_output ? 600 : 60);
 }
 
 Failure daemon_has_gone() {

@@ -4,9 +4,9 @@
 #include <optional>
 #include <string>
 
+#include "protocol/messages/control_codec.hpp"
 #include "protocol/os/frame.hpp"
 #include "protocol/os/home.hpp"
-#include "protocol/messages/control_codec.hpp"
 
 namespace ringtail {
 

@@ -5,19 +5,15 @@
 namespace ringtail {
 
 Result<> read_place(const std::string& text, std::string& directory, Destination& destination) {
-  const bool is_socket = text.starts_with(kConsumerScheme);
-  if (is_socket && text == kConsumerScheme) {
-    return fail(ErrorCode::invalid_argument, "the socket's name is empty");
+  RINGTAIL_LET(named, parse_place(text));
+  if (auto* consumer = std::get_if<place::Consumer>(&named)) {
+    RINGTAIL_LET(socket, absolute_output(consumer->socket));
+    consumer->socket = socket;
   }
-  if (names_a_relay(text)) {
-    RINGTAIL_LET(checked, checked_destination({text}));
-    destination.url = checked.url;
-    directory.clear();
-    return {};
-  }
-  RINGTAIL_LET(path, absolute_output(text.substr(is_socket ? kConsumerScheme.size() : 0)));
-  destination.url = is_socket ? std::string(kConsumerScheme) + path : "";
-  directory = is_socket ? "" : path;
+  const bool is_local = is<place::Directory>(named);
+  RINGTAIL_LET(path, is_local ? absolute_output(text) : "");
+  directory = path;
+  destination.url = is_local ? "" : location_of(named);
   return {};
 }
 

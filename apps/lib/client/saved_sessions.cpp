@@ -86,12 +86,12 @@ Result<std::vector<SessionConfig>> every_session_in(const std::vector<std::strin
 
 Result<> redirect(SessionConfig& session, const std::string& url) {
   SessionSettings& settings = session.settings;
-  const bool is_remote = names_a_destination(url);
+  const bool is_remote = is_url(url);
   RINGTAIL_LET(directory, is_remote ? "" : absolute_output(url));
   const auto point = [&](std::string& path, Destination& destination) {
     path = directory;
     // Another relay is reached with the same certificates.
-    destination = names_a_relay(url) ? destination : Destination{};
+    destination = is<place::Relay>(place_of("", {url})) ? destination : Destination{};
     destination.url = is_remote ? url : "";
   };
   settings.no_output = false;

@@ -6,8 +6,8 @@
 #include <optional>
 #include <string>
 
-#include "protocol/os/unique_fd.hpp"
 #include "protocol/messages/stream_frames.hpp"
+#include "protocol/os/unique_fd.hpp"
 
 namespace ringtail::ctl {
 

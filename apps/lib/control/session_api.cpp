@@ -53,16 +53,17 @@ const ringtail_ctl_session* c_session(Arena& arena, const SessionConfig& session
                                      ? RINGTAIL_CTL_NO_RESERVE
                                      : static_cast<std::int64_t>(std::min<std::uint64_t>(
                                            settings.keep_free.value_or(0), INT64_MAX));
-  return arena.keep<ringtail_ctl_session>({.settings = arena.keep<ringtail_ctl_session_settings>(
-                                               {.name = arena.copy(settings.name),
-                                                .output = arena.optional_text(place_of(settings)),
-                                                .shm_path = arena.optional_text(settings.shm_path),
-                                                .flags = static_cast<std::uint64_t>(flags),
-                                                .tls = c_tls(arena, settings.destination),
-                                                .live_timer_us = settings.live_timer_us,
-                                                .keep_free = keep_free}),
-                                           .created = session.created,
-                                           .active = session.active ? 1 : 0});
+  return arena.keep<ringtail_ctl_session>(
+      {.settings = arena.keep<ringtail_ctl_session_settings>(
+           {.name = arena.copy(settings.name),
+            .output = arena.optional_text(location_of(settings)),
+            .shm_path = arena.optional_text(settings.shm_path),
+            .flags = static_cast<std::uint64_t>(flags),
+            .tls = c_tls(arena, settings.destination),
+            .live_timer_us = settings.live_timer_us,
+            .keep_free = keep_free}),
+       .created = session.created,
+       .active = session.active ? 1 : 0});
 }
 
 template <class R>

@@ -13,7 +13,7 @@ Result<SnapshotOutput> ctl::read_output(const ringtail_ctl_snapshot_output* from
 
 const ringtail_ctl_snapshot_output* ctl::c_output(Arena& arena, const SnapshotOutput& output) {
   return arena.keep<ringtail_ctl_snapshot_output>({.name = arena.copy(output.name),
-                                                   .path = arena.copy(place_of(output)),
+                                                   .path = arena.copy(location_of(output)),
                                                    .max_size = output.max_size,
                                                    .id = output.id,
                                                    .tls = c_tls(arena, output.destination)});

@@ -11,9 +11,9 @@
 #include <string_view>
 #include <vector>
 
-#include "protocol/wire/result.hpp"
 #include "protocol/ctf/reader/plan.hpp"
 #include "protocol/ctf/reader/process_index.hpp"
+#include "protocol/wire/result.hpp"
 
 namespace ringtail::reader {
 

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "protocol/os/file.hpp"
 #include "protocol/ctf/reader/limits.hpp"
+#include "protocol/os/file.hpp"
 
 namespace ringtail::reader {
 namespace {

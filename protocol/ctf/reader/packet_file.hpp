@@ -6,10 +6,10 @@
 #include <string_view>
 #include <vector>
 
-#include "protocol/os/unique_fd.hpp"
 #include "protocol/ctf/reader/metadata.hpp"
 #include "protocol/ctf/reader/trace_set.hpp"
 #include "protocol/ctf/reader/value.hpp"
+#include "protocol/os/unique_fd.hpp"
 
 namespace ringtail::reader {
 

@@ -9,9 +9,9 @@
 #include <set>
 #include <tuple>
 
-#include "protocol/os/file.hpp"
 #include "protocol/ctf/reader/limits.hpp"
 #include "protocol/ctf/reader/packet_file.hpp"
+#include "protocol/os/file.hpp"
 
 namespace ringtail::reader {
 namespace {

@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
-#include "protocol/os/unique_fd.hpp"
 #include "protocol/ctf/reader/metadata.hpp"
 #include "protocol/ctf/reader/shortcoming.hpp"
+#include "protocol/os/unique_fd.hpp"
 
 namespace ringtail::reader {
 

@@ -7,8 +7,8 @@
 #include <optional>
 
 #include "protocol/os/file.hpp"
-#include "protocol/session/checks.hpp"
 #include "protocol/rules/nearest.hpp"
+#include "protocol/session/checks.hpp"
 
 namespace ringtail::saved {
 namespace {

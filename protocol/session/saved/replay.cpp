@@ -6,8 +6,8 @@
 #include <optional>
 #include <set>
 
-#include "protocol/session/edits.hpp"
 #include "protocol/rules/pattern.hpp"
+#include "protocol/session/edits.hpp"
 
 namespace ringtail::saved {
 namespace {
@@ -25,7 +25,7 @@ std::optional<std::string> before_stamp(const std::string& path) {
 }
 
 void replay_snapshot_outputs(const SessionConfig& config, Replay& replay) {
-  SessionSettings& settings = replay.create.settings;
+  SessionSettings& settings = replay.settings;
   const std::vector<SnapshotOutput>& outputs = config.snapshot_outputs;
   const bool names_output = !settings.output.empty() || !settings.destination.url.empty();
   bool creates_first = false;
@@ -41,7 +41,7 @@ void replay_snapshot_outputs(const SessionConfig& config, Replay& replay) {
 }
 
 void replay_trackers(const std::string& session, Domain domain,
-                     const std::vector<Tracker>& trackers, std::vector<Request>& edits) {
+                     const std::vector<Tracker>& trackers, std::vector<Edit>& edits) {
   request::Track track{session, domain};
   request::Untrack untrack{session, domain};
   for (const Tracker& tracker : trackers) {
@@ -60,7 +60,7 @@ void replay_trackers(const std::string& session, Domain domain,
 }
 
 void replay_contexts(const std::string& session, const ChannelConfig& channel,
-                     std::vector<Request>& edits) {
+                     std::vector<Edit>& edits) {
   for (const ContextConfig& context : channel.contexts) {
     auto* last = std::get_if<request::AddContexts>(&edits.back());
     if (last != nullptr && last->event_pattern == context.event_pattern) {
@@ -74,7 +74,7 @@ void replay_contexts(const std::string& session, const ChannelConfig& channel,
 
 /// Disabling goes by pattern, so the rules that share one with a disabled rule are enabled twice.
 void replay_rules(const std::string& session, const ChannelConfig& channel,
-                  std::vector<Request>& edits) {
+                  std::vector<Edit>& edits) {
   request::EnableRules all{session, channel.domain, channel.name};
   request::EnableRules again = all;
   std::set<std::string> disabled;
@@ -105,14 +105,14 @@ void replay_rules(const std::string& session, const ChannelConfig& channel,
 
 Replay replay_of(const SessionConfig& untrusted) {
   const std::string& session = untrusted.settings.name;
-  Replay replay{{untrusted.settings}};
+  Replay replay{untrusted.settings};
   // The daemon keeps a session's rings in NAME-DATE-TIME below the directory that it was given.
-  if (std::string& shm_path = replay.create.settings.shm_path;
+  if (std::string& shm_path = replay.settings.shm_path;
       shm_path.starts_with('/') && before_stamp(shm_path)) {
     shm_path.resize(std::max<std::size_t>(shm_path.rfind('/'), 1));
   }
   replay_snapshot_outputs(untrusted, replay);
-  std::vector<Request>& edits = replay.edits;
+  std::vector<Edit>& edits = replay.edits;
   for (const ChannelConfig& channel : untrusted.channels) {
     edits.emplace_back(
         request::EnableChannels{session, channel.domain, {channel.name}, channel.settings});
@@ -136,18 +136,14 @@ Replay replay_of(const SessionConfig& untrusted) {
 }
 
 Result<SessionConfig> rehearse(const Replay& replay, const Home& home, std::time_t now) {
-  if (replay.create.settings.name.empty()) {
+  if (replay.settings.name.empty()) {
     return fail(ErrorCode::invalid_argument, "the session's name is empty");
   }
-  RINGTAIL_LET(config, make_session(replay.create.settings, home, now));
-  for (const Request& edit : replay.edits) {
+  RINGTAIL_LET(config, make_session(replay.settings, home, now));
+  for (const Edit& edit : replay.edits) {
     RINGTAIL_TRY(std::visit(
-        [&](const auto& request) -> Result<> {
-          if constexpr (requires { ringtail::apply(config, request); }) {
-            return ringtail::apply(config, request).map([](const auto&) {});
-          } else {
-            return {};
-          }
+        [&](const auto& request) {
+          return ringtail::apply(config, request).map([](const auto&) {});
         },
         edit));
   }

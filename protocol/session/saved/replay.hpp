@@ -8,14 +8,15 @@
 #include <vector>
 
 #include "protocol/os/home.hpp"
-#include "protocol/messages/requests.hpp"
+#include "protocol/session/edit_requests.hpp"
 
 namespace ringtail::saved {
 
 struct Replay {
-  request::CreateSession create;
+  /// What it is created with.
+  SessionSettings settings;
   /// Each names the session. The last is a Start if it is active.
-  std::vector<Request> edits;
+  std::vector<Edit> edits;
 };
 
 Replay replay_of(const SessionConfig& untrusted);

@@ -6,11 +6,11 @@
 #include <charconv>
 #include <cstdlib>
 
-#include "protocol/session/destination.hpp"
-#include "protocol/session/kernel_rules.hpp"
-#include "protocol/session/checks.hpp"
 #include "protocol/rules/filter_parser.hpp"
 #include "protocol/rules/nearest.hpp"
+#include "protocol/session/checks.hpp"
+#include "protocol/session/destination.hpp"
+#include "protocol/session/kernel_rules.hpp"
 
 namespace ringtail::saved {
 namespace {

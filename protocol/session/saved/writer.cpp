@@ -164,7 +164,7 @@ std::string to_xml(const SessionConfig& config) {
   pugi::xml_document document;
   Branch session = Branch(document).add("sessions").add("session");
   session.put("name", config.settings.name);
-  session.put_any("shared_memory_path", replay_of({config.settings}).create.settings.shm_path);
+  session.put_any("shared_memory_path", replay_of({config.settings}).settings.shm_path);
   for (std::size_t domain = 0; domain < kDomains.size(); ++domain) {
     write_domain(session, config, static_cast<Domain>(domain));
   }

@@ -2,9 +2,9 @@
 
 #include <cctype>
 
-#include "protocol/wire/utf8.hpp"
-#include "protocol/session/checks.hpp"
 #include "protocol/rules/nearest.hpp"
+#include "protocol/session/checks.hpp"
+#include "protocol/wire/utf8.hpp"
 
 namespace ringtail::saved {
 namespace {

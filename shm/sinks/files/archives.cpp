@@ -11,7 +11,7 @@
 
 #include "protocol/os/file.hpp"
 
-namespace ringtail::drain {
+namespace ringtail::sinks {
 namespace {
 
 /// All that a session writes in its directory; whatever else is there belongs to the user.
@@ -140,7 +140,7 @@ void Archives::retain(const RotationSchedule& limits) {
     } else if (::rename(path.c_str(), leaving.c_str()) == 0) {
       remove_later(leaving);
     } else if (errno != ENOENT) {
-      failure_ = fail_errno("cannot remove " + quote(path)).value();
+      failure_ = fail_errno("cannot remove " + quote(path)).error;
     }
   }
   sizes_ = std::move(kept);
@@ -155,9 +155,9 @@ void Archives::remove_later(const std::string& path) {
   }));
 }
 
-void Archives::collect_removals(std::chrono::seconds patience) {
+void Archives::collect_removals(std::chrono::seconds limit) {
   removals_.remove_if([&](std::future<Result<>>& removal) {
-    if (removal.wait_for(patience) == std::future_status::timeout) {
+    if (removal.wait_for(limit) == std::future_status::timeout) {
       return false;
     }
     if (const Result<> removed = removal.get(); !removed) {
@@ -173,4 +173,4 @@ std::vector<std::string> Archives::warnings() const {
   return failure_ ? std::vector{"the archives: " + failure_->message} : std::vector<std::string>{};
 }
 
-}  // namespace ringtail::drain
+}  // namespace ringtail::sinks

@@ -12,10 +12,10 @@
 #include <string>
 #include <vector>
 
-#include "protocol/wire/result.hpp"
 #include "protocol/session/config.hpp"
+#include "protocol/wire/result.hpp"
 
-namespace ringtail::drain {
+namespace ringtail::sinks {
 
 /// BEGIN-END-ID, with local times such as 20240131T235959+0100.
 std::string chunk_name(std::time_t begin, std::time_t end, std::uint64_t id);
@@ -50,7 +50,7 @@ class Archives {
   Result<> gather(const std::string& name) const;
   std::map<std::uint64_t, std::string> chunks() const;
   void remove_later(const std::string& path);
-  void collect_removals(std::chrono::seconds patience);
+  void collect_removals(std::chrono::seconds limit);
 
   std::string output_;
   std::string directory_;
@@ -59,4 +59,4 @@ class Archives {
   std::optional<Error> failure_;
 };
 
-}  // namespace ringtail::drain
+}  // namespace ringtail::sinks

@@ -8,7 +8,7 @@
 
 #include "protocol/os/file.hpp"
 
-namespace ringtail::drain {
+namespace ringtail::sinks {
 
 DiskRoom DiskRoom::of(int fd, KeepFree keep_free) {
   constexpr std::uint64_t kPartsOfDisk = 20;
@@ -44,4 +44,4 @@ Failure DiskRoom::refusal(const std::string& where) const {
                           quote(where), reserve_));
 }
 
-}  // namespace ringtail::drain
+}  // namespace ringtail::sinks

@@ -8,7 +8,7 @@
 
 #include "protocol/wire/result.hpp"
 
-namespace ringtail::drain {
+namespace ringtail::sinks {
 
 /// The bytes to leave free; by default, a share of the file system.
 using KeepFree = std::optional<std::uint64_t>;
@@ -34,4 +34,4 @@ class DiskRoom {
   std::uint64_t reserve_ = 0;
 };
 
-}  // namespace ringtail::drain
+}  // namespace ringtail::sinks

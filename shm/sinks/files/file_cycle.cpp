@@ -2,7 +2,7 @@
 
 #include "shm/sinks/files/packet_writer.hpp"
 
-namespace ringtail::drain {
+namespace ringtail::sinks {
 
 void FileCycle::place(PacketHeader& header, const std::optional<PacketHeader>& previous,
                       std::size_t bytes) {
@@ -37,4 +37,4 @@ void FileCycle::add(std::size_t bytes, std::uint64_t count) {
   }
 }
 
-}  // namespace ringtail::drain
+}  // namespace ringtail::sinks

@@ -6,7 +6,7 @@
 
 #include "protocol/ctf/packet.hpp"
 
-namespace ringtail::drain {
+namespace ringtail::sinks {
 
 /// Which of a stream's files each packet goes to, and how many records the reuse of files costs.
 /// It follows from the packets alone, so a sender knows what its relay overwrites.
@@ -30,4 +30,4 @@ struct FileCycle {
   std::uint64_t retired_records = 0;
 };
 
-}  // namespace ringtail::drain
+}  // namespace ringtail::sinks

@@ -6,14 +6,14 @@
 #include "shm/sinks/files/sealing.hpp"
 #include "shm/sinks/files/stream_files.hpp"
 
-namespace ringtail::drain {
+namespace ringtail::sinks {
 
 Result<> write_metadata(const std::string& path, std::string_view text) {
   RINGTAIL_TRY(make_directories(path + "/index"));
   return store_metadata(path + "/metadata", text);
 }
 
-Result<> FileOutput::sync_metadata(const Trace& trace) {
+Result<> FileSink::sync_metadata(const Trace& trace) {
   std::uint64_t& described = described_[trace.path()];
   if (const std::uint64_t version = trace.version(); version != described) {
     // The first says what was lost. New processes and chunks would go on taking room for ever.
@@ -29,7 +29,7 @@ Result<> FileOutput::sync_metadata(const Trace& trace) {
   return {};
 }
 
-std::unique_ptr<PacketSink> FileOutput::open(const SinkSpec& spec) {
+std::unique_ptr<StreamSink> FileSink::open(const SinkSpec& spec) {
   return std::make_unique<StreamFiles>(
       StreamFiles::Options{.directory = directory_ + "/" + spec.trace->path(),
                            .name = spec.name,
@@ -39,7 +39,7 @@ std::unique_ptr<PacketSink> FileOutput::open(const SinkSpec& spec) {
                            .keep_free = keep_free_});
 }
 
-Result<std::string> FileOutput::archive(const std::string& name, const RotationSchedule& schedule) {
+Result<std::string> FileSink::archive(const std::string& name, const RotationSchedule& schedule) {
   // First, so that nobody finds a chunk in the archives that is still to change.
   sealed_ = seal_traces(directory_, flaw());
   Result<std::string> path = archives_.add(name);
@@ -52,32 +52,32 @@ Result<std::string> FileOutput::archive(const std::string& name, const RotationS
   return path;
 }
 
-void FileOutput::remove_trace(const std::string& path) {
+void FileSink::remove_trace(const std::string& path) {
   described_.erase(path);
-  drain::remove_trace(directory_ + "/" + path);
+  sinks::remove_trace(directory_ + "/" + path);
   for (std::size_t end = path.rfind('/'); end != std::string::npos && end != 0;
        end = path.rfind('/', end - 1)) {
     ::rmdir((directory_ + "/" + path.substr(0, end)).c_str());
   }
 }
 
-void FileOutput::set_active(bool active) {
+void FileSink::set_active(bool active) {
   if (!std::exchange(active_, active) && active) {
     unseal();
   }
 }
 
-void FileOutput::unseal() {
+void FileSink::unseal() {
   // A seal that stays is void as soon as its trace changes.
   std::ignore = unseal_traces(directory_);
 }
 
-void FileOutput::seal() {
+void FileSink::seal() {
   active_ = false;
   sealed_ = seal_traces(directory_, flaw());
 }
 
-Shortfall FileOutput::settle(Settle how) {
+Shortfall FileSink::settle(Settle how) {
   if (how == Settle::finish) {
     archives_.finish_removing();
   }
@@ -89,4 +89,4 @@ Shortfall FileOutput::settle(Settle how) {
   return shortfall;
 }
 
-}  // namespace ringtail::drain
+}  // namespace ringtail::sinks

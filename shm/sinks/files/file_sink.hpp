@@ -6,19 +6,19 @@
 #include "shm/sinks/files/disk_reserve.hpp"
 #include "shm/sinks/sink.hpp"
 
-namespace ringtail::drain {
+namespace ringtail::sinks {
 
 /// Writes traces below a directory.
-class FileOutput : public Output {
+class FileSink : public Sink {
  public:
-  explicit FileOutput(std::string directory, KeepFree keep_free = {})
+  explicit FileSink(std::string directory, KeepFree keep_free = {})
       : directory_(std::move(directory)), keep_free_(keep_free), archives_(directory_) {}
 
   /// Takes over from an earlier writer, whose unfinished rotation it completes.
   Archives::Present resume() { return archives_.resume(); }
 
   Result<> sync_metadata(const Trace& trace) override;
-  std::unique_ptr<PacketSink> open(const SinkSpec& spec) override;
+  std::unique_ptr<StreamSink> open(const SinkSpec& spec) override;
   Result<std::string> archive(const std::string& name, const RotationSchedule& schedule) override;
   void remove_trace(const std::string& path) override;
   void forget_trace(const std::string& path) override { described_.erase(path); }
@@ -42,4 +42,4 @@ class FileOutput : public Output {
 /// Makes the directories of the trace at `path`, and replaces its metadata in one step.
 Result<> write_metadata(const std::string& path, std::string_view text);
 
-}  // namespace ringtail::drain
+}  // namespace ringtail::sinks

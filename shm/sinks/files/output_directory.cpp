@@ -5,11 +5,11 @@
 
 #include <cerrno>
 
+#include "protocol/ctf/writer_lock.hpp"
 #include "protocol/os/file.hpp"
 #include "protocol/os/system.hpp"
-#include "protocol/ctf/writer_lock.hpp"
 
-namespace ringtail::drain {
+namespace ringtail::sinks {
 
 Result<> prepare_directory(const std::string& path) {
   RINGTAIL_TRY(make_directories(path));
@@ -68,4 +68,4 @@ void remove_trace(const std::string& path) {
   }
 }
 
-}  // namespace ringtail::drain
+}  // namespace ringtail::sinks

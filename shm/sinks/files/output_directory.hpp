@@ -2,10 +2,10 @@
 
 #include <string>
 
-#include "protocol/wire/result.hpp"
 #include "protocol/os/unique_fd.hpp"
+#include "protocol/wire/result.hpp"
 
-namespace ringtail::drain {
+namespace ringtail::sinks {
 
 /// Makes `path` a writable directory, or says why it is not one.
 Result<> prepare_directory(const std::string& path);
@@ -26,4 +26,4 @@ std::string unused_path(const std::string& path);
 /// Removes the files of the trace at `path`, and the directory if that leaves it empty.
 void remove_trace(const std::string& path);
 
-}  // namespace ringtail::drain
+}  // namespace ringtail::sinks

@@ -10,7 +10,7 @@
 
 #include "protocol/os/file.hpp"
 
-namespace ringtail::drain {
+namespace ringtail::sinks {
 namespace {
 
 using IndexHeader = std::array<std::uint32_t, 4>;
@@ -143,4 +143,4 @@ Result<WholePackets> mend_stream_file(const std::string& directory, const std::s
   return whole;
 }
 
-}  // namespace ringtail::drain
+}  // namespace ringtail::sinks

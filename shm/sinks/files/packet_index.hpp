@@ -6,10 +6,10 @@
 #include <optional>
 #include <string>
 
-#include "protocol/wire/result.hpp"
 #include "protocol/ctf/packet.hpp"
+#include "protocol/wire/result.hpp"
 
-namespace ringtail::drain {
+namespace ringtail::sinks {
 
 std::string index_path(const std::string& directory, const std::string& name);
 
@@ -30,4 +30,4 @@ struct WholePackets {
 /// changes nothing, if the file is not Ringtail's or is damaged anywhere else.
 Result<WholePackets> mend_stream_file(const std::string& directory, const std::string& name);
 
-}  // namespace ringtail::drain
+}  // namespace ringtail::sinks

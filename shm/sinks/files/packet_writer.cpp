@@ -12,7 +12,7 @@
 
 #include "protocol/os/file.hpp"
 
-namespace ringtail::drain {
+namespace ringtail::sinks {
 namespace {
 
 constexpr std::uint64_t kPage = 4096;
@@ -131,4 +131,4 @@ Result<> append_packet(int fd, std::uint64_t offset, const PacketHeader& previou
   return written;
 }
 
-}  // namespace ringtail::drain
+}  // namespace ringtail::sinks

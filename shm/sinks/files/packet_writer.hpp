@@ -15,10 +15,10 @@
 #include <cstdint>
 #include <string_view>
 
-#include "protocol/session/config.hpp"
 #include "protocol/ctf/packet.hpp"
+#include "protocol/session/config.hpp"
 
-namespace ringtail::drain {
+namespace ringtail::sinks {
 
 /// The size, with padding, of a packet with `record_bytes` that starts at `offset`.
 std::uint64_t padded_packet_size(std::uint64_t offset, std::uint64_t record_bytes);
@@ -28,4 +28,4 @@ std::uint64_t padded_packet_size(std::uint64_t offset, std::uint64_t record_byte
 Result<> append_packet(int fd, std::uint64_t offset, const PacketHeader& previous,
                        PacketHeader& header, std::string_view records, OutputMethod method);
 
-}  // namespace ringtail::drain
+}  // namespace ringtail::sinks

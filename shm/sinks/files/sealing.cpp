@@ -8,10 +8,10 @@
 #include <functional>
 #include <vector>
 
-#include "protocol/os/file.hpp"
 #include "protocol/ctf/seal.hpp"
+#include "protocol/os/file.hpp"
 
-namespace ringtail::drain {
+namespace ringtail::sinks {
 namespace {
 
 constexpr int kOwnFileOnly = O_NOFOLLOW | O_NONBLOCK;
@@ -113,4 +113,4 @@ Result<> unseal_traces(const std::string& directory) {
   return replace_seals(directory, 0, [](std::uint64_t) { return ""; });
 }
 
-}  // namespace ringtail::drain
+}  // namespace ringtail::sinks

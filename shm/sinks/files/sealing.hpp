@@ -7,7 +7,7 @@
 
 #include "protocol/wire/result.hpp"
 
-namespace ringtail::drain {
+namespace ringtail::sinks {
 
 /// Replaces the metadata file at `path` with `text`, marked as unfinished. One that already has
 /// that text is left as it is, with its seal.
@@ -18,4 +18,4 @@ Result<> seal_traces(const std::string& directory, const std::string& flaw);
 
 Result<> unseal_traces(const std::string& directory);
 
-}  // namespace ringtail::drain
+}  // namespace ringtail::sinks

@@ -11,7 +11,7 @@
 #include "shm/sinks/files/packet_index.hpp"
 #include "shm/sinks/files/packet_writer.hpp"
 
-namespace ringtail::drain {
+namespace ringtail::sinks {
 namespace {
 
 /// Stands in for the packet before `header` when no file holds that any more.
@@ -171,4 +171,4 @@ Result<> StreamFiles::remove() {
   return {};
 }
 
-}  // namespace ringtail::drain
+}  // namespace ringtail::sinks

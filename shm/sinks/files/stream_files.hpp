@@ -10,11 +10,11 @@
 #include "shm/sinks/files/file_cycle.hpp"
 #include "shm/sinks/sink.hpp"
 
-namespace ringtail::drain {
+namespace ringtail::sinks {
 
 /// The files of one CTF stream: NAME, or NAME_0, NAME_1 and so on if they have a size limit. They
 /// are opened for each packet, so that any number of streams fits in a low descriptor limit.
-class StreamFiles : public PacketSink {
+class StreamFiles : public StreamSink {
  public:
   struct Options {
     std::string directory;
@@ -55,4 +55,4 @@ class StreamFiles : public PacketSink {
   bool is_cramped_ = false;
 };
 
-}  // namespace ringtail::drain
+}  // namespace ringtail::sinks

@@ -1,10 +1,10 @@
 #include "shm/sinks/memory/memory_sink.hpp"
 
-namespace ringtail::drain {
+namespace ringtail::sinks {
 
-class MemoryOutput::Sink : public PacketSink {
+class MemorySink::Stream : public StreamSink {
  public:
-  Sink(MemoryOutput& output, const SinkSpec& spec)
+  Stream(MemorySink& output, const SinkSpec& spec)
       : output_(output), path_(spec.trace->path()), name_(spec.name) {}
 
   Result<> append(PacketHeader header, std::string_view bytes, std::uint64_t /*records*/) override {
@@ -22,12 +22,12 @@ class MemoryOutput::Sink : public PacketSink {
   }
 
  private:
-  MemoryOutput& output_;
+  MemorySink& output_;
   std::string path_;
   std::string name_;
 };
 
-std::vector<FollowedTrace> MemoryOutput::take() {
+std::vector<FollowedTrace> MemorySink::take() {
   std::vector<FollowedTrace> taken;
   for (auto& [path, collected] : traces_) {
     FollowedTrace& trace = taken.emplace_back(FollowedTrace{path, std::move(collected.metadata)});
@@ -40,7 +40,7 @@ std::vector<FollowedTrace> MemoryOutput::take() {
   return taken;
 }
 
-Result<> MemoryOutput::sync_metadata(const Trace& trace) {
+Result<> MemorySink::sync_metadata(const Trace& trace) {
   const std::uint64_t version = trace.version();
   Collected& collected = traces_[trace.path()];
   if (std::exchange(described_[trace.path()], version) != version) {
@@ -50,13 +50,13 @@ Result<> MemoryOutput::sync_metadata(const Trace& trace) {
   return {};
 }
 
-std::unique_ptr<PacketSink> MemoryOutput::open(const SinkSpec& spec) {
-  return std::make_unique<Sink>(*this, spec);
+std::unique_ptr<StreamSink> MemorySink::open(const SinkSpec& spec) {
+  return std::make_unique<Stream>(*this, spec);
 }
 
-Result<std::string> MemoryOutput::archive(const std::string& /*name*/,
-                                          const RotationSchedule& /*schedule*/) {
+Result<std::string> MemorySink::archive(const std::string& /*name*/,
+                                        const RotationSchedule& /*schedule*/) {
   return fail(ErrorCode::unsupported, "packets in memory have no archives");
 }
 
-}  // namespace ringtail::drain
+}  // namespace ringtail::sinks

@@ -5,21 +5,21 @@
 #include "protocol/messages/replies.hpp"
 #include "shm/sinks/sink.hpp"
 
-namespace ringtail::drain {
+namespace ringtail::sinks {
 
 /// Collects packets and metadata until they are taken.
-class MemoryOutput : public Output {
+class MemorySink : public Sink {
  public:
   /// What has come since the last call. A trace has its metadata only if that has changed.
   std::vector<FollowedTrace> take();
 
   Result<> sync_metadata(const Trace& trace) override;
-  std::unique_ptr<PacketSink> open(const SinkSpec& spec) override;
+  std::unique_ptr<StreamSink> open(const SinkSpec& spec) override;
   Result<std::string> archive(const std::string& name, const RotationSchedule& schedule) override;
   void remove_trace(const std::string& path) override { traces_.erase(path); }
 
  private:
-  class Sink;
+  class Stream;
   struct Collected {
     std::string metadata;
     std::map<std::string, std::string> streams;
@@ -32,4 +32,4 @@ class MemoryOutput : public Output {
   std::map<std::string, std::uint64_t> describing_;
 };
 
-}  // namespace ringtail::drain
+}  // namespace ringtail::sinks

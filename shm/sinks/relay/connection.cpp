@@ -12,7 +12,7 @@
 
 #include "protocol/os/system.hpp"
 
-namespace ringtail::remote {
+namespace ringtail::sinks {
 namespace {
 
 Failure connection_closed() { return fail(ErrorCode::not_found, "the connection was closed"); }
@@ -29,17 +29,17 @@ Result<std::size_t> socket_outcome(ssize_t count) {
 
 }  // namespace
 
-Patience Patience::seconds(std::uint64_t count, int cancel) {
+WaitLimit WaitLimit::seconds(std::uint64_t count, int cancel) {
   return {monotonic_ns() + count * 1'000'000'000, cancel};
 }
 
-Result<> wait_for(int fd, short events, const Patience& patience, int wake) {
-  std::array<pollfd, 3> watched{{{patience.cancel, POLLIN}, {fd, events}, {wake, POLLIN}}};
-  for (std::uint64_t now = monotonic_ns(); now < patience.deadline; now = monotonic_ns()) {
+Result<> wait_for(int fd, short events, const WaitLimit& limit, int wake) {
+  std::array<pollfd, 3> watched{{{limit.cancel, POLLIN}, {fd, events}, {wake, POLLIN}}};
+  for (std::uint64_t now = monotonic_ns(); now < limit.deadline; now = monotonic_ns()) {
     const std::uint64_t ms =
-        std::min<std::uint64_t>((patience.deadline - now) / 1'000'000 + 1, INT_MAX);
+        std::min<std::uint64_t>((limit.deadline - now) / 1'000'000 + 1, INT_MAX);
     const int ready = ::poll(watched.data(), watched.size(),
-                             patience.deadline == UINT64_MAX ? -1 : static_cast<int>(ms));
+                             limit.deadline == UINT64_MAX ? -1 : static_cast<int>(ms));
     if (ready > 0) {
       return watched[0].revents == 0 ? Result<>() : fail(ErrorCode::already_stopped, "stopping");
     }
@@ -51,7 +51,7 @@ Result<> wait_for(int fd, short events, const Patience& patience, int wake) {
 }
 
 Result<> Connection::secure(const TlsContext& context, const std::string& server_name,
-                            const Patience& patience) {
+                            const WaitLimit& limit) {
   tls_.reset(::SSL_new(context.get()), ::SSL_free);
   if (!tls_ || ::SSL_set_fd(tls_.get(), fd()) != 1 ||
       (!server_name.empty() && ::SSL_set1_host(tls_.get(), server_name.c_str()) != 1)) {
@@ -64,7 +64,7 @@ Result<> Connection::secure(const TlsContext& context, const std::string& server
     if (finished != 0) {
       return {};
     }
-    RINGTAIL_TRY(wait(false, patience));
+    RINGTAIL_TRY(wait(false, limit));
   }
 }
 
@@ -113,26 +113,26 @@ Result<std::size_t> Connection::receive(std::span<char> into) {
   return tls_outcome(status, count);
 }
 
-Result<> Connection::wait(bool sending, const Patience& patience, int wake) const {
-  return wait_for(fd(), sending || tls_wants_room_ ? POLLIN | POLLOUT : POLLIN, patience, wake);
+Result<> Connection::wait(bool sending, const WaitLimit& limit, int wake) const {
+  return wait_for(fd(), sending || tls_wants_room_ ? POLLIN | POLLOUT : POLLIN, limit, wake);
 }
 
-Result<> Connection::send_all(std::string_view bytes, const Patience& patience) {
+Result<> Connection::send_all(std::string_view bytes, const WaitLimit& limit) {
   while (!bytes.empty()) {
     RINGTAIL_LET(count, send(bytes));
     bytes.remove_prefix(count);
     if (count == 0) {
-      RINGTAIL_TRY(wait_for(fd(), POLLOUT, patience));
+      RINGTAIL_TRY(wait_for(fd(), POLLOUT, limit));
     }
   }
   return {};
 }
 
-Result<std::size_t> Connection::receive_some(std::span<char> into, const Patience& patience) {
+Result<std::size_t> Connection::receive_some(std::span<char> into, const WaitLimit& limit) {
   while (true) {
     // Waiting first is what notices the deadline while a peer never stops sending.
     if (!tls_ || ::SSL_pending(tls_.get()) == 0) {
-      RINGTAIL_TRY(wait(false, patience));
+      RINGTAIL_TRY(wait(false, limit));
     }
     if (Result<std::size_t> count = receive(into); !count || *count != 0) {
       return count;
@@ -140,4 +140,4 @@ Result<std::size_t> Connection::receive_some(std::span<char> into, const Patienc
   }
 }
 
-}  // namespace ringtail::remote
+}  // namespace ringtail::sinks

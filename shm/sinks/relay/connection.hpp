@@ -11,20 +11,20 @@
 
 struct ssl_st;
 
-namespace ringtail::remote {
+namespace ringtail::sinks {
 
 /// How long a wait may last.
-struct Patience {
+struct WaitLimit {
   /// On CLOCK_MONOTONIC.
   std::uint64_t deadline = UINT64_MAX;
   /// If this descriptor becomes readable, the wait fails.
   int cancel = -1;
 
-  static Patience seconds(std::uint64_t count, int cancel = -1);
+  static WaitLimit seconds(std::uint64_t count, int cancel = -1);
 };
 
 /// Returns when `fd` has one of `events` or `wake` is readable.
-Result<> wait_for(int fd, short events, const Patience& patience, int wake = -1);
+Result<> wait_for(int fd, short events, const WaitLimit& limit, int wake = -1);
 
 /// A non-blocking stream socket, with or without TLS. SIGPIPE must be blocked or ignored.
 class Connection {
@@ -35,17 +35,17 @@ class Connection {
 
   /// Shakes hands as the client of `server_name`, or as the server if that is empty.
   Result<> secure(const TlsContext& context, const std::string& server_name,
-                  const Patience& patience);
+                  const WaitLimit& limit);
 
   /// Each gives the count of bytes, 0 if it would block, or `not_found` if the peer has closed.
   Result<std::size_t> send(std::string_view bytes);
   Result<std::size_t> receive(std::span<char> into);
 
   /// Returns when there may be more to receive, or room to send if `sending`.
-  Result<> wait(bool sending, const Patience& patience, int wake = -1) const;
+  Result<> wait(bool sending, const WaitLimit& limit, int wake = -1) const;
 
-  Result<> send_all(std::string_view bytes, const Patience& patience);
-  Result<std::size_t> receive_some(std::span<char> into, const Patience& patience);
+  Result<> send_all(std::string_view bytes, const WaitLimit& limit);
+  Result<std::size_t> receive_some(std::span<char> into, const WaitLimit& limit);
 
  private:
   /// What an OpenSSL call that has returned `status` means.
@@ -56,4 +56,4 @@ class Connection {
   bool tls_wants_room_ = false;
 };
 
-}  // namespace ringtail::remote
+}  // namespace ringtail::sinks

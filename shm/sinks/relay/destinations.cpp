@@ -9,15 +9,15 @@
 #include "protocol/os/file.hpp"
 #include "protocol/os/system.hpp"
 #include "protocol/os/umask.hpp"
-#include "protocol/session/destination.hpp"
 #include "protocol/session/checks.hpp"
+#include "protocol/session/destination.hpp"
 #include "protocol/session/edits.hpp"
 #include "shm/sinks/relay/relay_sink.hpp"
 
-namespace ringtail::remote {
+namespace ringtail::sinks {
 namespace {
 
-stream::Hello hello_of(const drain::SessionRecord& record, const Destination& destination) {
+stream::Hello hello_of(const store::SessionRecord& record, const Destination& destination) {
   std::array<char, HOST_NAME_MAX + 1> host{};
   ::gethostname(host.data(), HOST_NAME_MAX);
   const bool is_usable = check_file_name(host.data(), "host name", HOST_NAME_MAX).has_value();
@@ -39,7 +39,7 @@ struct LedgerFile {
 /// It is the daemon's own file, whoever the thread acts for.
 Result<LedgerFile> open_ledger(const std::string& directory) {
   RINGTAIL_LET(rights, ActingAs::user(::getuid() == 0 ? Credentials{} : Credentials::current()));
-  const std::string path = directory + drain::kLedgerFile;
+  const std::string path = directory + store::kSendLogFile;
   const bool is_new = ::access(path.c_str(), F_OK) != 0;
   RINGTAIL_TRY(make_directories(directory, 0700));
   RINGTAIL_LET(fd, open_file(path, O_RDWR | O_CREAT | O_NOFOLLOW, 0600));
@@ -47,40 +47,40 @@ Result<LedgerFile> open_ledger(const std::string& directory) {
 }
 
 /// Each snapshot is a session of its own to the receiver.
-Result<std::unique_ptr<RemoteOutput>> open_for_snapshot(const drain::SessionRecord& record,
-                                                        const Destination& destination,
-                                                        const std::string& name) {
+Result<std::unique_ptr<RelaySink>> open_for_snapshot(const store::SessionRecord& record,
+                                                     const Destination& destination,
+                                                     const std::string& name) {
   stream::Hello hello = hello_of(record, destination);
   hello.id = random_id();
   hello.snapshot = name;
-  RINGTAIL_LET(sender, Sender::start(destination, std::move(hello), Ledger(nullptr)));
+  RINGTAIL_LET(sender, Sender::start(destination, std::move(hello), SendLog(nullptr)));
   RINGTAIL_TRY(sender->reach());
   // The whole of it is in memory already, and must not be thinned out.
-  auto output = std::make_unique<RemoteOutput>(std::move(sender),
-                                               RemoteOutput::Options{.backlog = SIZE_MAX / 2});
+  auto output =
+      std::make_unique<RelaySink>(std::move(sender), RelaySink::Options{.backlog = SIZE_MAX / 2});
   output->set_active(true);
   return output;
 }
 
 }  // namespace
 
-Result<drain::Outlet> open_destination(const drain::SessionRecord& record,
-                                       const std::string& state_directory, Reach reach,
-                                       std::function<void(const std::string&)> on_chunk) {
+Result<ActiveSink> open_destination(const store::SessionRecord& record,
+                                    const std::string& state_directory, Reach reach,
+                                    std::function<void(const std::string&)> on_chunk) {
   const SessionSettings& settings = record.config.settings;
   RINGTAIL_LET(file, open_ledger(state_directory));
   RINGTAIL_LET(sender, Sender::start(settings.destination, hello_of(record, settings.destination),
-                                     Ledger(file.fd), std::move(on_chunk)));
+                                     SendLog(file.fd), std::move(on_chunk)));
   if (reach == Reach::now || file.is_new) {
     RINGTAIL_TRY(sender->reach());
   }
   // A daemon may have been killed between a rotation and storing the record.
   const std::uint64_t chunk = std::max(record.chunk, sender->chunk());
-  return drain::Outlet{
-      .output = std::make_unique<RemoteOutput>(
+  return ActiveSink{
+      .sink = std::make_unique<RelaySink>(
           std::move(sender),
-          RemoteOutput::Options{.live_timer_us = settings.live_timer_us,
-                                .makes_files = names_a_relay(settings.destination.url)}),
+          RelaySink::Options{.live_timer_us = settings.live_timer_us,
+                             .makes_files = is<place::Relay>(place_of("", settings.destination))}),
       .chunk = chunk,
       // What the earlier daemon sent of the chunk is not known, but it must not pass for empty.
       .chunk_bytes = file.is_new || record.chunk_began == 0 ? 0U : 1U};
@@ -89,20 +89,20 @@ Result<drain::Outlet> open_destination(const drain::SessionRecord& record,
 Result<> try_destination(const SessionConfig& config, const Destination& destination) {
   RINGTAIL_LET(output, open_for_snapshot({.config = config}, destination, "trial"));
   // A relay keeps no directory for a session that ends empty.
-  if (names_a_relay(destination.url)) {
-    drain::finish_and_wait(*output);
+  if (is<place::Relay>(place_of("", destination))) {
+    finish_and_wait(*output);
   }
   return {};
 }
 
-Result<SentSnapshot> send_snapshot(const drain::SessionRecord& record,
+Result<SentSnapshot> send_snapshot(const store::SessionRecord& record,
                                    const drain::CaptureList& captures, const SnapshotOutput& target,
                                    const std::string& name) {
   RINGTAIL_LET(output, open_for_snapshot(record, target.destination, name));
   const Sender& sender = output->sender();
-  drain::Outlet outlet{std::move(output)};
-  const Result<Counts> counts = drain::write_snapshot(captures, outlet, target.max_size);
-  const drain::Shortfall shortfall = drain::finish_and_wait(*outlet.output);
+  ActiveSink into{std::move(output)};
+  const Result<Counts> counts = drain::write_snapshot(captures, into, target.max_size);
+  const Shortfall shortfall = finish_and_wait(*into.sink);
   RINGTAIL_TRY(counts);
   if (!shortfall.undelivered.empty()) {
     return fail(ErrorCode::system, "the snapshot is not whole: " + shortfall.warnings.front());
@@ -110,4 +110,4 @@ Result<SentSnapshot> send_snapshot(const drain::SessionRecord& record,
   return SentSnapshot{sender.location(), *counts};
 }
 
-}  // namespace ringtail::remote
+}  // namespace ringtail::sinks

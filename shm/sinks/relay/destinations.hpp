@@ -6,19 +6,19 @@
 #include <functional>
 #include <string>
 
-#include "shm/sinks/chunk_writer.hpp"
-#include "shm/store/session_store.hpp"
 #include "shm/drain/snapshot.hpp"
+#include "shm/sinks/active_sink.hpp"
+#include "shm/store/session_store.hpp"
 
-namespace ringtail::remote {
+namespace ringtail::sinks {
 
 enum class Reach : std::uint8_t { now, unless_restored };
 
-/// Where a session with a destination streams to. Its ledger goes in `state_directory`.
+/// Where a session with a destination streams to. Its send_log goes in `state_directory`.
 /// `on_chunk` is given the URL of each chunk that has arrived whole, on another thread.
-Result<drain::Outlet> open_destination(const drain::SessionRecord& record,
-                                       const std::string& state_directory, Reach reach,
-                                       std::function<void(const std::string&)> on_chunk);
+Result<ActiveSink> open_destination(const store::SessionRecord& record,
+                                    const std::string& state_directory, Reach reach,
+                                    std::function<void(const std::string&)> on_chunk);
 
 /// Fails unless snapshots could be sent to `destination` now.
 Result<> try_destination(const SessionConfig& config, const Destination& destination);
@@ -29,8 +29,8 @@ struct SentSnapshot {
 };
 
 /// Sends the snapshot called `name`, and fails unless all of it has arrived.
-Result<SentSnapshot> send_snapshot(const drain::SessionRecord& record,
+Result<SentSnapshot> send_snapshot(const store::SessionRecord& record,
                                    const drain::CaptureList& captures, const SnapshotOutput& target,
                                    const std::string& name);
 
-}  // namespace ringtail::remote
+}  // namespace ringtail::sinks

@@ -12,17 +12,17 @@
 #include "protocol/os/system.hpp"
 #include "protocol/os/unix_address.hpp"
 
-namespace ringtail::remote {
+namespace ringtail::sinks {
 namespace {
 
 constexpr int kStreamSocket = SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC;
 
-Result<Connection> dial_one(const TcpAddress& address, const Patience& patience) {
+Result<Connection> dial_one(const TcpAddress& address, const WaitLimit& limit) {
   UniqueFd fd(::socket(address.storage.ss_family, kStreamSocket, 0));
   if (!fd || (::connect(fd.get(), address.get(), address.size) != 0 && errno != EINPROGRESS)) {
     return fail_errno("cannot connect");
   }
-  RINGTAIL_TRY(wait_for(fd.get(), POLLOUT, patience));
+  RINGTAIL_TRY(wait_for(fd.get(), POLLOUT, limit));
   int reason = 0;
   socklen_t size = sizeof reason;
   ::getsockopt(fd.get(), SOL_SOCKET, SO_ERROR, &reason, &size);
@@ -74,13 +74,13 @@ Result<std::vector<TcpAddress>> resolve(const std::string& host, std::uint16_t p
   return addresses;
 }
 
-Result<Connection> dial(const std::vector<TcpAddress>& addresses, const Patience& patience) {
+Result<Connection> dial(const std::vector<TcpAddress>& addresses, const WaitLimit& limit) {
   for (std::size_t index = 0;; ++index) {
     // Each has its share of the time, so that a silent one leaves some for the others.
     const std::size_t left = addresses.size() - index;
-    const std::uint64_t now = std::min(monotonic_ns(), patience.deadline);
+    const std::uint64_t now = std::min(monotonic_ns(), limit.deadline);
     Result<Connection> connection =
-        dial_one(addresses.at(index), {now + (patience.deadline - now) / left, patience.cancel});
+        dial_one(addresses.at(index), {now + (limit.deadline - now) / left, limit.cancel});
     if (connection || left == 1) {
       return connection;
     }
@@ -107,4 +107,4 @@ void tune_tcp(int socket) {
   set(IPPROTO_TCP, TCP_USER_TIMEOUT, 60'000);
 }
 
-}  // namespace ringtail::remote
+}  // namespace ringtail::sinks

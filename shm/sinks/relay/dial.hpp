@@ -8,7 +8,7 @@
 
 #include "shm/sinks/relay/connection.hpp"
 
-namespace ringtail::remote {
+namespace ringtail::sinks {
 
 struct TcpAddress {
   sockaddr_storage storage{};
@@ -25,7 +25,7 @@ struct TcpAddress {
 Result<std::vector<TcpAddress>> resolve(const std::string& host, std::uint16_t port);
 
 /// Connects to the first of `addresses` that answers.
-Result<Connection> dial(const std::vector<TcpAddress>& addresses, const Patience& patience);
+Result<Connection> dial(const std::vector<TcpAddress>& addresses, const WaitLimit& limit);
 
 /// Connects to a Unix socket, with the rights of the calling thread.
 Result<Connection> dial_consumer(const std::string& path);
@@ -33,4 +33,4 @@ Result<Connection> dial_consumer(const std::string& path);
 /// Sends small messages at once, and gives up on a peer that has vanished.
 void tune_tcp(int socket);
 
-}  // namespace ringtail::remote
+}  // namespace ringtail::sinks

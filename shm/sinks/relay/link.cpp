@@ -8,7 +8,7 @@
 #include "protocol/session/destination.hpp"
 #include "shm/sinks/relay/dial.hpp"
 
-namespace ringtail::remote {
+namespace ringtail::sinks {
 namespace {
 
 constexpr std::uint64_t kConnectSeconds = 8;
@@ -22,9 +22,9 @@ void forget_wake_ups(const UniqueFd& counter) {
 
 }  // namespace
 
-Link::Link(Destination to, stream::Hello hello, Ledger ledger)
+Link::Link(Destination to, stream::Hello hello, SendLog send_log)
     : destination(std::move(to)),
-      state{.outbox = Outbox(std::move(ledger))},
+      state{.outbox = Outbox(std::move(send_log))},
       hello_(std::move(hello)),
       wake_(::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)),
       stop_(::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) {}
@@ -40,7 +40,7 @@ void Link::stop() {
   ::eventfd_write(stop_.get(), 1);
 }
 
-bool Link::is_to_consumer() const { return destination.url.starts_with(kConsumerScheme); }
+bool Link::is_to_consumer() const { return is<place::Consumer>(place_of("", destination)); }
 
 std::string Link::location() const {
   const Result<RelayUrl> url = parse_relay_url(destination.url);
@@ -95,7 +95,7 @@ bool Link::wait_for_turn(std::uint64_t retry_time) {
   }
 }
 
-Result<Connection> Link::connect_to_relay(const Patience& patience) {
+Result<Connection> Link::connect_to_relay(const WaitLimit& limit) {
   RINGTAIL_LET(url, parse_relay_url(destination.url));
   const Destination& to = destination;
   // Read for each connection, so that renewed certificates take effect.
@@ -106,18 +106,19 @@ Result<Connection> Link::connect_to_relay(const Patience& patience) {
   const auto addresses = resolve(url.host, url.port.value_or(kRelayControlPort));
   update([&] { state.resolving = false; });
   RINGTAIL_TRY(addresses);
-  RINGTAIL_LET(connection, dial(*addresses, patience));
-  RINGTAIL_TRY(tls ? connection.secure(tls, url.host, patience) : Result<>());
+  RINGTAIL_LET(connection, dial(*addresses, limit));
+  RINGTAIL_TRY(tls ? connection.secure(tls, url.host, limit) : Result<>());
   return std::move(connection);
 }
 
 Result<> Link::converse() {
-  const Patience patience = Patience::seconds(kConnectSeconds, stop_.get());
-  RINGTAIL_LET(connection, is_to_consumer()
-                               ? dial_consumer(destination.url.substr(kConsumerScheme.size()))
-                               : connect_to_relay(patience));
+  const WaitLimit limit = WaitLimit::seconds(kConnectSeconds, stop_.get());
+  RINGTAIL_LET(connection,
+               is_to_consumer()
+                   ? dial_consumer(std::get<place::Consumer>(place_of("", destination)).socket)
+                   : connect_to_relay(limit));
   stream::FrameDecoder answers;
-  Result<> outcome = connection.send_all(stream::encode_frame(0, hello_), patience);
+  Result<> outcome = connection.send_all(stream::encode_frame(0, hello_), limit);
   if (outcome && is_to_consumer()) {
     // The consumer may be the very thread that waits for `create`, and cannot answer before then.
     update([&] {
@@ -126,7 +127,7 @@ Result<> Link::converse() {
     });
   }
   while (outcome && !welcomed_) {
-    outcome = connection.wait(false, is_to_consumer() ? Patience{.cancel = stop_.get()} : patience)
+    outcome = connection.wait(false, is_to_consumer() ? WaitLimit{.cancel = stop_.get()} : limit)
                   .and_then([&] { return take_answers(connection, answers); });
   }
   outcome = outcome.and_then([&] { return carry(connection, answers); });
@@ -222,4 +223,4 @@ Result<> Link::take_answer(const stream::Message& untrusted) {
   return {};
 }
 
-}  // namespace ringtail::remote
+}  // namespace ringtail::sinks

@@ -11,7 +11,7 @@
 #include "shm/sinks/relay/connection.hpp"
 #include "shm/sinks/relay/outbox.hpp"
 
-namespace ringtail::remote {
+namespace ringtail::sinks {
 
 /// A Sender's thread: connects, carries the outbox over, and connects again when that fails.
 class Link {
@@ -41,7 +41,7 @@ class Link {
     bool relay_forgot = false;
   };
 
-  Link(Destination to, stream::Hello hello, Ledger ledger);
+  Link(Destination to, stream::Hello hello, SendLog send_log);
 
   /// Fails if the constructor could not make its descriptors.
   Result<> check() const;
@@ -67,7 +67,7 @@ class Link {
  private:
   /// False once it is to stop.
   bool wait_for_turn(std::uint64_t retry_time);
-  Result<Connection> connect_to_relay(const Patience& patience);
+  Result<Connection> connect_to_relay(const WaitLimit& limit);
   Result<> converse();
   Result<> carry(Connection& connection, stream::FrameDecoder& answers);
   Result<> take_answers(Connection& connection, stream::FrameDecoder& answers);
@@ -90,4 +90,4 @@ class Link {
   std::uint64_t acknowledged_ = 0;
 };
 
-}  // namespace ringtail::remote
+}  // namespace ringtail::sinks

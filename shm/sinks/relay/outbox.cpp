@@ -7,7 +7,7 @@
 #include "protocol/session/limits.hpp"
 #include "shm/sinks/files/archives.hpp"
 
-namespace ringtail::remote {
+namespace ringtail::sinks {
 namespace {
 
 std::uint64_t hash_of(const stream::StreamName& name) {
@@ -18,8 +18,8 @@ std::size_t footprint(const Parcel& parcel) { return sizeof parcel + parcel.fram
 
 }  // namespace
 
-Outbox::Outbox(Ledger ledger) : ledger_(std::move(ledger)) {
-  Ledger::Contents left = ledger_.load();
+Outbox::Outbox(SendLog send_log) : send_log_(std::move(send_log)) {
+  SendLog::Contents left = send_log_.load();
   standing_ = left.standing;
   for (stream::Frame& frame : left.frames) {
     const bool is_dead = std::holds_alternative<stream::Packet>(frame.message);
@@ -34,6 +34,13 @@ Outbox::Outbox(Ledger ledger) : ledger_(std::move(ledger)) {
   inherited_ = standing_;
   // Sessions do not outlive a boot, and no daemon sends a message every nanosecond.
   last_serial_ = monotonic_ns();
+  // Should the clock have gone back all the same, the relay would drop new packets as repeats.
+  if (const std::uint64_t used =
+          left.frames.empty() ? standing_.confirmed : left.frames.back().serial;
+      last_serial_ <= used) {
+    constexpr std::uint64_t kMoreThanGoUnnoted = std::uint64_t{1} << 32;
+    last_serial_ = used + kMoreThanGoUnnoted;
+  }
 }
 
 void Outbox::push(std::shared_ptr<Parcel> parcel) {
@@ -45,12 +52,12 @@ void Outbox::push(std::shared_ptr<Parcel> parcel) {
     }
   } else if (!std::holds_alternative<stream::Metadata>(message) &&
              !std::holds_alternative<stream::End>(message)) {
-    ledger_.note(parcel->serial, message);
+    send_log_.note(parcel->serial, message);
   }
   const bool had_loss = !standing_.undelivered.empty();
   enqueue(std::move(parcel));
   if (had_loss && standing_.undelivered.empty()) {
-    ledger_.update(standing_);
+    send_log_.update(standing_);
   }
 }
 
@@ -66,7 +73,7 @@ void Outbox::enqueue(std::shared_ptr<Parcel> parcel) {
              whole != nullptr && !whole->is_empty) {
     forgive(whole->trace, "");
   } else if (const auto* archive = std::get_if<stream::Archive>(&message)) {
-    standing_.chunk = drain::chunk_id(archive->name).value_or(standing_.chunk) + 1;
+    standing_.chunk = chunk_id(archive->name).value_or(standing_.chunk) + 1;
     standing_.last_stream = 0;
   }
   bytes_ += footprint(*parcel);
@@ -119,7 +126,7 @@ std::vector<std::string> Outbox::confirm(std::uint64_t serial) {
     }
     bytes_ -= footprint(first);
   }
-  ledger_.update(standing_);
+  send_log_.update(standing_);
   return chunks;
 }
 
@@ -164,4 +171,4 @@ std::optional<std::uint64_t> Outbox::inherited_sequence(const stream::StreamName
              : std::nullopt;
 }
 
-}  // namespace ringtail::remote
+}  // namespace ringtail::sinks

@@ -8,7 +8,7 @@
 
 #include "shm/sinks/relay/send_log.hpp"
 
-namespace ringtail::remote {
+namespace ringtail::sinks {
 
 /// One message on its way.
 struct Parcel {
@@ -27,8 +27,8 @@ struct Parcel {
 /// The messages that a receiver has not yet confirmed, oldest first. It does no locking.
 class Outbox {
  public:
-  /// Takes over whatever an earlier daemon left in `ledger`.
-  explicit Outbox(Ledger ledger);
+  /// Takes over whatever an earlier daemon left in `send_log`.
+  explicit Outbox(SendLog send_log);
 
   /// The serial number for the next parcel.
   std::uint64_t take_serial() { return ++last_serial_; }
@@ -55,7 +55,7 @@ class Outbox {
   std::size_t bytes() const { return bytes_; }
   std::uint64_t waiting_records() const;
   const Standing& standing() const { return standing_; }
-  const Ledger& ledger() const { return ledger_; }
+  const SendLog& send_log() const { return send_log_; }
 
   /// The sequence number of the packet that the earlier daemon took last, if it was of this stream.
   std::optional<std::uint64_t> inherited_sequence(const stream::StreamName& name) const;
@@ -66,7 +66,7 @@ class Outbox {
   void forgive(const std::string& trace, const std::string& file);
   void count_as_lost(const Parcel& parcel);
 
-  Ledger ledger_;
+  SendLog send_log_;
   Standing standing_;
   Standing inherited_;
   std::deque<std::shared_ptr<Parcel>> parcels_;
@@ -76,4 +76,4 @@ class Outbox {
   std::uint64_t carried_ = 0;
 };
 
-}  // namespace ringtail::remote
+}  // namespace ringtail::sinks

@@ -3,17 +3,17 @@
 #include "protocol/os/system.hpp"
 #include "shm/sinks/files/file_cycle.hpp"
 
-namespace ringtail::remote {
+namespace ringtail::sinks {
 
-class RemoteOutput::Sink : public drain::PacketSink {
+class RelaySink::Stream : public StreamSink {
  public:
-  Sink(std::shared_ptr<Shared> shared, const drain::SinkSpec& spec)
+  Stream(std::shared_ptr<Shared> shared, const SinkSpec& spec)
       : shared_(std::move(shared)),
         name_{spec.trace->path(), spec.name,
               shared_->makes_files ? spec.settings.tracefile_size : 0,
               spec.settings.tracefile_count} {}
 
-  ~Sink() override {
+  ~Stream() override {
     if (last_) {
       std::ignore = shared_->sender->send(SIZE_MAX, stream::CloseStream{name_});
     }
@@ -69,16 +69,16 @@ class RemoteOutput::Sink : public drain::PacketSink {
 
   std::shared_ptr<Shared> shared_;
   stream::StreamName name_;
-  drain::FileCycle at_relay_{name_.file_size, name_.file_count};
+  FileCycle at_relay_{name_.file_size, name_.file_count};
   std::optional<PacketHeader> last_;
 };
 
-RemoteOutput::RemoteOutput(std::unique_ptr<Sender> sender, Options options)
+RelaySink::RelaySink(std::unique_ptr<Sender> sender, Options options)
     : shared_(std::make_shared<Shared>(
           Shared{std::move(sender), options.backlog, options.makes_files})),
       live_period_ns_(options.live_timer_us * 1000) {}
 
-Result<> RemoteOutput::sync_metadata(const drain::Trace& trace) {
+Result<> RelaySink::sync_metadata(const Trace& trace) {
   Described& described = shared_->traces[trace.path()];
   if (const std::uint64_t version = trace.version(); version != described.version) {
     RINGTAIL_LET(parcel, shared_->sender->send(shared_->small_limit(),
@@ -89,29 +89,28 @@ Result<> RemoteOutput::sync_metadata(const drain::Trace& trace) {
   return {};
 }
 
-std::unique_ptr<drain::PacketSink> RemoteOutput::open(const drain::SinkSpec& spec) {
-  return std::make_unique<Sink>(shared_, spec);
+std::unique_ptr<StreamSink> RelaySink::open(const SinkSpec& spec) {
+  return std::make_unique<Stream>(shared_, spec);
 }
 
-Result<std::string> RemoteOutput::archive(const std::string& name,
-                                          const RotationSchedule& schedule) {
+Result<std::string> RelaySink::archive(const std::string& name, const RotationSchedule& schedule) {
   RINGTAIL_TRY(
       shared_->sender->send(shared_->small_limit(), stream::Archive{name, schedule, flaw()}));
   shared_->traces.clear();
   return shared_->sender->location_of(name);
 }
 
-void RemoteOutput::remove_trace(const std::string& path) {
+void RelaySink::remove_trace(const std::string& path) {
   std::ignore = shared_->sender->send(SIZE_MAX, stream::RemoveTrace{path});
   forget_trace(path);
 }
 
-void RemoteOutput::remove_empty_trace(const std::string& path) {
+void RelaySink::remove_empty_trace(const std::string& path) {
   std::ignore =
       shared_->sender->send(SIZE_MAX, stream::RemoveTrace{.trace = path, .is_empty = true});
 }
 
-void RemoteOutput::set_active(bool active) {
+void RelaySink::set_active(bool active) {
   if (active != std::exchange(active_, active)) {
     next_pulse_ = pending_watermark_ = 0;
     shared_->sender->set_active(active);
@@ -121,14 +120,14 @@ void RemoteOutput::set_active(bool active) {
   }
 }
 
-void RemoteOutput::seal() {
+void RelaySink::seal() {
   if (shared_->makes_files || live_period_ns_ != 0) {
     is_sealed_ = true;
     std::ignore = shared_->sender->send(SIZE_MAX, stream::Watermark{monotonic_ns(), true, flaw()});
   }
 }
 
-std::uint64_t RemoteOutput::service(std::uint64_t now, const std::function<void()>& flush_rings) {
+std::uint64_t RelaySink::service(std::uint64_t now, const std::function<void()>& flush_rings) {
   // In the pause, writers commit what they have timed, and new buffers reach the drain.
   constexpr std::uint64_t kPauseNs = 1'000'000;
   // The kernel's events reach the rings in batches, up to 100 ms apart.
@@ -148,7 +147,7 @@ std::uint64_t RemoteOutput::service(std::uint64_t now, const std::function<void(
   return next_pulse_;
 }
 
-std::function<void()> RemoteOutput::begin_settling(Settle how) {
+std::function<void()> RelaySink::begin_settling(Settle how) {
   Sender& sender = *shared_->sender;
   if (how == Settle::finish) {
     std::ignore = sender.send(SIZE_MAX, stream::End{flaw()});
@@ -156,11 +155,11 @@ std::function<void()> RemoteOutput::begin_settling(Settle how) {
   return how == Settle::nothing ? nullptr : sender.flush();
 }
 
-drain::Shortfall RemoteOutput::settle(Settle how) {
+Shortfall RelaySink::settle(Settle how) {
   if (how == Settle::finish) {
     shared_->sender->finish();
   }
   return shared_->sender->shortfall();
 }
 
-}  // namespace ringtail::remote
+}  // namespace ringtail::sinks

@@ -4,13 +4,13 @@
 #include <map>
 #include <memory>
 
-#include "shm/sinks/sink.hpp"
 #include "shm/sinks/relay/sender.hpp"
+#include "shm/sinks/sink.hpp"
 
-namespace ringtail::remote {
+namespace ringtail::sinks {
 
 /// Hands a session's packets to a Sender, and refuses them while too much is waiting there.
-class RemoteOutput : public drain::Output {
+class RelaySink : public Sink {
  public:
   struct Options {
     /// The bytes that may wait for the receiver.
@@ -20,12 +20,12 @@ class RemoteOutput : public drain::Output {
     bool makes_files = true;
   };
 
-  RemoteOutput(std::unique_ptr<Sender> sender, Options options);
+  RelaySink(std::unique_ptr<Sender> sender, Options options);
 
   const Sender& sender() const { return *shared_->sender; }
 
-  Result<> sync_metadata(const drain::Trace& trace) override;
-  std::unique_ptr<drain::PacketSink> open(const drain::SinkSpec& spec) override;
+  Result<> sync_metadata(const Trace& trace) override;
+  std::unique_ptr<StreamSink> open(const SinkSpec& spec) override;
   Result<std::string> archive(const std::string& name, const RotationSchedule& schedule) override;
   void remove_trace(const std::string& path) override;
   void remove_empty_trace(const std::string& path) override;
@@ -34,10 +34,10 @@ class RemoteOutput : public drain::Output {
   void seal() override;
   std::uint64_t service(std::uint64_t now, const std::function<void()>& flush_rings) override;
   std::function<void()> begin_settling(Settle how) override;
-  drain::Shortfall settle(Settle how) override;
+  Shortfall settle(Settle how) override;
 
  private:
-  class Sink;
+  class Stream;
 
   struct Described {
     std::uint64_t version = 0;
@@ -63,4 +63,4 @@ class RemoteOutput : public drain::Output {
   std::uint64_t pending_watermark_ = 0;
 };
 
-}  // namespace ringtail::remote
+}  // namespace ringtail::sinks

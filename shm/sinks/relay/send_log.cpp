@@ -9,9 +9,9 @@
 #include "protocol/os/file.hpp"
 #include "protocol/wire/encoding.hpp"
 
-namespace ringtail::remote {
+namespace ringtail::sinks {
 
-Ledger::Contents Ledger::load() {
+SendLog::Contents SendLog::load() {
   Contents contents;
   std::array<char, kNotesOffset> page{};
   if (!file_ || ::pread(file_->get(), page.data(), page.size(), 0) <= 0) {
@@ -44,12 +44,12 @@ Ledger::Contents Ledger::load() {
     offset += static_cast<std::uint64_t>(count);
   }
   if (::ftruncate(file_->get(), static_cast<off_t>(end_)) != 0) {
-    failure_ = fail_errno("cannot write").value();
+    failure_ = fail_errno("cannot write").error;
   }
   return contents;
 }
 
-bool Ledger::write(std::string_view bytes, std::uint64_t offset) {
+bool SendLog::write(std::string_view bytes, std::uint64_t offset) {
   if (!file_) {
     return false;
   }
@@ -60,14 +60,14 @@ bool Ledger::write(std::string_view bytes, std::uint64_t offset) {
   return written.has_value();
 }
 
-void Ledger::note(std::uint64_t serial, const stream::Message& message) {
+void SendLog::note(std::uint64_t serial, const stream::Message& message) {
   const std::string frame = stream::encode_frame(serial, message);
   if (write(frame, end_)) {
     open_notes_.emplace_back(serial, std::exchange(end_, end_ + frame.size()));
   }
 }
 
-void Ledger::update(Standing standing) {
+void SendLog::update(Standing standing) {
   constexpr std::uint64_t kWorthDropping = 64 << 10;
   while (!open_notes_.empty() && open_notes_.front().first <= standing.confirmed) {
     open_notes_.pop_front();
@@ -90,4 +90,4 @@ void Ledger::update(Standing standing) {
   }
 }
 
-}  // namespace ringtail::remote
+}  // namespace ringtail::sinks

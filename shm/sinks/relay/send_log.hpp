@@ -11,10 +11,10 @@
 #include <utility>
 #include <vector>
 
-#include "protocol/os/unique_fd.hpp"
 #include "protocol/messages/stream_frames.hpp"
+#include "protocol/os/unique_fd.hpp"
 
-namespace ringtail::remote {
+namespace ringtail::sinks {
 
 /// Stored, so only append.
 struct Standing {
@@ -30,15 +30,15 @@ struct Standing {
   std::uint64_t last_sequence = 0;
   /// Where the relay last said that the traces go.
   std::string directory;
-  /// The bytes of confirmed notes that have been dropped from the start. The Ledger sets it.
+  /// The bytes of confirmed notes that have been dropped from the start. The SendLog sets it.
   std::uint64_t dropped = 0;
   RINGTAIL_WIRE(confirmed, undelivered, chunk, last_stream, last_sequence, directory, dropped)
 };
 
-class Ledger {
+class SendLog {
  public:
   /// Without a file it keeps nothing.
-  explicit Ledger(SharedFd file) : file_(std::move(file)) {}
+  explicit SendLog(SharedFd file) : file_(std::move(file)) {}
 
   struct Contents {
     Standing standing;
@@ -68,4 +68,4 @@ class Ledger {
   std::optional<Error> failure_;
 };
 
-}  // namespace ringtail::remote
+}  // namespace ringtail::sinks

@@ -10,7 +10,7 @@
 #include "protocol/session/destination.hpp"
 #include "shm/sinks/relay/link.hpp"
 
-namespace ringtail::remote {
+namespace ringtail::sinks {
 namespace {
 
 /// A flush ends when nothing has moved for `idle`, and after `whole` in any case.
@@ -23,7 +23,7 @@ constexpr FlushBounds kConsumerBounds{std::chrono::seconds(2), std::chrono::seco
 
 std::string receiver_of(const Link& link) {
   const std::string& url = link.destination.url;
-  return link.is_to_consumer() ? "the consumer at " + quote(url.substr(kConsumerScheme.size()))
+  return link.is_to_consumer() ? "the consumer at " + quote(url.substr(7))
                                : "the relay at " + quote(url);
 }
 
@@ -65,9 +65,9 @@ void await_arrival(Link& link) {
 }  // namespace
 
 Result<std::unique_ptr<Sender>> Sender::start(Destination destination, stream::Hello hello,
-                                              Ledger ledger,
+                                              SendLog send_log,
                                               std::function<void(const std::string&)> on_chunk) {
-  auto link = std::make_shared<Link>(std::move(destination), std::move(hello), std::move(ledger));
+  auto link = std::make_shared<Link>(std::move(destination), std::move(hello), std::move(send_log));
   RINGTAIL_TRY(link->check());
   link->state.on_chunk = std::move(on_chunk);
   std::unique_ptr<Sender> sender(new Sender(link));
@@ -159,10 +159,10 @@ void Sender::finish() {
   finished_ = true;
 }
 
-drain::Shortfall Sender::shortfall() const {
+Shortfall Sender::shortfall() const {
   const std::scoped_lock lock(link_->mutex);
   const Link::State& state = link_->state;
-  drain::Shortfall shortfall{.undelivered = state.outbox.standing().undelivered};
+  Shortfall shortfall{.undelivered = state.outbox.standing().undelivered};
   std::vector<std::string>& warnings = shortfall.warnings;
   const std::uint64_t waiting = state.outbox.waiting_records();
   const bool stalled =
@@ -191,7 +191,7 @@ drain::Shortfall Sender::shortfall() const {
   if (state.relay_forgot) {
     warnings.push_back(receiver_of(*link_) + " no longer has all that it had confirmed");
   }
-  if (const std::optional<Error>& failure = state.outbox.ledger().failure()) {
+  if (const std::optional<Error>& failure = state.outbox.send_log().failure()) {
     warnings.push_back("if the daemon is killed, events on their way may be lost uncounted: " +
                        failure->message);
   }
@@ -218,4 +218,4 @@ std::optional<std::uint64_t> Sender::inherited_sequence(const stream::StreamName
   return link_->state.outbox.inherited_sequence(name);
 }
 
-}  // namespace ringtail::remote
+}  // namespace ringtail::sinks

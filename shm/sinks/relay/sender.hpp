@@ -8,10 +8,10 @@
 #include <thread>
 
 #include "protocol/session/config.hpp"
-#include "shm/sinks/sink.hpp"
 #include "shm/sinks/relay/outbox.hpp"
+#include "shm/sinks/sink.hpp"
 
-namespace ringtail::remote {
+namespace ringtail::sinks {
 
 class Link;
 
@@ -21,7 +21,7 @@ class Sender {
  public:
   /// `on_chunk` is given the URL of each chunk that has arrived whole, on the sender's thread.
   static Result<std::unique_ptr<Sender>> start(
-      Destination destination, stream::Hello hello, Ledger ledger,
+      Destination destination, stream::Hello hello, SendLog send_log,
       std::function<void(const std::string&)> on_chunk = nullptr);
   ~Sender();
 
@@ -43,7 +43,7 @@ class Sender {
   /// Ends the thread, and gives up what has not arrived.
   void finish();
 
-  drain::Shortfall shortfall() const;
+  Shortfall shortfall() const;
 
   /// The URL of the traces, as far as the receiver has told.
   std::string location() const;
@@ -64,4 +64,4 @@ class Sender {
   bool finished_ = false;
 };
 
-}  // namespace ringtail::remote
+}  // namespace ringtail::sinks

@@ -7,7 +7,7 @@
 
 #include "protocol/os/file.hpp"
 
-namespace ringtail::remote {
+namespace ringtail::sinks {
 namespace {
 
 /// OpenSSL would wait for ever on a pipe.
@@ -61,4 +61,4 @@ Result<TlsContext> load_tls(const TlsFiles& files) {
   return owner;
 }
 
-}  // namespace ringtail::remote
+}  // namespace ringtail::sinks

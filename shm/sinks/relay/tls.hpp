@@ -7,7 +7,7 @@
 
 struct ssl_ctx_st;
 
-namespace ringtail::remote {
+namespace ringtail::sinks {
 
 /// Paths of PEM files.
 struct TlsFiles {
@@ -24,4 +24,4 @@ Result<TlsContext> load_tls(const TlsFiles& files);
 /// OpenSSL's reason for this thread's last failure.
 std::string take_tls_error();
 
-}  // namespace ringtail::remote
+}  // namespace ringtail::sinks

@@ -18,8 +18,8 @@ inline constexpr const char* kNotForSanitized =
     "a sanitized library cannot be loaded into a program that is not";
 
 /// Where the value of the field `name` is in a line of babeltrace2's; nowhere is {0, 0}.
-inline std::pair<std::size_t, std::size_t> place_of(const std::string& line,
-                                                    const std::string& name) {
+inline std::pair<std::size_t, std::size_t> location_of(const std::string& line,
+                                                       const std::string& name) {
   const std::size_t label = line.find(" " + name + " = ");
   if (label == std::string::npos) {
     return {};
@@ -34,7 +34,7 @@ inline std::pair<std::size_t, std::size_t> place_of(const std::string& line,
 inline Lines values_of(const Lines& events, const std::string& name) {
   Lines values;
   for (const std::string& line : events) {
-    if (const auto [begin, size] = place_of(line, name); size != 0) {
+    if (const auto [begin, size] = location_of(line, name); size != 0) {
       values.push_back(line.substr(begin, size));
       std::erase(values.back(), '"');
     }
@@ -46,7 +46,7 @@ inline Lines values_of(const Lines& events, const std::string& name) {
 inline Lines masked(Lines events, const Lines& names) {
   for (std::string& line : events) {
     for (const std::string& name : names) {
-      if (const auto [begin, size] = place_of(line, name); size != 0) {
+      if (const auto [begin, size] = location_of(line, name); size != 0) {
         line.replace(begin, size, "_");
       }
     }

@@ -50,11 +50,12 @@ TEST(SavedSessions, PassBetweenLttngAndRingtailUnchanged) {
   expect_done(peer.run_inside({"sh", "-c", kSessions, "/usr/bin/lttng -n", folder, "theirs"}));
   expect_done(
       tracing.run_program({"sh", "-c", kSessions, product_program("ringtail"), folder, "ours"}));
-  tracing.ok({"create", "chosen", "--no-output"});
+  tracing.ok({"create", "chosen", "-o", folder + "/rest"});
   tracing.ok({"enable-channel", "c", "--subbuf-size=1M"});
   tracing.ok({"save", "-o", folder + "/ours"});
   tracing.ok({"destroy"});
   EXPECT_THAT(file("/ours/chosen.lttng"), testing::HasSubstr("<?ringtail-keep-size"));
+  expect_done(run({"rm", "-rf", folder + "/rest"}));
   expect_done(run({"chmod", "-R", "a+rX", folder + "/ours"}));
 
   expect_done(peer.run_inside(

@@ -5,8 +5,8 @@
 #include <csignal>
 #include <filesystem>
 
-#include "protocol/os/file.hpp"
 #include "protocol/ctf/packet.hpp"
+#include "protocol/os/file.hpp"
 #include "tests/e2e/read/reading_test.hpp"
 
 namespace ringtail::test {

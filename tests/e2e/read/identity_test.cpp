@@ -4,8 +4,8 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "protocol/os/file.hpp"
 #include "protocol/ctf/seal.hpp"
+#include "protocol/os/file.hpp"
 #include "tests/e2e/read/reading_test.hpp"
 
 namespace ringtail::test {

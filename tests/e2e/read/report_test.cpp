@@ -94,7 +94,8 @@ TEST_F(ReportTest, SaysWhenItAggregatesAndKeepsWhatStandsOut) {
 
 TEST_F(ReportTest, OpensWithNoEvents) {
   ok({"report", jobs(), "-o", path("report.html"), "--begin", "+1h"});
-  EXPECT_EQ(seen_in_browser("job")["notices"], "There are no events to show.");
+  EXPECT_THAT(text(seen_in_browser("job")["notices"]),
+              testing::StartsWith("There are no events to show.Warning: no event is in the range"));
 }
 
 }  // namespace

@@ -5,8 +5,8 @@
 
 #include <csignal>
 
-#include "protocol/os/file.hpp"
 #include "protocol/messages/stream_frames.hpp"
+#include "protocol/os/file.hpp"
 #include "tests/e2e/control/control_test.hpp"
 
 namespace ringtail::test {
@@ -42,8 +42,8 @@ class RawSender {
  public:
   explicit RawSender(ReservedPort& port)
       : socket_(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
-    const timeval patience{kPatience.count(), 0};
-    ::setsockopt(socket_.get(), SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
+    const timeval limit{kPatience.count(), 0};
+    ::setsockopt(socket_.get(), SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof limit);
     EXPECT_EQ(::connect(socket_.get(), port.address(), sizeof(sockaddr_in)), 0);
   }
 

@@ -90,7 +90,7 @@ class MockRelay {
 
 class SlowRelay : public RemoteTest {
  protected:
-  /// Leaves some 200 packets to be confirmed, which outlasts the patience of any wait here.
+  /// Leaves some 200 packets to be confirmed, which outlasts the limit of any wait here.
   void fall_behind(Arguments flags) {
     flags.insert(flags.end(), {"--set-url", mock_.port.url()});
     start_streaming(flags, {"--subbuf-size=4k", "--num-subbuf=512"});

@@ -46,14 +46,14 @@ void Machine::SetUp() {
   UniqueFd mounts = open_file("/proc/self/ns/mnt", O_RDONLY).value();
   UniqueFd network = open_file("/proc/self/ns/net", O_RDONLY).value();
   if (::unshare(CLONE_NEWNS | CLONE_NEWNET) != 0) {
-    GTEST_SKIP() << fail_errno("cannot make namespaces").value().message;
+    GTEST_SKIP() << fail_errno("cannot make namespaces").error.message;
   }
   first_namespaces_.push_back(std::move(mounts));
   first_namespaces_.push_back(std::move(network));
   if (::mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr) != 0 ||
       ::mount("none", "/run", "tmpfs", 0, "mode=755") != 0 ||
       ::mount("none", "/etc", "tmpfs", 0, "mode=755") != 0) {
-    GTEST_SKIP() << fail_errno("cannot mount").value().message;
+    GTEST_SKIP() << fail_errno("cannot mount").error.message;
   }
   ASSERT_TRUE(replace_file("/etc/ld.so.cache", library_cache, 0644));
   ASSERT_TRUE(replace_file("/etc/group", "tracing:x:61000:\nproject:x:61100:\n", 0644));

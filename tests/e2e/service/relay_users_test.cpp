@@ -4,9 +4,9 @@
 
 #include <csignal>
 
+#include "protocol/messages/stream_frames.hpp"
 #include "protocol/os/credentials.hpp"
 #include "protocol/os/file.hpp"
-#include "protocol/messages/stream_frames.hpp"
 #include "shm/sinks/relay/dial.hpp"
 #include "tests/e2e/service/machine.hpp"
 
@@ -18,7 +18,7 @@ class RelayUsers : public Machine {
   /// A connection on which `user` has said `bytes`.
   static UniqueFd say(const User& user, const std::string& host, std::uint16_t port,
                       const std::string& bytes) {
-    const remote::TcpAddress address = remote::resolve(host, port).value().front();
+    const sinks::TcpAddress address = sinks::resolve(host, port).value().front();
     const ActingAs rights = ActingAs::user({user.uid, user.gid}).value();
     UniqueFd socket(::socket(address.storage.ss_family, SOCK_STREAM | SOCK_CLOEXEC, 0));
     const timeval patience{kPatience.count(), 0};

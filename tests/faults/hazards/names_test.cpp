@@ -1,7 +1,7 @@
 // No text that a program or a user chooses makes a trace unreadable.
 
-#include "protocol/os/file.hpp"
 #include "protocol/ctf/reader/metadata.hpp"
+#include "protocol/os/file.hpp"
 #include "tests/faults/hazards/hazard.hpp"
 
 namespace ringtail::test {

@@ -39,7 +39,8 @@ TEST_P(HazardOnRings, AHandlerThatInterruptsAnEventLeavesBothWhole) {
 
 TEST_P(HazardOnRings, AStringThatChangesSpoilsNoOtherField) {
   const int count = scaled(2000, 20'000);
-  start_recording();
+  // Room for all of it, which the default rings of threads do not have.
+  start_recording({"--subbuf-size=1M", "--num-subbuf=16"});
   run_steps({"cut-text", step("changing-text", count)});
   const Lines events = finish();
   ASSERT_EQ(events.size(), count + 2U);

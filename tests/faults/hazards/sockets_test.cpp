@@ -5,11 +5,11 @@
 #include <csignal>
 #include <random>
 
+#include "protocol/messages/control_codec.hpp"
 #include "protocol/messages/program.hpp"
 #include "protocol/os/file.hpp"
 #include "protocol/os/frame.hpp"
 #include "protocol/os/unix_address.hpp"
-#include "protocol/messages/control_codec.hpp"
 #include "tests/faults/hazards/hazard.hpp"
 
 namespace ringtail::test {

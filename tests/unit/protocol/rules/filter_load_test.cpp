@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
-#include "protocol/wire/encoding.hpp"
 #include "protocol/rules/filter_code.hpp"
+#include "protocol/wire/encoding.hpp"
 #include "tests/unit/protocol/rules/staged_event.hpp"
 
 namespace ringtail {

@@ -13,7 +13,7 @@ Result<SessionConfig> session_with(SessionSettings settings) {
 /// Each target as "NAME PATH SIZE".
 std::vector<std::string> targets_of(const ModelSession& session, SnapshotOutput wanted) {
   std::vector<std::string> lines;
-  const auto targets = snapshot_targets(session.config, {.output = std::move(wanted)});
+  const auto targets = snapshot_targets(session.config, wanted);
   for (const SnapshotOutput& output : targets.value()) {
     lines.push_back(output.name + " " + output.path + " " + std::to_string(output.max_size));
   }

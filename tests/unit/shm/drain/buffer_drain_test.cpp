@@ -6,8 +6,8 @@
 #include <thread>
 
 #include "shm/drain/drain.hpp"
-#include "shm/sinks/files/file_sink.hpp"
 #include "shm/drain/worker.hpp"
+#include "shm/sinks/files/file_sink.hpp"
 #include "tests/support/babeltrace.hpp"
 #include "tests/support/temp_directory.hpp"
 #include "tests/unit/shm/test_buffer.hpp"
@@ -18,7 +18,7 @@ namespace {
 class Draining : public testing::Test {
  protected:
   Draining() {
-    routine.outlet()->output = std::make_unique<FileOutput>(output.path());
+    routine.target()->sink = std::make_unique<sinks::FileSink>(output.path());
     spec.trace->declare(stream_declaration(0, RecordHeader::compact));
     spec.trace->declare(
         event_declaration(0, 0, {.name = "t:n", .fields = {{.name = "n", .size = 8}}}, {}));
@@ -28,13 +28,13 @@ class Draining : public testing::Test {
   const test::TestBuffer rings{LossMode::discard};
   const StreamSpec spec{
       .geometry = rings.geometry,
-      .trace = std::make_shared<Trace>("trace", TraceDescription{}, describe_clock()),
+      .trace = std::make_shared<sinks::Trace>("trace", TraceDescription{}, sinks::describe_clock()),
       .channel = "c",
       .created_ns = monotonic_ns(),
       .streams = true};
   Drain routine{ClockChoice::automatic};
   const std::shared_ptr<BufferDrain> stream =
-      std::make_shared<BufferDrain>(spec, rings.buffer, routine.outlet());
+      std::make_shared<BufferDrain>(spec, rings.buffer, routine.target());
 };
 
 TEST_F(Draining, OnItsOwnThreadAccountsForEveryRecord) {
@@ -68,7 +68,7 @@ TEST_F(Draining, ASuccessorDoesNotRepeatAPacketWhoseWriteWasNeverNoted) {
   std::ranges::copy(saved, control.checkpoints[in_force % 2].begin());
   control.checkpoint = in_force;
 
-  BufferDrain successor(spec, rings.buffer, routine.outlet());
+  BufferDrain successor(spec, rings.buffer, routine.target());
   successor.resume();
   rings.write_numbers(200, 250);
   EXPECT_EQ(successor.finish().counts.recorded, 250U);

@@ -9,7 +9,7 @@
 #include "shm/sinks/files/packet_index.hpp"
 #include "tests/support/temp_directory.hpp"
 
-namespace ringtail::drain {
+namespace ringtail::sinks {
 namespace {
 
 TEST(PacketWriter, PadsSoThatNoHeaderCrossesAPage) {
@@ -43,4 +43,4 @@ TEST(PacketWriter, WritesWholePacketsOfAnySizeByEitherMethod) {
 }
 
 }  // namespace
-}  // namespace ringtail::drain
+}  // namespace ringtail::sinks

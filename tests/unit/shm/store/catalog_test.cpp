@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-namespace ringtail::drain {
+namespace ringtail::store {
 namespace {
 
 class Catalogs : public testing::Test {
@@ -65,7 +65,7 @@ TEST_F(Catalogs, NeedOnlyAsManyIdSpacesAsNamespacesLiveAtOnce) {
 
 TEST_F(Catalogs, SayNothingOfAProcessUntilItsPidIsUsedAgain) {
   catalog.take_journal();
-  const std::shared_ptr<Trace> trace = catalog.traces().at(0);
+  const std::shared_ptr<sinks::Trace> trace = catalog.traces().at(0);
   const std::uint64_t version = trace->version();
   EXPECT_EQ(catalog.space_of(owner, {{.vpid = 5, .instance = 1, .pid = 5}}, 10), 0U);
   EXPECT_EQ(catalog.take_journal(), "");
@@ -141,4 +141,4 @@ TEST_F(Catalogs, RememberOnlyTheLatestFinishedTraces) {
 }
 
 }  // namespace
-}  // namespace ringtail::drain
+}  // namespace ringtail::store

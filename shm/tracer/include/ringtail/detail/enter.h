@@ -39,7 +39,8 @@
   m(function) m(gid) m(group) m(group_id) m(group_name) m(handle) m(hit) m(i) m(id) \
   m(in_precision) m(Index) m(index) m(interval) m(interval_us) m(ip) m(is_array) \
   m(is_bit_field_type) m(is_marker) m(is_modifier) m(is_text) m(is_variable) m(kBool) m(kBytes) \
-  m(kCounted) m(keep_count) m(keep_size) m(kept) m(kept_in) m(kExtent) m(key) m(kFacts) m(kFirst) \
+  m(kCounted) m(keep_count) m(keep_free) m(keep_size) m(kept) m(kept_in) m(kExtent) m(key) \
+  m(kFacts) m(kFirst) \
   m(kFloat) m(kHasCString) m(kHasTraits) m(kind) m(kInlineLength) m(kIsRange) m(kIsText) \
   m(kLength) m(known) m(kPointer) m(kPoints) m(kScalar) m(kSize) m(kSupported) m(kText) m(kTotal) \
   m(kType) m(kWhole) m(kWidth) m(labels) m(last) m(last_error) m(last_path) m(Length) m(length) \
@@ -206,6 +207,7 @@ RINGTAIL_NAMES_(RINGTAIL_SAVE_MACRO_)
 #undef kBytes
 #undef kCounted
 #undef keep_count
+#undef keep_free
 #undef keep_size
 #undef kept
 #undef kept_in

@@ -3,8 +3,8 @@
 #include "protocol/os/file.hpp"
 #include "protocol/session/saved/files.hpp"
 #include "tests/support/temp_directory.hpp"
-#include "tests/unit/protocol/session/session_model.hpp"
 #include "tests/unit/protocol/session/saved/samples.hpp"
+#include "tests/unit/protocol/session/session_model.hpp"
 
 namespace ringtail::test {
 namespace {

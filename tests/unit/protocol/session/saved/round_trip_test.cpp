@@ -9,8 +9,8 @@
 #include <set>
 
 #include "protocol/os/file.hpp"
-#include "protocol/wire/encoding.hpp"
 #include "protocol/session/saved/files.hpp"
+#include "protocol/wire/encoding.hpp"
 #include "tests/unit/protocol/session/saved/samples.hpp"
 
 namespace ringtail::test {

@@ -5,12 +5,12 @@
 
 #include "shm/sinks/relay/outbox.hpp"
 
-namespace ringtail::remote {
+namespace ringtail::sinks {
 namespace {
 
 TEST(SendersLedger, StaysSmallAndExactOnALinkThatIsNeverIdle) {
   const SharedFd file = share(UniqueFd(::memfd_create("ledger", MFD_CLOEXEC)));
-  Outbox outbox{Ledger(file)};
+  Outbox outbox{SendLog(file)};
   const auto send_one = [&] {
     outbox.push(std::make_shared<Parcel>(
         Parcel{outbox.take_serial(), stream::Packet{.stream = {"ust", "c_0"}, .records = 1}, "x"}));
@@ -19,7 +19,7 @@ TEST(SendersLedger, StaysSmallAndExactOnALinkThatIsNeverIdle) {
     send_one();
     outbox.confirm(outbox.last_serial() - 3);
     if (packet % 1000 == 0) {
-      ASSERT_EQ(Outbox(Ledger(file)).waiting_records(), 3U);
+      ASSERT_EQ(Outbox(SendLog(file)).waiting_records(), 3U);
     }
   }
   struct stat facts{};
@@ -31,9 +31,9 @@ TEST(SendersLedger, StaysSmallAndExactOnALinkThatIsNeverIdle) {
   }
   outbox.confirm(outbox.last_serial());
   send_one();
-  EXPECT_EQ(Outbox(Ledger(file)).waiting_records(), 1U);
+  EXPECT_EQ(Outbox(SendLog(file)).waiting_records(), 1U);
   EXPECT_LT(::lseek(file->get(), 0, SEEK_END), 8 << 10);
 }
 
 }  // namespace
-}  // namespace ringtail::remote
+}  // namespace ringtail::sinks
