@@ -50,6 +50,12 @@ class Result {
   bool has_value() const { return value_.has_value(); }
   explicit operator bool() const { return has_value(); }
 
+  template <class U>
+    requires(!kIsResult<U>)
+  bool operator==(const U& other) const {
+    return value_ && *value_ == other;
+  }
+
   Value& operator*() & { return *value_; }
   const Value& operator*() const& { return *value_; }
   Value&& operator*() && { return std::move(*value_); }
