@@ -77,14 +77,24 @@ TEST_F(Examples, OfInstrumentingBuildAndDescribeTheirState) {
 }
 
 TEST_F(Examples, OfRecordingWriteTheirTraces) {
-  EXPECT_THAT(follow_with(kShop, code_block("docs/recording.md", "-o dear")), HasSubstr("spoon"));
+  const std::string console = code_block("docs/recording.md", "-o dear") +
+                              code_block("docs/recording.md", "create nightly");
+  const std::string printed = follow_with(kShop, "exec 2>&1\n" + commands_of(console));
+  EXPECT_EQ(without_numbers(substituted(printed, path(""), "/home/ada/")),
+            without_numbers(printed_by(console)));
   EXPECT_THAT(bare_events(path("dear")), ElementsAre(HasSubstr("teapot")));
-  follow(code_block("docs/recording.md", "create nightly") +
-         code_block("docs/recording.md", "create recorder") +
+  follow(code_block("docs/recording.md", "create recorder") +
          code_block("docs/recording.md", "create months"));
   for (const char* trace : {"nightly", "incidents", "months/archives"}) {
     EXPECT_EQ(event_count(path(trace)), 3U) << trace;
   }
+}
+
+TEST_F(Examples, OfRecordingTraceAProgramWithoutInstrumentation) {
+  write("words.txt", "tea\nspoon\n");
+  EXPECT_EQ(follow(code_block("docs/recording.md", "--malloc")), "spoon\ntea\n");
+  EXPECT_THAT(ok({"view"}), testing::AllOf(HasSubstr("lttng_ust_libc:malloc"),
+                                           HasSubstr("pthread_mutex_lock_acq")));
 }
 
 TEST_F(Examples, OfFiltersSelectWhatTheySay) {
@@ -217,7 +227,7 @@ TEST_F(Examples, OfRecoveryGetTheEventsOfACrash) {
   EXPECT_EQ(event_count(path("robot")), 3U);
 }
 
-TEST_F(Examples, OfMigratingRecordAProviderALibraryAndALogger) {
+TEST_F(Examples, OfMigratingRecordAProviderAndALogger) {
   write("tp.h", R"(#define TRACEPOINT_PROVIDER shop
       #define TRACEPOINT_INCLUDE "tp.h"
       #include <lttng/tracepoint.h>
@@ -229,11 +239,6 @@ TEST_F(Examples, OfMigratingRecordAProviderALibraryAndALogger) {
   write("app.c", "#include \"tp.h\"\nint main(void) { tracepoint(shop, order, 7); }\n");
   follow(code_block("docs/migrating-from-lttng.md", "-llttng-ust"));
   EXPECT_THAT(ok({"view", "-e", "shop:order"}), HasSubstr("{ id = 7 }"));
-
-  write("words.txt", "tea\nspoon\n");
-  EXPECT_EQ(follow(code_block("docs/migrating-from-lttng.md", "--malloc")), "spoon\ntea\n");
-  EXPECT_THAT(ok({"view"}), testing::AllOf(HasSubstr("lttng_ust_libc:malloc"),
-                                           HasSubstr("pthread_mutex_lock_acq")));
 
   write("app.py", R"(import logging, lttngust
 logging.getLogger("db").warning("a timeout")
