@@ -1,8 +1,7 @@
-add_executable(ringtaild daemonize.cpp init_system.cpp initial_sessions.cpp memory.cpp
+add_executable(ringtaild init_system.cpp initial_sessions.cpp memory.cpp
                          main.cpp main_thread.cpp options.cpp)
-target_link_libraries(ringtaild PRIVATE ringtail_actors ringtail_client ringtail_saved CLI11::CLI11
-                                        PkgConfig::SYSTEMD)
-target_compile_definitions(ringtaild PRIVATE RINGTAIL_VERSION="${PROJECT_VERSION}")
+target_link_libraries(ringtaild PRIVATE ringtail_actors ringtail_client ringtail_saved ringtail_flags
+                                        ringtail_daemonize PkgConfig::SYSTEMD)
 ringtail_without_ubsan(ringtaild)
 install(TARGETS ringtaild)
 

@@ -5,13 +5,13 @@
 #include <cstdio>
 
 #include "actors/service_actor.hpp"
-#include "apps/daemon/daemonize.hpp"
 #include "apps/daemon/init_system.hpp"
 #include "apps/daemon/initial_sessions.hpp"
 #include "apps/daemon/main_thread.hpp"
 #include "apps/daemon/memory.hpp"
 #include "apps/daemon/options.hpp"
 #include "apps/lib/client/users.hpp"
+#include "apps/lib/daemonize/daemonize.hpp"
 #include "shm/drain/truncation_guard.hpp"
 
 namespace ringtail::daemon {

@@ -1,15 +1,58 @@
 #include "apps/daemon/options.hpp"
 
+#include <fmt/format.h>
 #include <sys/sysinfo.h>
 
-#include <CLI/CLI.hpp>
-
-#include "apps/lib/client/quantities.hpp"
+#include "apps/flags/program.hpp"
+#include "apps/flags/quantities.hpp"
 
 namespace ringtail::daemon {
 namespace {
 
-constexpr const char* kUserFlags = "For root's daemon";
+FlagTable flags_for_root() {
+  const actors::UserPolicy usual;
+  return {{"-g,--group", "GROUP",
+           "Let the members of this group, a name or a number, have sessions (default: tracing, if "
+           "it exists)"},
+          {"--max-programs-per-user", "COUNT",
+           fmt::format("Registered programs (default: {}). Further ones run unrecorded, and try "
+                       "again each second",
+                       usual.most_programs)},
+          {"--max-clients-per-user", "COUNT",
+           fmt::format("Control connections (default: {})", usual.most_clients)},
+          {"--max-sessions-per-user", "COUNT",
+           fmt::format("Sessions (default: {})", usual.most_sessions)},
+          {"--max-memory-per-owner", "SIZE",
+           "Rings in all of a member's sessions (default: half of the memory)"},
+          {"--max-memory-per-traced-user", "SIZE",
+           "Rings for one user's programs in any one session, root's too (default: no limit)"}};
+}
+
+Syntax daemon_syntax() {
+  return {.summary = "The Ringtail daemon: owns tracing sessions and writes their traces",
+          .flags = FlagTable{{"-d,--daemonize", "",
+                              "Return once it takes connections, and log to ringtaild.log"},
+                             {"-v,--verbose", "", "Also log each program"},
+                             {"-q,--quiet", "", "Log only errors"},
+                             {"--exit-when-idle", "TIME",
+                              "End after this long with no session, trigger or client (default: "
+                              "never). A number alone counts seconds"},
+                             {"-l,--load", "PATH",
+                              "Start with the saved sessions of this file or folder, and no "
+                              "automatic ones. A bad file keeps the daemon from starting",
+                              Occurs::repeatedly},
+                             {"--auto-load", "DIR",
+                              "Load this folder, if it exists, in place of /etc/ringtail/auto or "
+                              ".ringtail/saved/auto. A bad file is logged and passed over",
+                              Occurs::repeatedly}} +
+                   flags_for_root(),
+          .details =
+              "SIGTERM or SIGINT finishes every trace and ends the daemon. Its sockets, state and "
+              "log are in $RINGTAIL_HOME/.ringtail, else /run/ringtail for root and ~/.ringtail "
+              "for other users.\n\n"
+              "--group and the limits are for root's daemon, which alone serves other users.",
+          .examples = {"--daemonize"}};
+}
 
 std::uint64_t half_of_memory() {
   struct sysinfo machine{};
@@ -17,98 +60,50 @@ std::uint64_t half_of_memory() {
                                   : UINT64_MAX;
 }
 
-template <class Number>
-void add_limit(CLI::App& app, const std::string& flag, std::uint64_t& limit,
-               Result<Number> (*parse)(std::string_view), const std::string& help) {
-  const auto read = [flag, &limit, parse](const std::string& text) {
-    const Result<Number> value = parse(text);
-    if (!value) {
-      throw CLI::ValidationError(flag, value.error().message);
-    }
-    limit = *value;
-  };
-  app.add_option_function<std::string>(flag, read, help)
-      ->option_text(sizeof(Number) == sizeof limit ? "SIZE" : "COUNT")
-      ->group(kUserFlags);
-}
-
-double idle_seconds_in(const std::string& text) {
+Result<double> parse_idle_seconds(const std::string& text) {
   constexpr double kLongest = 1e7;
-  const auto time = parse_duration(text, std::chrono::seconds(1), std::chrono::nanoseconds(1));
-  const double seconds = static_cast<double>(time.value_or(0)) / 1e9;
-  if (!time || seconds > kLongest) {
-    throw CLI::ValidationError("--exit-when-idle",
-                               time ? quote(text) + " is too large" : time.error().message);
-  }
-  return seconds;
+  RINGTAIL_LET(time, parse_duration(text, std::chrono::seconds(1), std::chrono::nanoseconds(1)));
+  const double seconds = static_cast<double>(time) / 1e9;
+  return seconds <= kLongest ? Result<double>(seconds)
+                             : fail(ErrorCode::usage, quote(text) + " is too large");
 }
 
-void add_user_flags(CLI::App& app, Options& options) {
+Result<Options> read_options(const Flags& flags) {
+  RINGTAIL_TRY(flags.at_most_one_of({"--verbose", "--quiet"}));
+  RINGTAIL_TRY(flags.at_most_one_of({"--load", "--auto-load"}));
+  Options options{.daemonize = flags.has("--daemonize"),
+                  .verbose = flags.has("--verbose"),
+                  .quiet = flags.has("--quiet"),
+                  .load = flags.values("--load"),
+                  .auto_load = flags.values("--auto-load"),
+                  .group = flags.value("--group")};
+  RINGTAIL_TRY(flags.read("--exit-when-idle", options.idle_seconds, parse_idle_seconds));
   actors::UserPolicy& users = options.users;
   users.most_owner_memory = half_of_memory();
-  const auto by_default = [](std::uint64_t count) {
-    return " (default: " + std::to_string(count) + ")";
-  };
-  app.add_option("-g,--group", options.group,
-                 "Let this group's members have sessions (default: tracing)")
-      ->option_text("GROUP")
-      ->group(kUserFlags);
-  add_limit(app, "--max-programs-per-user", users.most_programs, parse_count,
-            "Registered programs" + by_default(users.most_programs));
-  add_limit(app, "--max-clients-per-user", users.most_clients, parse_count,
-            "Control connections" + by_default(users.most_clients));
-  add_limit(app, "--max-sessions-per-user", users.most_sessions, parse_count,
-            "Sessions" + by_default(users.most_sessions));
-  add_limit(app, "--max-memory-per-owner", users.most_owner_memory, parse_size,
-            "Rings in all of a member's sessions (default: half of the memory)");
-  add_limit(app, "--max-memory-per-traced-user", users.most_traced_memory, parse_size,
-            "Rings for one user's programs in one session (default: no limit)");
+  RINGTAIL_TRY(flags.read("--max-programs-per-user", users.most_programs, parse_count));
+  RINGTAIL_TRY(flags.read("--max-clients-per-user", users.most_clients, parse_count));
+  RINGTAIL_TRY(flags.read("--max-sessions-per-user", users.most_sessions, parse_count));
+  RINGTAIL_TRY(flags.read("--max-memory-per-owner", users.most_owner_memory, parse_size));
+  RINGTAIL_TRY(flags.read("--max-memory-per-traced-user", users.most_traced_memory, parse_size));
+  for (const Flag& flag : flags_for_root()) {
+    if (flags.has(flag.long_name()) && options.flag_for_root.empty()) {
+      options.flag_for_root = flag.long_name();
+    }
+  }
+  return options;
 }
 
 }  // namespace
 
 std::variant<Options, int> parse_options(int argc, char** argv) {
-  constexpr int kUsageStatus = 2;
-  Options options;
-  CLI::App app("The Ringtail daemon: owns tracing sessions and writes their traces.", "ringtaild");
-  app.footer(
-      "SIGTERM or SIGINT finishes every trace and ends the daemon. Its sockets, state and log are\n"
-      "in $RINGTAIL_HOME/.ringtail, else /run/ringtail for root and ~/.ringtail for other users.");
-  app.set_version_flag("-V,--version", "ringtaild " RINGTAIL_VERSION);
-  app.add_flag("-d,--daemonize", options.daemonize,
-               "Return once it takes connections, and log to ringtaild.log");
-  CLI::Option* verbose = app.add_flag("-v,--verbose", options.verbose, "Also log each program");
-  app.add_flag("-q,--quiet", options.quiet, "Log only errors")->excludes(verbose);
-  app.add_option_function<std::string>(
-         "--exit-when-idle",
-         [&](const std::string& text) { options.idle_seconds = idle_seconds_in(text); },
-         "End after this long with no session and no client (default unit: seconds)")
-      ->option_text("TIME");
-  CLI::Option* load = app.add_option("-l,--load", options.load,
-                                     "Start with the saved sessions of this file or folder")
-                          ->option_text("PATH")
-                          ->allow_extra_args(false);
-  app.add_option(
-         "--auto-load", options.auto_load,
-         "Load this folder, if it exists, in place of /etc/ringtail/auto or .ringtail/saved/auto")
-      ->option_text("DIR")
-      ->allow_extra_args(false)
-      ->excludes(load);
-  add_user_flags(app, options);
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::Success& success) {
-    return app.exit(success);
-  } catch (const CLI::ParseError& error) {
-    std::cerr << "ringtaild: " << error.what() << "\n";
-    return kUsageStatus;
-  }
-  for (const CLI::Option* flag : app.parse_order()) {
-    if (flag->get_group() == kUserFlags && options.flag_for_root.empty()) {
-      options.flag_for_root = flag->get_name();
-    }
-  }
-  return options;
+  std::optional<Options> options;
+  const int status = run_program({"ringtaild", "ringtaild " RINGTAIL_VERSION_TEXT, daemon_syntax()},
+                                 {argv + 1, argv + argc}, [&](const Flags& flags) -> Result<> {
+                                   RINGTAIL_LET(read, read_options(flags));
+                                   options = std::move(read);
+                                   return {};
+                                 });
+  return options ? std::variant<Options, int>(std::move(*options)) : status;
 }
 
 }  // namespace ringtail::daemon

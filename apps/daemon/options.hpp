@@ -20,7 +20,7 @@ struct Options {
   std::optional<std::string> group;
   /// Without the group, which has yet to be looked up.
   actors::UserPolicy users;
-  /// The first flag given that concerns other users.
+  /// One of the flags given that concern other users; empty if there is none.
   std::string flag_for_root;
 };
 

@@ -2,11 +2,10 @@ ringtail_library(relay
   SOURCES intake.cpp late_records.cpp live_feed.cpp live_view.cpp session.cpp sessions.cpp viewer.cpp
   USES ringtail_sinks ringtail_reader ringtail_messages fmt::fmt)
 
-add_executable(ringtail_relayd ../daemon/daemonize.cpp listeners.cpp local_peers.cpp main.cpp
-  options.cpp server.cpp ../lib/client/quantities.cpp)
+add_executable(ringtail_relayd listeners.cpp local_peers.cpp main.cpp options.cpp server.cpp)
 set_target_properties(ringtail_relayd PROPERTIES OUTPUT_NAME ringtail-relayd)
-target_link_libraries(ringtail_relayd PRIVATE ringtail_flags ringtail_relay ringtail_relay_sink)
-target_compile_definitions(ringtail_relayd PRIVATE RINGTAIL_VERSION="${PROJECT_VERSION}")
+target_link_libraries(ringtail_relayd PRIVATE
+  ringtail_daemonize ringtail_flags ringtail_relay ringtail_relay_sink)
 install(TARGETS ringtail_relayd COMPONENT relay)
 install(FILES "${PROJECT_SOURCE_DIR}/packaging/systemd/system/ringtail-relayd.service"
         DESTINATION lib/systemd/system COMPONENT relay)

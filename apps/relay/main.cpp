@@ -5,7 +5,8 @@
 #include <cstdio>
 #include <filesystem>
 
-#include "apps/daemon/daemonize.hpp"
+#include "apps/flags/program.hpp"
+#include "apps/lib/daemonize/daemonize.hpp"
 #include "apps/relay/server.hpp"
 #include "protocol/os/home.hpp"
 #include "shm/sinks/files/output_directory.hpp"
@@ -15,7 +16,7 @@ namespace {
 
 /// A descriptor that is readable once a signal has asked the relay to end.
 Result<UniqueFd> watch_for_ending() {
-  const sigset_t endings = daemon::block_ending_signals();
+  const sigset_t endings = block_ending_signals();
   UniqueFd fd(::signalfd(-1, &endings, SFD_CLOEXEC));
   if (!fd) {
     return fail_errno("cannot watch for signals");
@@ -23,7 +24,8 @@ Result<UniqueFd> watch_for_ending() {
   return fd;
 }
 
-Result<> run(Options options) {
+Result<> run(const Flags& flags) {
+  RINGTAIL_LET(options, read_options(flags));
   if (!options.working_directory.empty() && ::chdir(options.working_directory.c_str()) != 0) {
     return fail_errno("cannot enter " + quote(options.working_directory));
   }
@@ -38,8 +40,8 @@ Result<> run(Options options) {
     limit.rlim_cur = limit.rlim_max;
     ::setrlimit(RLIMIT_NOFILE, &limit);
   }
-  RINGTAIL_LET(parent, options.mode == Options::Mode::foreground ? UniqueFd()
-                                                                 : daemon::fork_into_background());
+  RINGTAIL_LET(parent,
+               options.mode == Options::Mode::foreground ? UniqueFd() : fork_into_background());
   RINGTAIL_LET(ending, watch_for_ending());
   RINGTAIL_LET(listeners, open_listeners(options));
   RINGTAIL_TRY(sinks::prepare_directory(options.output));
@@ -51,9 +53,9 @@ Result<> run(Options options) {
   std::printf("Process %d writes traces to %s\n", ::getpid(), options.output.c_str());
   std::fflush(stdout);
   if (options.mode == Options::Mode::daemon) {
-    daemon::report_ready(std::move(parent), options.output + "/.ringtail-relayd.log");
+    report_ready(std::move(parent), options.output + "/.ringtail-relayd.log");
   } else if (parent) {
-    [[maybe_unused]] const ssize_t unread_if_gone = ::write(parent.get(), "", 1);
+    report_ready(std::move(parent));
   }
   Server(options, tls, ending.get()).run(listeners);
   return {};
@@ -64,16 +66,7 @@ Result<> run(Options options) {
 
 int main(int argc, char** argv) {
   using namespace ringtail;
-  constexpr int kUsageStatus = 2;
-  const Result<relay::Options> options = relay::parse_options(argc, argv);
-  if (options && !options->answer.empty()) {
-    std::fputs(options->answer.c_str(), stdout);
-    return EXIT_SUCCESS;
-  }
-  const Result<> ran = options.and_then(relay::run);
-  if (ran) {
-    return EXIT_SUCCESS;
-  }
-  std::fprintf(stderr, "ringtail-relayd: %s\n", ran.error().message.c_str());
-  return ran.error().code == ErrorCode::usage ? kUsageStatus : EXIT_FAILURE;
+  return run_program(
+      {"ringtail-relayd", "ringtail-relayd " RINGTAIL_VERSION_TEXT, relay::relay_syntax()},
+      {argv + 1, argv + argc}, relay::run);
 }

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "apps/flags/flags.hpp"
 #include "apps/relay/sessions.hpp"
 #include "shm/sinks/relay/tls.hpp"
 
@@ -33,10 +34,9 @@ struct Options {
   sinks::KeepFree keep_free;
   bool insecure = false;
   bool verbose = false;
-  /// If not empty, the program prints this and ends.
-  std::string answer;
 };
 
-Result<Options> parse_options(int argc, char** argv);
+Syntax relay_syntax();
+Result<Options> read_options(const Flags& flags);
 
 }  // namespace ringtail::relay

@@ -18,7 +18,7 @@ set(fuzzed_libraries
   ringtail_messages
   ringtail_kernel
   ringtail_model
-  ringtail_reading
+  ringtail_analysis
   ringtail_relay
   ringtail_saved
 )

@@ -3,10 +3,10 @@
 #include <fstream>
 #include <stdexcept>
 
-#include "apps/cli/read/event_json.hpp"
-#include "apps/cli/read/event_text.hpp"
-#include "apps/cli/read/stats.hpp"
-#include "apps/cli/read/timeline.hpp"
+#include "apps/analysis/export/event_json.hpp"
+#include "apps/analysis/report/timeline.hpp"
+#include "apps/analysis/stats/stats.hpp"
+#include "apps/analysis/view/event_text.hpp"
 #include "tests/fuzz/fuzz.hpp"
 #include "tests/support/synthetic_trace.hpp"
 #include "tests/support/temp_directory.hpp"
@@ -30,14 +30,14 @@ void fuzz_ctf_decoder(std::string_view input) {
   }
   overwrite_in_place(directory / "metadata", input.substr(0, split));
   overwrite_in_place(directory / "stream", input.substr(split + kBeforeStream.size()));
-  const auto opened = reading::Source::open({{directory.path()}}, [](const std::string&) {});
+  const auto opened = analysis::Source::open({{directory.path()}}, [](const std::string&) {});
   if (!opened) {
     return;
   }
-  reading::Source& source = **opened;
-  reading::EventText text(*source.traces, {.for_terminal = true});
-  reading::EventJson json;
-  reading::TextBuffer out;
+  analysis::Source& source = **opened;
+  analysis::EventText text({.for_terminal = true});
+  analysis::EventJson json;
+  analysis::TextBuffer out;
   std::uint64_t count = 0;
   reader::TraceReader events(*source.traces);
   for (; const reader::Event* event = events.next(); ++count) {
@@ -48,11 +48,10 @@ void fuzz_ctf_decoder(std::string_view input) {
       throw std::logic_error("an event is not one clean line in each format");
     }
   }
-  reading::Statistics statistics(source);
-  static_cast<void>(statistics.add_histograms({"n", "f"}));
-  statistics.gather();
-  reading::append_stats_text(out, statistics, source, {});
-  reading::collect_timeline(source, statistics, 4);
+  analysis::Model model(source);
+  const analysis::Statistics statistics = analysis::gather_statistics(model, {"n", "f"});
+  analysis::append_stats_text(out, model, statistics, {});
+  analysis::collect_timeline(model, statistics, 4);
   if (statistics.total.events != count) {
     throw std::logic_error("two passes found different events");
   }

@@ -6,14 +6,14 @@
 
 #include <cstdio>
 
-#include "apps/cli/command_tables.hpp"
+#include "apps/cli/front_end/front_end.hpp"
 #include "apps/cli/manual/pages.hpp"
 #include "protocol/os/file.hpp"
 
 namespace ringtail::manual {
 namespace {
 
-Result<std::vector<Page>> make_pages(const cli::Words& words) {
+Result<std::vector<Page>> make_pages(const Words& words) {
   if (words.size() == 2 && words[1] == "commands") {
     return command_pages(cli::ringtail_front_end());
   }
@@ -32,7 +32,7 @@ Result<std::vector<Page>> make_pages(const cli::Words& words) {
   return std::vector{library_page(words[2], words[3], headers)};
 }
 
-Result<> write_pages(const cli::Words& words) {
+Result<> write_pages(const Words& words) {
   RINGTAIL_LET(pages, make_pages(words));
   for (const Page& page : pages) {
     const std::string path = words[0] + "/" + page.path();

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "apps/cli/front_end.hpp"
+#include "apps/cli/front_end/front_end.hpp"
 #include "apps/cli/manual/roff.hpp"
 
 namespace ringtail::manual {

@@ -1,6 +1,7 @@
 #include "apps/cli/record/descendants.hpp"
 
 #include <fmt/format.h>
+
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
@@ -27,7 +28,7 @@ Descendants::Descendants() {
 
 std::vector<Descendant> Descendants::all() const {
   std::vector<Descendant> found = has_children() ? own_descendants() : std::vector<Descendant>{};
-  std::erase_if(found, [&](const Descendant& one) { return strangers_.contains(one.branch); });
+  std::erase_if(found, [&](const Descendant& one) { return left_out_.contains(one.branch); });
   return found;
 }
 

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "apps/cli/command.hpp"
+#include "apps/flags/flags.hpp"
 #include "protocol/os/process_tree.hpp"
 
 namespace ringtail::cli {
@@ -15,7 +15,7 @@ class Descendants {
   Descendants();
 
   /// Nor is this child of ours, or any below it.
-  void leave_out(pid_t child) { strangers_.insert(child); }
+  void leave_out(pid_t child) { left_out_.insert(child); }
 
   std::vector<Descendant> running() const;
 
@@ -25,7 +25,7 @@ class Descendants {
  private:
   std::vector<Descendant> all() const;
 
-  std::set<pid_t> strangers_;
+  std::set<pid_t> left_out_;
 };
 
 /// Such as "'app' (pid 42)".

@@ -32,7 +32,7 @@ Result<> Door::listen(const app::RecordMark& mark) {
   std::array ends{-1, -1};
   listener_.reset(::socket(AF_UNIX, SOCK_STREAM | kDoorFlags, 0));
   ::socketpair(AF_UNIX, SOCK_DGRAM | kDoorFlags, 0, ends.data());
-  letter_box_.reset(ends[0]);
+  inherited_listener_.reset(ends[0]);
   inheritance_.reset(ends[1]);
   if (!listener_ || !inheritance_ || !bind_abstract(listener_.get(), mark.door()) ||
       !bind_abstract(inheritance_.get(), mark.inherited_door()) ||
@@ -64,7 +64,7 @@ Result<> Door::open(const Home& home, bool allows_blocking) {
 
 void Door::watch(std::vector<pollfd>& watched) const {
   watched.push_back({listener_.get(), POLLIN, 0});
-  watched.push_back({letter_box_.get(), POLLIN, 0});
+  watched.push_back({inherited_listener_.get(), POLLIN, 0});
   for (const UniqueFd& caller : callers_) {
     watched.push_back({caller.get(), POLLIN, 0});
   }
@@ -75,13 +75,13 @@ void Door::serve() {
   constexpr int kCallersPerTurn = 16;
   for (int count = 0; count < kCallersPerTurn; ++count) {
     UniqueFd caller(::accept4(listener_.get(), nullptr, nullptr, kDoorFlags));
-    auto letter = FrameReader(0).read(letter_box_.get());
-    const bool has_letter = letter && *letter && !(*letter)->descriptors.empty();
-    if (!caller && !has_letter) {
+    auto frame = FrameReader(0).read(inherited_listener_.get());
+    const bool has_passed_socket = frame && *frame && !(*frame)->descriptors.empty();
+    if (!caller && !has_passed_socket) {
       break;
     }
-    if (has_letter) {
-      callers_.push_back(std::move((*letter)->descriptors.front()));
+    if (has_passed_socket) {
+      callers_.push_back(std::move((*frame)->descriptors.front()));
     }
     if (caller) {
       admit(std::move(caller));

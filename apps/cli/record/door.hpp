@@ -5,7 +5,7 @@
 #include <map>
 #include <vector>
 
-#include "apps/cli/command.hpp"
+#include "apps/flags/flags.hpp"
 #include "protocol/messages/record_door.hpp"
 #include "protocol/os/frame.hpp"
 
@@ -39,7 +39,7 @@ class Door {
 
   Home home_;
   UniqueFd listener_;
-  UniqueFd letter_box_;
+  UniqueFd inherited_listener_;
   UniqueFd inheritance_;
   std::vector<UniqueFd> callers_;
   /// The names of programs, by pid.

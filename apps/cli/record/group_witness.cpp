@@ -59,8 +59,8 @@ bool take_signal(int number, long milliseconds) {
   sigset_t one;
   ::sigemptyset(&one);
   ::sigaddset(&one, number);
-  const timespec patience{.tv_nsec = milliseconds * 1'000'000};
-  return TEMP_FAILURE_RETRY(::sigtimedwait(&one, nullptr, &patience)) == number;
+  const timespec timeout{.tv_nsec = milliseconds * 1'000'000};
+  return TEMP_FAILURE_RETRY(::sigtimedwait(&one, nullptr, &timeout)) == number;
 }
 
 GroupWitness::~GroupWitness() {

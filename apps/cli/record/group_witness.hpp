@@ -2,7 +2,7 @@
 
 #include <sys/types.h>
 
-#include "apps/cli/command.hpp"
+#include "apps/flags/flags.hpp"
 #include "protocol/os/unique_fd.hpp"
 
 namespace ringtail::cli {

@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
-#include "apps/cli/kernel_flags.hpp"
+#include "apps/cli/arguments/kernel_flags.hpp"
 #include "protocol/session/kernel_rules.hpp"
 
 namespace ringtail::cli {
 
-Options kernel_recording_options() {
+FlagTable kernel_recording_flags() {
   return {
       {"-k,--kernel", "PATTERN,...", "Also record these kernel tracepoints", Occurs::repeatedly},
       {"--syscall", "PATTERN,...", "Also record these system calls", Occurs::repeatedly},

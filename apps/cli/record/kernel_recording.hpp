@@ -5,11 +5,11 @@
 #include <optional>
 #include <vector>
 
-#include "apps/cli/invocation.hpp"
+#include "apps/cli/invocation/invocation.hpp"
 
 namespace ringtail::cli {
 
-Options kernel_recording_options();
+FlagTable kernel_recording_flags();
 
 /// Empty if no flag asks for the kernel.
 Result<std::vector<Rule>> read_kernel_rules(const Flags& flags);

@@ -80,7 +80,7 @@ Result<> add_log_channels(Invocation& call, const std::string& session,
   return {};
 }
 
-void excuse_log_rules(SessionStatus& status) {
+void hide_unmatched_log_rules(SessionStatus& status) {
   std::vector<ChannelConfig>& channels = status.config.channels;
   for (std::size_t index = 0; index < std::min(channels.size(), status.channels.size()); ++index) {
     const auto* logs = std::ranges::find(kLogDomains, channels[index].domain, &LogDomain::domain);

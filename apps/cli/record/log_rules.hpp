@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "apps/cli/invocation.hpp"
+#include "apps/cli/invocation/invocation.hpp"
 
 namespace ringtail::cli {
 
@@ -16,6 +16,6 @@ Result<> add_log_channels(Invocation& call, const std::string& session,
 
 /// Disables in `status` the rules that matched nothing without that being worth a warning: those
 /// of the logging domains, and those of the user domain that matched loggers instead.
-void excuse_log_rules(SessionStatus& status);
+void hide_unmatched_log_rules(SessionStatus& status);
 
 }  // namespace ringtail::cli

@@ -102,8 +102,8 @@ bool holds_event(reader::TraceSet& traces, const char* pattern) {
 
 }  // namespace
 
-Options preload_options() {
-  Options options;
+FlagTable preload_flags() {
+  FlagTable options;
   for (const Preload& preload : kPreloads) {
     options.push_back({preload.flag, "", preload.help});
   }

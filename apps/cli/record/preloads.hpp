@@ -2,12 +2,12 @@
 
 // The flags of `record` that trace a program with no instrumentation.
 
-#include "apps/cli/command.hpp"
+#include "apps/flags/flags.hpp"
 #include "protocol/rules/rule.hpp"
 
 namespace ringtail::cli {
 
-Options preload_options();
+FlagTable preload_flags();
 
 /// The rules for the events that the given flags add, beside the user's own `rules`. Where those
 /// narrow what is recorded, these keep the state dump, and whatever releases a block.

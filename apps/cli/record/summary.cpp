@@ -7,27 +7,21 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
+#include "apps/cli/arguments/snapshot_on.hpp"
 #include "apps/cli/record/log_rules.hpp"
-#include "apps/cli/status_json.hpp"
-#include "apps/cli/status_text.hpp"
-#include "apps/cli/triggers/snapshot_on.hpp"
-#include "apps/lib/client/quantities.hpp"
+#include "apps/cli/replies/status_json.hpp"
+#include "apps/cli/replies/status_text.hpp"
+#include "apps/flags/quantities.hpp"
 
 namespace ringtail::cli {
 namespace {
 
 /// `path` as a shell reads it back.
 std::string shell_word(const std::string& path) {
-  if (std::ranges::all_of(path, [](unsigned char c) {
-        return std::isalnum(c) != 0 || std::strchr("/._-+:@", c) != nullptr;
-      })) {
-    return path;
-  }
-  std::string word = "'";
-  for (const char character : path) {
-    word += character == '\'' ? "'\\''" : std::string(1, character);
-  }
-  return word + "'";
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || std::strchr("/._-+:@", c) != nullptr;
+  };
+  return std::ranges::all_of(path, is_plain) ? path : quoted_for_shell(path);
 }
 
 /// The counts cannot tell: they leave out what a killed daemon wrote from rings that are gone.
@@ -60,7 +54,7 @@ std::string explain_empty(const SessionStatus& status) {
 
 SessionStatus without_unasked_rules(const Recording& recording) {
   SessionStatus status = recording.status;
-  excuse_log_rules(status);
+  hide_unmatched_log_rules(status);
   for (ChannelConfig& channel : status.config.channels) {
     if (!recording.expects_programs && channel.domain != Domain::kernel) {
       channel.rules.clear();
@@ -91,7 +85,7 @@ void summarize(Console& console, const Recording& recording) {
              counts.lost.total() == 0 && !why.empty() && !only_triggered) {
     console.remark(why);
   }
-  console.document() = {{"trace", recording.trace.empty() ? Json() : Json(recording.trace)},
+  console.document() = {{"trace", text_or_null(recording.trace)},
                         {"exit_status", recording.end.status},
                         {"signal", recording.end.signal == 0 ? Json() : Json(recording.end.signal)},
                         {"counts", json_of(counts)},

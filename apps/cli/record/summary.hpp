@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "apps/cli/console.hpp"
+#include "apps/cli/invocation/console.hpp"
 #include "apps/cli/record/traced_command.hpp"
 #include "protocol/messages/replies.hpp"
 

@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <thread>
 
-#include "apps/cli/status_text.hpp"
+#include "apps/cli/replies/status_text.hpp"
 #include "protocol/os/file.hpp"
 
 namespace ringtail::cli {
@@ -14,21 +14,21 @@ namespace {
 
 /// Names the instrumented descendants that are cut off from both the daemon and the door, which
 /// takes another network namespace.
-class CutOffSearch {
+class UnreachableSearch {
  public:
   void look(Invocation& call, const std::vector<Descendant>& running) {
-    std::set<pid_t> suspects;
+    std::set<pid_t> seen_once;
     std::optional<Result<ProgramList>> known;
     for (const Descendant& one : running) {
-      if (judged_.contains(one.pid) || !is_instrumented_in_other_network(one)) {
+      if (checked_.contains(one.pid) || !is_instrumented_in_other_network(one)) {
         continue;
       }
-      // At first sight it may be on its way.
-      if (!suspects_.contains(one.pid)) {
-        suspects.insert(one.pid);
+      // It may be about to register, so it is checked only when seen again.
+      if (!seen_once_.contains(one.pid)) {
+        seen_once.insert(one.pid);
         continue;
       }
-      judged_.insert(one.pid);
+      checked_.insert(one.pid);
       if (!known) {
         known = call.ask(request::ListPrograms{});
       }
@@ -39,7 +39,7 @@ class CutOffSearch {
             process_label(one.name, one.pid), app::kInheritedDoor));
       }
     }
-    suspects_ = std::move(suspects);
+    seen_once_ = std::move(seen_once);
   }
 
  private:
@@ -51,8 +51,8 @@ class CutOffSearch {
                std::string::npos;
   }
 
-  std::set<pid_t> suspects_;
-  std::set<pid_t> judged_;
+  std::set<pid_t> seen_once_;
+  std::set<pid_t> checked_;
 };
 
 /// Returns what becomes readable when the new daemon has gone too; -1 if there is none.
@@ -104,7 +104,7 @@ CommandEnd supervise(Invocation& call, const std::string& session, TracedCommand
   /// For descendants to act on the signal that has told this process to end.
   constexpr std::chrono::seconds kLastWait{1};
   Descendants& descendants = command.descendants();
-  CutOffSearch cut_off;
+  UnreachableSearch unreachable;
   Clock::time_point next_look = Clock::now() + kLookEvery;
   Clock::time_point deadline = Clock::time_point::max();
   for (int daemon = call.daemon_descriptor();;) {
@@ -121,7 +121,7 @@ CommandEnd supervise(Invocation& call, const std::string& session, TracedCommand
     if (now >= next_look) {
       const std::vector<Descendant> running = descendants.running();
       command.lend_terminal(running);
-      cut_off.look(call, daemon >= 0 ? running : std::vector<Descendant>{});
+      unreachable.look(call, daemon >= 0 ? running : std::vector<Descendant>{});
       // With thousands of threads a look takes a while, and is to stay a small part of the time.
       next_look = Clock::now() + std::max<Clock::duration>(kLookEvery, 200 * (Clock::now() - now));
     }

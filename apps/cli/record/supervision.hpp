@@ -2,7 +2,7 @@
 
 // What `record` does while the command runs.
 
-#include "apps/cli/invocation.hpp"
+#include "apps/cli/invocation/invocation.hpp"
 #include "apps/cli/record/door.hpp"
 #include "apps/cli/record/traced_command.hpp"
 

@@ -5,7 +5,8 @@
 
 #include <algorithm>
 
-#include "apps/cli/record/launch.hpp"
+#include "apps/lib/client/launch.hpp"
+#include "protocol/messages/record_door.hpp"
 
 namespace ringtail::cli {
 namespace {
@@ -30,6 +31,14 @@ bool is_overtaken(int number) {
 bool is_ignored_signal(int number) {
   struct sigaction action{};
   return ::sigaction(number, nullptr, &action) == 0 && action.sa_handler == SIG_IGN;
+}
+
+void leave_door(int door) {
+  // The number may be in use, by the door of an outer `record` or for something else.
+  if (::fcntl(app::kInheritedDoor, F_GETFD) < 0 ||
+      app::RecordMark::of_inherited_door(app::kInheritedDoor)) {
+    ::dup2(door, app::kInheritedDoor);
+  }
 }
 
 }  // namespace
@@ -66,9 +75,13 @@ Result<> TracedCommand::start(const std::string& file, const Words& arguments,
       }
     }
   };
+  const auto prepare_child = [this, door] {
+    leave_door(door);
+    std::signal(SIGCHLD, ignored_children_ ? SIG_IGN : SIG_DFL);
+    ::pthread_sigmask(SIG_SETMASK, &original_mask_, nullptr);
+  };
   RINGTAIL_LET(
-      child, launch({file, arguments, environment_changes, original_mask_, ignored_children_, door},
-                    pass_on_early_signals));
+      child, launch({file, arguments, environment_changes, pass_on_early_signals, prepare_child}));
   pid_ = child;
   return {};
 }

@@ -7,9 +7,9 @@
 #include <optional>
 #include <string>
 
-#include "apps/cli/command.hpp"
 #include "apps/cli/record/descendants.hpp"
 #include "apps/cli/record/group_witness.hpp"
+#include "apps/flags/flags.hpp"
 
 namespace ringtail::cli {
 

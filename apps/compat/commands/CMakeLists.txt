@@ -4,11 +4,12 @@ function(ringtail_compat_command target name)
   set_target_properties(${target} PROPERTIES
     OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${RINGTAIL_COMPAT_DIR}/bin")
   target_include_directories(${target} PRIVATE ../include "${PROJECT_SOURCE_DIR}/shm/tracer/include")
-  target_link_libraries(${target} PRIVATE ringtail_commands)
   install(TARGETS ${target} DESTINATION "${RINGTAIL_COMPAT_DIR}/bin")
 endfunction()
 
 ringtail_compat_command(ringtail_lttng lttng lttng.cpp)
-ringtail_compat_command(ringtail_lttng_sessiond lttng-sessiond
-                        sessiond.cpp ../../daemon/daemonize.cpp)
+target_link_libraries(ringtail_lttng PRIVATE ringtail_commands)
+ringtail_compat_command(ringtail_lttng_sessiond lttng-sessiond sessiond.cpp)
+target_link_libraries(ringtail_lttng_sessiond PRIVATE
+  ringtail_client ringtail_daemonize ringtail_flags)
 add_dependencies(ringtail_lttng ringtail_lttng_sessiond)

@@ -2,13 +2,11 @@
 
 #include <algorithm>
 
-#include "apps/cli/command_tables.hpp"
-#include "apps/cli/commands.hpp"
-#include "apps/cli/front_end.hpp"
-#include "apps/cli/invocation.hpp"
+#include "apps/cli/commands/commands.hpp"
+#include "apps/cli/front_end/dispatch.hpp"
 #include "apps/compat/ctl/error_codes.hpp"
+#include "apps/flags/quantities.hpp"
 #include "apps/lib/client/installation.hpp"
-#include "apps/lib/client/quantities.hpp"
 #include "apps/lib/client/status.hpp"
 #include "protocol/session/limits.hpp"
 
@@ -129,23 +127,23 @@ Result<> track_as_lttng(Invocation& call) {
   return {};
 }
 
-Command lttng_view_command() {
-  return {.name = "view",
-          .summary = "Print the events of a session or a trace",
-          .operands = "[SESSION]",
-          .most_operands = 1,
-          .options = {{"-t,--trace-path", "DIR", "Read this trace"},
-                      refused("-e,--viewer", "READER", "run the reader on the trace's directory")},
-          .examples = {"view nightly"},
-          .run = [](Invocation& call) {
+Command lttng_view_command(const std::string& job) {
+  return {{.name = "view",
+           .summary = "Print the events of a session or a trace",
+           .operands = "[SESSION]",
+           .most_operands = 1,
+           .flags = {{"-t,--trace-path", "DIR", "Read this trace"},
+                     refused("-e,--viewer", "READER", "run the reader on the trace's directory")},
+           .examples = {"view nightly"}},
+          [](Invocation& call) {
             std::ranges::copy(call.flags.values("--trace-path"),
                               std::back_inserter(call.flags.operands));
             return view_command().run(call);
-          }};
+          },
+          job};
 }
 
-Command lttng_metadata_command() {
-  Command command = regenerate_command();
+Command lttng_metadata_command(Command command) {
   command.name = "metadata";
   command.summary = "The older name of `regenerate metadata`";
   command.operands = "regenerate";
@@ -162,9 +160,39 @@ Command lttng_metadata_command() {
 }
 
 std::vector<Command> lttng_commands() {
-  std::vector<Command> commands = session_commands();
-  commands.push_back(lttng_view_command());
-  commands.push_back(lttng_metadata_command());
+  std::vector<Command> commands = all_commands();
+  std::erase_if(commands, [](const Command& command) {
+    return !is_among(command.name, {"add-context",
+                                    "add-trigger",
+                                    "clear",
+                                    "create",
+                                    "destroy",
+                                    "disable-channel",
+                                    "disable-event",
+                                    "disable-rotation",
+                                    "enable-channel",
+                                    "enable-event",
+                                    "enable-rotation",
+                                    "list",
+                                    "list-triggers",
+                                    "load",
+                                    "regenerate",
+                                    "remove-trigger",
+                                    "rotate",
+                                    "save",
+                                    "set-session",
+                                    "snapshot",
+                                    "start",
+                                    "status",
+                                    "stop",
+                                    "track",
+                                    "untrack",
+                                    "view"});
+  });
+  Command& view = *std::ranges::find(commands, "view", &Command::name);
+  view = lttng_view_command(view.job);
+  const auto regenerate = std::ranges::find(commands, "regenerate", &Command::name);
+  commands.insert(regenerate + 1, lttng_metadata_command(*regenerate));
   std::ranges::find(commands, "start", &Command::name)->run = start_as_lttng;
   std::ranges::find(commands, "enable-channel", &Command::name)->run = enable_channel_as_lttng;
   std::ranges::find(commands, "track", &Command::name)->run = track_as_lttng;
@@ -180,7 +208,7 @@ std::vector<Command> lttng_commands() {
   std::ranges::find(commands, "add-context", &Command::name)->run = [](Invocation& call) {
     return run_for_each_item(call, add_context_command(), ErrorCode::context_exists, "--type");
   };
-  return completed(std::move(commands));
+  return with_built_ins(std::move(commands));
 }
 
 /// LTTng words the command and the flag differently, and scripts cut the number out of either.
@@ -195,7 +223,7 @@ std::string lttng_version_line(const Words& arguments) {
 
 int main(int argc, char** argv) {
   using namespace ringtail;
-  const cli::Words arguments(argv + 1, argv + argc);
+  const Words arguments(argv + 1, argv + argc);
   return cli::run({.program = "lttng",
                    .summary = "Control Ringtail with LTTng 2.13's commands",
                    .commands = cli::lttng_commands(),

@@ -5,22 +5,21 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
+#include <algorithm>
 #include <csignal>
-#include <cstdio>
 #include <cstdlib>
 
-#include "apps/cli/command_line.hpp"
-#include "apps/cli/console.hpp"
-#include "apps/daemon/daemonize.hpp"
+#include "apps/flags/program.hpp"
 #include "apps/lib/client/client.hpp"
-#include "protocol/os/exec.hpp"
+#include "apps/lib/client/launch.hpp"
+#include "apps/lib/daemonize/daemonize.hpp"
 #include "protocol/os/file.hpp"
 
-namespace ringtail::cli {
+namespace ringtail::compat {
 namespace {
 
-Command sessiond_command() {
-  Options options{{"-d,--daemonize", "", "Go to the background once ready, and print nothing more"},
+Syntax sessiond_syntax() {
+  FlagTable flags{{"-d,--daemonize", "", "Go to the background once ready, and print nothing more"},
                   {"-b,--background", "", "The same, but keep standard output and error"},
                   {"-S,--sig-parent", "", "Send SIGUSR1 to the parent once ready"},
                   {"--no-kernel", "", "Refuse the kernel domain"},
@@ -28,9 +27,6 @@ Command sessiond_command() {
                   {"-l,--load", "PATH", "Load this file or folder, and not the automatic ones"},
                   {"-q,--quiet", "", "Print no log"},
                   {"-v,--verbose", "", "Log more"},
-                  {"-V,--version", "", "Show the version"},
-                  {"--list-options", "", "List the flags"},
-                  {"-h,--help", "", "Show this help"},
                   refused("--verbose-consumer", "", "use --verbose")};
   for (const char* names :
        {"-f,--config", "-a,--apps-sock", "-c,--client-sock", "--agent-tcp-port", "--kmod-probes",
@@ -39,10 +35,10 @@ Command sessiond_command() {
         "--ustconsumerd32-cmd-sock", "--ustconsumerd32-err-sock", "--ustconsumerd64-cmd-sock",
         "--ustconsumerd64-err-sock", "--event-notifier-error-buffer-size-kernel",
         "--event-notifier-error-buffer-size-userspace"}) {
-    options.push_back(refused(names, "VALUE", "Ringtail's daemon has no such setting"));
+    flags.push_back(refused(names, "VALUE", "Ringtail's daemon has no such setting"));
   }
   return {.summary = "Run Ringtail's daemon in the place of LTTng's",
-          .options = options,
+          .flags = flags,
           .examples = {"--daemonize"}};
 }
 
@@ -65,9 +61,9 @@ bool names_running_sessiond(const std::string& pid_file) {
          stat.find(") Z ") == std::string::npos && std::atoi(pid.c_str()) != ::getpid();
 }
 
-void silence(std::initializer_list<int> streams) {
+void silence_standard_streams() {
   const UniqueFd nothing(::open("/dev/null", O_RDWR | O_CLOEXEC));
-  for (const int stream : streams) {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
     ::dup2(nothing.get(), stream);
   }
 }
@@ -117,19 +113,18 @@ Result<pid_t> start_ringtaild(const Flags& flags) {
   if (flags.has("--no-kernel")) {
     ::setenv("RINGTAIL_NO_KERNEL", "1", 1);
   }
-  const pid_t child = ::fork();
-  if (child != 0) {
-    return child > 0 ? Result<pid_t>(child) : fail_errno("cannot start ringtaild");
-  }
-  ::prctl(PR_SET_PDEATHSIG, SIGTERM);
-  sigset_t none;
-  ::sigemptyset(&none);
-  ::sigprocmask(SIG_SETMASK, &none, nullptr);
-  if (flags.has("--daemonize") || flags.has("--quiet")) {
-    silence({STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO});
-  }
-  ::execvp(command.front().c_str(), exec_vector(command).data());
-  ::_exit(127);
+  const bool is_silent = flags.has("--daemonize") || flags.has("--quiet");
+  const auto prepare_child = [is_silent] {
+    ::prctl(PR_SET_PDEATHSIG, SIGTERM);
+    sigset_t none;
+    ::sigemptyset(&none);
+    ::sigprocmask(SIG_SETMASK, &none, nullptr);
+    if (is_silent) {
+      silence_standard_streams();
+    }
+  };
+  RINGTAIL_LET(file, find_command_file(command.front()));
+  return launch({.file = file, .arguments = command, .in_child = prepare_child});
 }
 
 Result<> wait_until_listening(pid_t daemon) {
@@ -165,7 +160,7 @@ Result<> serve(Flags flags) {
   RINGTAIL_TRY(make_directories(pid_directory(), 0755));
   const pid_t parent = ::getppid();
   const bool detaches = flags.has("--daemonize") || flags.has("--background");
-  RINGTAIL_LET(launcher, detaches ? daemon::fork_into_background() : UniqueFd());
+  RINGTAIL_LET(launcher, detaches ? fork_into_background() : UniqueFd());
   sigset_t held;
   ::sigemptyset(&held);
   for (const int number : {SIGTERM, SIGINT, SIGCHLD}) {
@@ -177,40 +172,25 @@ Result<> serve(Flags flags) {
   RINGTAIL_TRY(wait_until_listening(ringtaild));
   RINGTAIL_TRY(replace_file(pid_file, std::to_string(::getpid()) + "\n", 0644));
   if (flags.has("--daemonize")) {
-    silence({STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO});
+    silence_standard_streams();
   }
   if (flags.has("--sig-parent")) {
     ::kill(parent, SIGUSR1);
   }
-  if (launcher && ::write(launcher.get(), "", 1) != 1) {
-    return fail_errno("cannot report that the daemon is ready");
+  if (launcher) {
+    report_ready(std::move(launcher));
   }
   Result<> outcome = wait_for_end(ringtaild, held);
   ::unlink(pid_file.c_str());
   return outcome;
 }
 
-Result<> run_sessiond(const Words& words, const Console& console) {
-  const Command command = sessiond_command();
-  RINGTAIL_LET(flags, parse_command_line(command, words));
-  if (flags.has("--help")) {
-    std::fputs(help_text("lttng-sessiond", command).c_str(), stdout);
-  } else if (flags.has("--version")) {
-    console.say("2.13.0");
-  } else if (flags.has("--list-options")) {
-    for (const std::string& name : option_names(command)) {
-      console.say(name);
-    }
-  } else {
-    return serve(flags);
-  }
-  return {};
-}
-
 }  // namespace
-}  // namespace ringtail::cli
+}  // namespace ringtail::compat
 
 int main(int argc, char** argv) {
-  ringtail::cli::Console console("lttng-sessiond");
-  return console.finish(ringtail::cli::run_sessiond({argv + 1, argv + argc}, console)) ? 0 : 1;
+  using namespace ringtail;
+  // LTTng's has no status of its own for a usage error.
+  return std::min(1, run_program({"lttng-sessiond", "2.13.0", compat::sessiond_syntax()},
+                                 {argv + 1, argv + argc}, compat::serve));
 }

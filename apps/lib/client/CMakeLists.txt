@@ -1,6 +1,7 @@
 ringtail_library(client
   SOURCES calibration.cpp client.cpp connection.cpp daemon_choice.cpp daemon_start.cpp error_names.cpp
-          installation.cpp places.cpp quantities.cpp remembered.cpp saved_sessions.cpp status.cpp subprocess.cpp users.cpp
+          installation.cpp launch.cpp places.cpp remembered.cpp saved_sessions.cpp status.cpp
+          subprocess.cpp users.cpp
   USES ringtail_messages ringtail_saved ${CMAKE_DL_LIBS})
 target_compile_definitions(ringtail_client PRIVATE
   RINGTAIL_BINDIR="${CMAKE_INSTALL_BINDIR}"

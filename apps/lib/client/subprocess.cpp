@@ -22,9 +22,7 @@ Result<pid_t> spawn_detached(const std::vector<std::string>& command,
   ::posix_spawn_file_actions_adddup2(&files, output, STDERR_FILENO);
   ::posix_spawn_file_actions_adddup2(&files, output, STDOUT_FILENO);
   ::posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-#if __GLIBC_PREREQ(2, 34)
   ::posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
-#endif
   posix_spawnattr_t attributes;
   ::posix_spawnattr_init(&attributes);
   sigset_t signals;

@@ -4,8 +4,8 @@
 
 #include <atomic>
 
-#include "apps/lib/client/quantities.hpp"
 #include "protocol/os/credentials.hpp"
+#include "protocol/wire/amounts.hpp"
 
 namespace ringtail {
 namespace {
@@ -19,10 +19,12 @@ Result<std::string> resolve_tracked(TrackerKind kind, const std::string& text) {
   if (kind == TrackerKind::executable) {
     return text;
   }
-  RINGTAIL_LET(id, kind == TrackerKind::vuid   ? user_id(text)
-                   : kind == TrackerKind::vgid ? group_id(text)
-                                               : parse_count(text));
-  return std::to_string(id);
+  if (kind == TrackerKind::vuid || kind == TrackerKind::vgid) {
+    RINGTAIL_LET(id, kind == TrackerKind::vuid ? user_id(text) : group_id(text));
+    return std::to_string(id);
+  }
+  RINGTAIL_LET(pid, parse_whole_number(text, UINT32_MAX));
+  return std::to_string(pid);
 }
 
 bool is_member_of(std::uint32_t group) { return Credentials::current().is_in_group(group); }

@@ -3,12 +3,12 @@
 #include <cmath>
 #include <random>
 
-#include "apps/cli/read/durations.hpp"
-#include "apps/cli/read/histogram.hpp"
-#include "apps/cli/read/time_text.hpp"
+#include "apps/analysis/model/durations.hpp"
+#include "apps/analysis/model/histogram.hpp"
+#include "apps/analysis/text/time_text.hpp"
 #include "tests/e2e/read/reading_test.hpp"
 
-namespace ringtail::reading {
+namespace ringtail::analysis {
 namespace {
 
 TEST(Durations, PercentilesAreExactForFewAndCloseForMany) {
@@ -73,4 +73,4 @@ TEST(TimeText, DurationsHaveThreeDigits) {
 }
 
 }  // namespace
-}  // namespace ringtail::reading
+}  // namespace ringtail::analysis

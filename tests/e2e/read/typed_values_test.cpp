@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <ctime>
 
-#include "apps/cli/read/typed_time.hpp"
+#include "apps/analysis/source/typed_time.hpp"
 #include "protocol/wire/amounts.hpp"
 
 namespace ringtail::test {
@@ -108,7 +108,7 @@ class TypedTimes : public testing::Test {
 
   static auto in_trace(std::int64_t first, std::int64_t seconds = 600) {
     return [=](const char* text) {
-      return reading::parse_time(text, {first, [=] { return first + seconds * kSecond; }});
+      return analysis::parse_time(text, {first, [=] { return first + seconds * kSecond; }});
     };
   }
 

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <thread>
 
-#include "apps/cli/read/progress.hpp"
+#include "apps/analysis/text/progress.hpp"
 #include "protocol/os/file.hpp"
 #include "tests/e2e/read/reading_test.hpp"
 
@@ -206,7 +206,7 @@ TEST_F(ViewTest, EndsQuietlyOnAClosedPipeAndLoudlyOnAFullDisk) {
   }
 }
 
-TEST(ReadingProgress, AppearsOnATerminalAfterASecondAndIsErased) {
+TEST(ReadingProgress, AppearsOnATerminalAfterItsDelayAndIsErased) {
   int screen = -1;
   int terminal = -1;
   ASSERT_EQ(::openpty(&screen, &terminal, nullptr, nullptr, nullptr), 0);
@@ -220,15 +220,16 @@ TEST(ReadingProgress, AppearsOnATerminalAfterASecondAndIsErased) {
     }
     return seen.ends_with(ending);
   };
-  const auto start = std::chrono::steady_clock::now();
-  reading::Progress progress(terminal);
+  analysis::Progress not_yet_due(terminal, std::chrono::hours(1));
+  not_yet_due.advance(1);
+  analysis::Progress progress(terminal, std::chrono::seconds(0));
   progress.expect(200);
   progress.advance(50);
   EXPECT_TRUE(eventually([&] {
     progress.advance(0);
     return shows("Reading: 25%");
   }));
-  EXPECT_GE(std::chrono::steady_clock::now() - start, std::chrono::seconds(1));
+  EXPECT_EQ(seen, "\r\x1b[KReading: 25%");
   progress.erase();
   EXPECT_TRUE(eventually([&] { return shows("%\r\x1b[K"); }));
 

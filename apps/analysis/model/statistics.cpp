@@ -1,0 +1,168 @@
+#include "apps/analysis/model/statistics.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "protocol/rules/nearest.hpp"
+
+namespace ringtail::analysis {
+namespace {
+
+bool holds_numbers(const reader::Type& type) {
+  return type.is_number() || ((type.is_list() || type.kind == reader::Kind::variant) &&
+                              std::ranges::any_of(type.members, holds_numbers));
+}
+
+const reader::Field* find_numeric_field(const reader::EventClass& type, std::string_view name) {
+  const reader::Field* field = type.find_payload(name);
+  if (field == nullptr) {
+    field = type.find_context(name.substr(name.starts_with("$ctx.") ? 5 : 0));
+  }
+  return field != nullptr && holds_numbers(*field->type) ? field : nullptr;
+}
+
+template <class Subject>
+void sort_by_count(std::vector<TallyOf<Subject>>& rows) {
+  std::erase_if(rows, [](const auto& row) { return row.tally.events == 0; });
+  std::ranges::stable_sort(rows, std::greater(), [](const auto& row) { return row.tally.events; });
+}
+
+class StatisticsListener : public Listener {
+ public:
+  static constexpr bool kWantsHeaps = true;
+
+  struct ClassCounts {
+    Tally* tally = nullptr;
+    std::vector<std::pair<const reader::Field*, Histogram*>> histograms;
+  };
+
+  StatisticsListener(Model& model, const std::vector<std::string>& fields) : model_(model) {
+    for (const std::string& field : fields) {
+      result_.histograms.push_back({field});
+    }
+  }
+
+  ClassCounts describe(const reader::EventClass& type, const EventRoles& /*roles*/) {
+    ClassCounts counts{&by_name_[type.name]};
+    for (FieldHistogram& wanted : result_.histograms) {
+      if (const reader::Field* field = find_numeric_field(type, wanted.field)) {
+        counts.histograms.emplace_back(field, &wanted.histogram);
+      }
+    }
+    return counts;
+  }
+
+  [[gnu::always_inline]] void count(const reader::Event& event, const Thread& thread,
+                                    const ClassCounts& counts) {
+    if (thread.index >= by_thread_.size()) [[unlikely]] {
+      by_thread_.resize(thread.index + 1);
+    }
+    const Tally one{1, event.size_in_bits};
+    *counts.tally += one;
+    by_thread_[thread.index] += one;
+    for (const auto& [field, histogram] : counts.histograms) [[unlikely]] {
+      histogram->add(event[*field]);
+    }
+  }
+
+  void ended(const Span& span, const reader::Event* event) {
+    SpanStatistics& row = span_row(span.name);
+    if (event == nullptr) [[unlikely]] {
+      ++row.unfinished;
+      return;
+    }
+    row.durations.add(span.duration());
+    row.overlapping_loss += span.overlaps_loss ? 1 : 0;
+    std::vector<Span>& slowest = row.slowest;
+    if (slowest.size() < SpanStatistics::kSlowestKept ||
+        span.duration() > slowest.back().duration()) [[unlikely]] {
+      slowest.insert(
+          std::ranges::upper_bound(slowest, span.duration(), std::greater(), &Span::duration),
+          span);
+      slowest.resize(std::min(slowest.size(), SpanStatistics::kSlowestKept));
+    }
+  }
+
+  void unmatched(const Thread& /*thread*/, std::uint32_t name, const reader::Event& /*event*/) {
+    ++span_row(name).unmatched;
+  }
+
+  Statistics finish(reader::TimeRange extent) {
+    result_.extent = extent;
+    for (const auto& [name, tally] : by_name_) {
+      result_.by_event.push_back({std::string(name), tally});
+      result_.total += tally;
+    }
+    for (const Process& process : model_.threads.processes()) {
+      result_.by_process.push_back({&process});
+    }
+    for (std::size_t index = 0; index < by_thread_.size(); ++index) {
+      const Thread& thread = model_.threads.all()[index];
+      result_.by_thread.push_back({&thread, by_thread_[index]});
+      result_.by_process[thread.process->index].tally += by_thread_[index];
+    }
+    sort_by_count(result_.by_event);
+    sort_by_count(result_.by_process);
+    sort_by_count(result_.by_thread);
+    std::erase_if(result_.by_span, [](const SpanStatistics& row) {
+      return row.durations.count() + row.unfinished + row.unmatched == 0;
+    });
+    std::ranges::sort(result_.by_span, {}, [](const SpanStatistics& row) {
+      return std::pair(~row.durations.total(), row.name_index);
+    });
+    result_.heaps = model_.heaps.selected(model_.source);
+    return std::move(result_);
+  }
+
+ private:
+  SpanStatistics& span_row(std::uint32_t name) {
+    while (name >= result_.by_span.size()) [[unlikely]] {
+      const auto next = static_cast<std::uint32_t>(result_.by_span.size());
+      result_.by_span.push_back({model_.spans.names()[next], next});
+    }
+    return result_.by_span[name];
+  }
+
+  Model& model_;
+  Statistics result_;
+  std::map<std::string_view, Tally> by_name_;
+  std::vector<Tally> by_thread_;
+};
+
+}  // namespace
+
+Result<> check_histogram_fields(Source& source, const std::vector<std::string>& fields) {
+  for (const std::string& wanted : fields) {
+    bool exists = false;
+    std::vector<std::string> known;
+    for (const reader::EventClass* type : source.traces->event_classes()) {
+      if (!source.selection.may_admit(*type)) {
+        continue;
+      }
+      exists = exists || find_numeric_field(*type, wanted) != nullptr;
+      for (const reader::Field& field : type->fields) {
+        if (holds_numbers(*field.type)) {
+          known.emplace_back(field.name());
+        }
+      }
+    }
+    if (!exists) {
+      return fail(ErrorCode::not_found,
+                  "no event has a numeric field " + quote(wanted) + nearest_hint(wanted, known));
+    }
+  }
+  return {};
+}
+
+Statistics gather_statistics(Model& model, const std::vector<std::string>& histogram_fields) {
+  StatisticsListener listener(model, histogram_fields);
+  return listener.finish(model.read(listener));
+}
+
+double Statistics::rate(const Tally& tally) const {
+  return duration() == 0
+             ? 0
+             : static_cast<double>(tally.events) * 1e9 / static_cast<double>(duration());
+}
+
+}  // namespace ringtail::analysis

@@ -1,0 +1,90 @@
+#pragma once
+
+// What every reading command starts from: some traces, and a choice of their events.
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "apps/analysis/source/selection.hpp"
+#include "apps/analysis/text/progress.hpp"
+#include "protocol/ctf/reader/trace_reader.hpp"
+
+namespace ringtail::analysis {
+
+struct SourceOptions {
+  std::vector<std::string> paths;
+  /// As `parse_time` takes them.
+  std::optional<std::string> begin;
+  std::optional<std::string> end;
+  std::vector<std::string> patterns;
+  std::string filter;
+};
+
+/// The sum of the gaps in a range.
+struct LossTotals {
+  std::uint64_t events = 0;
+  std::uint64_t packets = 0;
+  /// Counted by streams whose beginning is not in the trace, and so perhaps lost before it.
+  std::uint64_t earlier_events = 0;
+
+  void add(const reader::Gap& gap);
+  /// For people; empty if nothing was lost.
+  std::string description() const;
+};
+
+class Source {
+ public:
+  using Warn = std::function<void(const std::string&)>;
+
+  /// The most damaged places that are named; the rest are counted.
+  static constexpr std::size_t kMaxNamedDamage = 100;
+
+  /// `warn` is told of damage, of incomplete traces, and of patterns and filters that suit nothing.
+  static Result<std::unique_ptr<Source>> open(const SourceOptions& options, Warn warn);
+
+  /// Says that the traces will be read this many times, for the sake of the progress line.
+  void expect_passes(unsigned count) { progress.expect(traces->bytes() * count); }
+
+  /// An observer for a pass over the range. Damage and loss are noted in the first such pass.
+  reader::Observer observer(std::function<void(const reader::Gap&)> on_gap = {});
+
+  void warn(const std::string& message);
+  /// After a pass: why there may be more loss than `loss`; empty if that is all.
+  std::vector<std::string> doubts() const;
+  /// After a pass: `loss` and the doubts, for people. Empty only if nothing at all was lost.
+  std::string loss_text() const;
+
+  /// For commands whose output has no place for loss.
+  void warn_of_loss();
+
+  SourceOptions options;
+  std::unique_ptr<reader::TraceSet> traces;
+  reader::TimeRange range;
+  Selection selection;
+  Progress progress;
+  /// Called before a warning, so that it appears after the output that precedes it.
+  std::function<void()> before_warning;
+
+  LossTotals loss;
+  std::vector<reader::Damage> damage;
+  std::uint64_t damage_count = 0;
+  std::vector<std::string> warnings;
+
+ private:
+  void note(const reader::Damage& found);
+
+  Warn warn_;
+  bool has_observed_ = false;
+};
+
+/// The name of the host that recorded a stream; empty if the trace does not say.
+std::string_view host_of(const reader::Stream& stream);
+
+/// "1,234,567", and that with a noun: "1 event", "2 events".
+std::string grouped(std::uint64_t count);
+std::string counted(std::uint64_t count, std::string_view noun);
+
+}  // namespace ringtail::analysis

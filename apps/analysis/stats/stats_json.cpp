@@ -1,0 +1,183 @@
+#include "apps/analysis/stats/stats.hpp"
+#include "apps/analysis/text/json_writer.hpp"
+
+namespace ringtail::analysis {
+namespace {
+
+class StatsJson {
+ public:
+  StatsJson(TextBuffer& out, Model& model, const Statistics& statistics,
+            const StatsOptions& options)
+      : json_(out), model_(model), statistics_(statistics), options_(options) {}
+
+  void write(const Source& source) {
+    json_.open('{');
+    write_tally(statistics_.total);
+    json_.member("begin_ns", statistics_.extent.begin).member("end_ns", statistics_.extent.end);
+    write_loss_and_damage(source);
+    write_rows("events", statistics_.by_event, [&](const auto& row) {
+      json_.member("name", row.subject);
+      write_tally(row.tally);
+    });
+    write_rows("processes", statistics_.by_process, [&](const auto& row) {
+      write_identity(*row.subject);
+      write_tally(row.tally);
+    });
+    write_rows("threads", statistics_.by_thread, [&](const auto& row) {
+      write_identity(*row.subject);
+      write_tally(row.tally);
+    });
+    write_spans("spans", SpanKind::span);
+    write_spans("functions", SpanKind::function);
+    write_spans("system_calls", SpanKind::system_call);
+    write_rows("heaps", statistics_.heaps,
+               [&](const auto& row) { write_heap(*row.first, *row.second); });
+    json_.key("histograms").open('[');
+    for (const auto& [field, histogram] : statistics_.histograms) {
+      write_histogram(field, histogram);
+    }
+    json_.close(']').key("warnings").open('[');
+    for (const std::string& warning : source.warnings) {
+      json_.value(warning);
+    }
+    json_.close(']').close('}');
+  }
+
+ private:
+  template <class Rows, class Write>
+  void write_rows(std::string_view key, const Rows& rows, Write write_members) {
+    json_.key(key).open('[');
+    for (std::size_t index = 0; index < options_.shown(rows.size()); ++index) {
+      json_.open('{');
+      write_members(rows[index]);
+      json_.close('}');
+    }
+    json_.close(']');
+  }
+
+  void write_loss_and_damage(const Source& source) {
+    json_.key("lost").open('{').member("events", source.loss.events);
+    json_.member("packets", source.loss.packets)
+        .member("earlier_events", source.loss.earlier_events);
+    const std::vector<std::string> doubts = source.doubts();
+    json_.close('}').member("complete", doubts.empty()).key("incomplete_because").open('[');
+    for (const std::string& reason : doubts) {
+      json_.value(reason);
+    }
+    json_.close(']').key("damage").open('[');
+    for (const reader::Damage& damage : source.damage) {
+      json_.open('{').member("file", damage.path).member("offset", damage.offset);
+      json_.member("reason", damage.reason).close('}');
+    }
+    json_.close(']');
+  }
+
+  void write_tally(const Tally& tally) {
+    json_.member("count", tally.events).member("per_second", statistics_.rate(tally));
+    json_.member("bytes", tally.bytes());
+  }
+
+  void write_id(std::string_view key, std::int64_t id) {
+    if (id == kUnknownId) {
+      json_.member(key, nullptr);
+    } else {
+      json_.member(key, id);
+    }
+  }
+
+  void write_ids(const Process& process) {
+    write_id("pid", process.pid);
+    if (process.key.instance != 0) {
+      json_.member("instance", instance_text(process.key.instance));
+    }
+  }
+
+  void write_identity(const Process& process) {
+    json_.member("host", process.host).member("name", process.name);
+    write_ids(process);
+  }
+
+  void write_identity(const Thread& thread) {
+    json_.member("host", thread.process->host).member("name", thread.name);
+    write_ids(*thread.process);
+    write_id("tid", thread.tid);
+  }
+
+  void write_spans(std::string_view key, SpanKind kind) {
+    std::vector<const SpanStatistics*> rows;
+    for (const SpanStatistics& row : statistics_.by_span) {
+      if (row.name.kind == kind) {
+        rows.push_back(&row);
+      }
+    }
+    write_rows(key, rows, [&](const SpanStatistics* row) { write_span(*row); });
+  }
+
+  void write_span(const SpanStatistics& row) {
+    const Durations& times = row.durations;
+    json_.member("name", row.name.text).member("count", times.count());
+    json_.member("total_ns", times.total()).member("min_ns", times.least());
+    json_.member("p50_ns", times.percentile(50)).member("p99_ns", times.percentile(99));
+    json_.member("max_ns", times.most()).member("percentiles_are_exact", times.is_exact());
+    json_.member("without_end", row.unfinished).member("without_beginning", row.unmatched);
+    json_.member("during_loss", row.overlapping_loss).key("slowest").open('[');
+    for (const Span& span : row.slowest) {
+      json_.open('{').member("duration_ns", span.duration()).member("begin_ns", span.begin);
+      json_.member("fields", model_.opening_fields(span));
+      json_.member("during_loss", span.overlaps_loss).key("thread").open('{');
+      write_identity(*span.thread);
+      json_.close('}').close('}');
+    }
+    json_.close(']');
+  }
+
+  void write_heap(const Process& process, const Heap& heap) {
+    write_identity(process);
+    json_.member("allocations", heap.allocations).member("allocated_bytes", heap.allocated_bytes);
+    json_.member("frees", heap.frees).member("unknown_frees", heap.unknown_frees);
+    json_.member("peak_bytes", heap.peak_bytes).member("peak_ns", heap.peak_time);
+    json_.member("unfreed_bytes", heap.live_bytes).member("unfreed_blocks", heap.live_blocks());
+    write_rows("unfreed", heap.unfreed(process, model_.symbols), [&](const Unfreed& group) {
+      json_.member("origin", group.origin).member("bytes", group.bytes);
+      json_.member("blocks", group.blocks).member("oldest_ns", group.first_time);
+      json_.member("oldest_address", group.first_address);
+    });
+  }
+
+  void write_histogram(const std::string& field, const Histogram& histogram) {
+    const auto write_number = [&](std::string_view key, Histogram::Number value) {
+      json_.key(key).separate() << histogram.text(value);
+    };
+    json_.open('{').member("field", field).member("count", histogram.count);
+    json_.member("not_finite", histogram.not_finite);
+    if (histogram.count > 0) {
+      write_number("min", histogram.least);
+      write_number("max", histogram.most);
+      json_.member("mean", static_cast<double>(histogram.sum /
+                                               static_cast<Histogram::Number>(histogram.count)));
+    }
+    json_.key("buckets").open('[');
+    for (const Histogram::Bucket& bucket : histogram.buckets()) {
+      json_.open('{');
+      write_number("from", bucket.from);
+      write_number("below", bucket.to);
+      json_.member("count", bucket.count).close('}');
+    }
+    json_.close(']').close('}');
+  }
+
+  JsonWriter json_;
+  Model& model_;
+  const Statistics& statistics_;
+  const StatsOptions& options_;
+};
+
+}  // namespace
+
+void append_stats_json(TextBuffer& out, Model& model, const Statistics& statistics,
+                       const StatsOptions& options) {
+  StatsJson(out, model, statistics, options).write(model.source);
+  out << '\n';
+}
+
+}  // namespace ringtail::analysis

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <algorithm>
+#include <charconv>
+#include <cstdint>
+#include <cstring>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace ringtail::analysis {
+
+/// Text that is built from very many small pieces: appending is inlined and never zero-fills.
+class TextBuffer {
+ public:
+  std::size_t size() const { return size_; }
+  std::string_view view() const { return {bytes_.data(), size_}; }
+  void shorten(std::size_t size) { size_ = size; }
+  void clear() { size_ = 0; }
+
+  /// Where up to `count` more bytes may be written; `keep` then says where they ended.
+  char* room(std::size_t count) {
+    if (bytes_.size() - size_ < count) [[unlikely]] {
+      bytes_.resize(std::max(bytes_.size() * 2, size_ + count));
+    }
+    return bytes_.data() + size_;
+  }
+  void keep(const char* end) { size_ = static_cast<std::size_t>(end - bytes_.data()); }
+
+  TextBuffer& operator<<(std::string_view text) {
+    keep(std::copy(text.begin(), text.end(), room(text.size())));
+    return *this;
+  }
+  TextBuffer& operator<<(char character) {
+    *room(1) = character;
+    ++size_;
+    return *this;
+  }
+
+  /// Takes what `std::to_chars` does; a double alone is written so that it reads back exactly.
+  template <class... Arguments>
+  TextBuffer& number(Arguments... arguments) {
+    char* start = room(kLongestNumber);
+    keep(std::to_chars(start, start + kLongestNumber, arguments...).ptr);
+    return *this;
+  }
+
+  TextBuffer& integer(std::uint64_t bits, bool is_signed) {
+    if (is_signed && static_cast<std::int64_t>(bits) < 0) {
+      *this << '-';
+      bits = 0 - bits;
+    }
+    return number(bits);
+  }
+
+ private:
+  static constexpr std::size_t kLongestNumber = 72;
+
+  std::vector<char> bytes_ = std::vector<char>(kLongestNumber);
+  std::size_t size_ = 0;
+};
+
+}  // namespace ringtail::analysis

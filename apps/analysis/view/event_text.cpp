@@ -1,0 +1,132 @@
+#include "apps/analysis/view/event_text.hpp"
+
+#include "apps/analysis/text/escape.hpp"
+#include "apps/analysis/text/value_text.hpp"
+
+namespace ringtail::analysis {
+namespace {
+
+constexpr std::string_view kTimeColour = "\x1b[33m";
+constexpr std::string_view kEventColour = "\x1b[1;35m";
+constexpr std::string_view kFieldColour = "\x1b[36m";
+constexpr std::string_view kNoColour = "\x1b[0m";
+
+/// "host:process:(pid) ", or as much of it as the trace has.
+std::string origin_text(const reader::Metadata& metadata) {
+  std::string text;
+  bool has_any = false;
+  for (const std::string_view key : {"hostname", "procname", "vpid"}) {
+    if (const auto found = metadata.environment.find(key); found != metadata.environment.end()) {
+      text += std::exchange(has_any, true) ? ":" : "";
+      text += key == "vpid" ? "(" + found->second + ")" : found->second;
+    }
+  }
+  return has_any ? printable_text(text) + " " : "";
+}
+
+bool is_shown(const reader::EventClass& type, reader::Scope scope) {
+  switch (scope) {
+    case reader::Scope::packet_context:
+      return !type.fields.empty() && type.fields.front().scope == scope;
+    case reader::Scope::stream_context:
+      return type.stream->event_context.has_value();
+    case reader::Scope::event_context:
+      return type.context.has_value();
+    default:
+      return type.payload.has_value();
+  }
+}
+
+}  // namespace
+
+void EventText::append_untimed(TextBuffer& out, const reader::Event& event) {
+  const Layout& layout = layouts_.get(*event.type, [&](const auto&) { return lay_out(event); });
+  for (const Piece& piece : layout.pieces) {
+    out << piece.lead;
+    const reader::Value value = event[*piece.field];
+    if (piece.is_decimal) {
+      out.integer(value.integer(), value.type->is_signed);
+    } else {
+      append_value_text(out, value, style_.for_terminal);
+    }
+    if (piece.may_be_address) [[unlikely]] {
+      append_symbol(out, event, *piece.field);
+    }
+  }
+  out << layout.tail;
+}
+
+void LineTimes::append(TextBuffer& out, Time time) {
+  out << '[';
+  if (has_colour_) {
+    time_of_day_.append(out << kTimeColour, time);
+    out << kNoColour;
+  } else {
+    time_of_day_.append(out, time);
+  }
+  if (previous_time_) {
+    append_seconds(out << "] (+", elapsed(*previous_time_, time));
+    out << ") ";
+  } else {
+    out << "] (+?.????????\?) ";
+  }
+  previous_time_ = time;
+}
+
+void EventText::append_symbol(TextBuffer& out, const reader::Event& event,
+                              const reader::Field& field) {
+  // The ip of a function event is the function itself.
+  const bool is_return_address =
+      field.name() == "call_site" ||
+      (field.name() == "ip" && !event.type->name.starts_with("lttng_ust_cyg_profile"));
+  const Process& process = *style_.model->threads.of(event).process;
+  // Kept aside, because finding a symbol may give a warning, before which output is flushed.
+  const std::size_t line_start = out.view().rfind('\n') + 1;
+  const std::string line(out.view().substr(line_start));
+  out.shorten(line_start);
+  const Symbol* symbol =
+      style_.model->symbols.find(process, event[field].integer(), event.time, is_return_address)
+          .symbol;
+  out << line;
+  if (symbol != nullptr) {
+    append_printable(out << " <", symbol->description);
+    out << '>';
+  }
+}
+
+EventText::Layout EventText::lay_out(const reader::Event& event) const {
+  const reader::EventClass& type = *event.type;
+  Layout layout;
+  std::string text = origin_text(*event.stream->trace->metadata) +
+                     coloured(printable_text(type.name), kEventColour) + ": ";
+  const char* before_scope = "{";
+  for (const reader::Scope scope : {reader::Scope::packet_context, reader::Scope::stream_context,
+                                    reader::Scope::event_context, reader::Scope::payload}) {
+    if (!is_shown(type, scope)) {
+      continue;
+    }
+    text += std::exchange(before_scope, ", {");
+    const char* before_field = " ";
+    for (const reader::Field& field : type.fields) {
+      if (field.scope != scope) {
+        continue;
+      }
+      text += std::exchange(before_field, ", ") +
+              coloured(printable_text(field.name()), kFieldColour) + " = ";
+      const bool is_plain = field.type->kind == reader::Kind::integer && !field.type->labels;
+      const bool is_pointer = field.type->bits >= 32 && field.name() != "baddr" &&
+                              (field.type->base == 16 || field.name() == "ip");
+      layout.pieces.push_back({std::exchange(text, ""), &field, is_plain && field.type->base == 10,
+                               style_.model != nullptr && is_plain && is_pointer});
+    }
+    text += " }";
+  }
+  layout.tail = text + "\n";
+  return layout;
+}
+
+std::string EventText::coloured(std::string_view text, std::string_view colour) const {
+  return style_.has_colour ? std::string(colour).append(text).append(kNoColour) : std::string(text);
+}
+
+}  // namespace ringtail::analysis

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "apps/analysis/model/model.hpp"
+#include "apps/analysis/text/time_text.hpp"
+
+namespace ringtail::analysis {
+
+struct TextStyle {
+  bool has_colour = false;
+  bool for_terminal = false;
+  /// If set, addresses are followed by what they point to.
+  Model* model = nullptr;
+};
+
+/// Writes how a line begins: its time, and the time since the line before.
+class LineTimes {
+ public:
+  explicit LineTimes(const TextStyle& style) : has_colour_(style.has_colour) {}
+
+  void append(TextBuffer& out, Time time);
+
+ private:
+  bool has_colour_;
+  TimeOfDay time_of_day_;
+  std::optional<Time> previous_time_;
+};
+
+/// Writes events as lines in babeltrace2's default format.
+class EventText {
+ public:
+  explicit EventText(TextStyle style) : style_(style), times_(style) {}
+
+  void append(TextBuffer& out, const reader::Event& event) {
+    if (event.type->stream->clock) {
+      times_.append(out, event.time);
+    }
+    append_untimed(out, event);
+  }
+  void append_untimed(TextBuffer& out, const reader::Event& event);
+
+ private:
+  /// All that is constant before a field, and the field.
+  struct Piece {
+    std::string lead;
+    const reader::Field* field = nullptr;
+    bool is_decimal = false;
+    bool may_be_address = false;
+  };
+  struct Layout {
+    std::vector<Piece> pieces;
+    std::string tail;
+  };
+
+  Layout lay_out(const reader::Event& event) const;
+  std::string coloured(std::string_view text, std::string_view colour) const;
+  void append_symbol(TextBuffer& out, const reader::Event& event, const reader::Field& field);
+
+  TextStyle style_;
+  PerClass<Layout> layouts_;
+  LineTimes times_;
+};
+
+}  // namespace ringtail::analysis

@@ -1,0 +1,53 @@
+#include "apps/cli/arguments/kernel_flags.hpp"
+
+#include <filesystem>
+
+#include "apps/cli/replies/setting_names.hpp"
+#include "apps/lib/client/launch.hpp"
+#include "protocol/session/kernel_rules.hpp"
+
+namespace ringtail::cli {
+
+FlagTable event_kind_flags(bool with_locations) {
+  const std::string location = with_locations ? "LOCATION" : "";
+  return {{"--tracepoint", "", "Instrumentation in the source (the default)"},
+          {"--syscall", "",
+           "With -k: the entry and exit of system calls. A whole name, such as syscall_exit_read, "
+           "is only that one"},
+          {"--probe", location, "With -k: SYMBOL, SYMBOL+OFFSET or 0xADDRESS in the kernel"},
+          {"--function", location,
+           "With -k: the entry and return of a kernel function, as NAME_entry and NAME_return"},
+          {"--function-entry", location, "With -k: only its entry"},
+          {"--userspace-probe", location,
+           "With -k: PATH:FUNCTION or sdt:PATH:PROVIDER:NAME in a 64-bit program or library. Give "
+           "a C++ name mangled"}};
+}
+
+Result<std::optional<EventKind>> read_event_kind(const Flags& flags) {
+  Words names;
+  std::optional<EventKind> kind;
+  for (const std::string& name : names_of(EventKind{})) {
+    if (flags.has(names.emplace_back("--" + name))) {
+      kind = static_cast<EventKind>(names.size() - 1);
+    }
+  }
+  RINGTAIL_TRY(flags.at_most_one_of(names));
+  return kind;
+}
+
+Result<std::string> resolve_location(EventKind kind, const std::string& text) {
+  if (kind != EventKind::userspace_probe) {
+    return text;
+  }
+  RINGTAIL_LET(place, parse_binary_location(text));
+  std::error_code error;
+  const std::filesystem::path path =
+      std::filesystem::canonical(find_command_file(place.path).value_or(place.path), error);
+  if (error) {
+    return fail_errno("cannot probe " + quote(place.path), error.value());
+  }
+  place.path = path;
+  return place.text();
+}
+
+}  // namespace ringtail::cli

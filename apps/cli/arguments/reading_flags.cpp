@@ -1,0 +1,72 @@
+#include "apps/cli/arguments/reading_flags.hpp"
+
+#include <filesystem>
+#include <nlohmann/json.hpp>
+
+#include "apps/cli/arguments/trace_argument.hpp"
+
+namespace ringtail::cli {
+
+FlagTable selection_flags() {
+  return {
+      {"-e,--event", "PATTERN",
+       "Only events with such a name, in which * matches any text (default: all). May be repeated",
+       Occurs::repeatedly},
+      {"-f,--filter", "EXPR",
+       "Only events that pass this filter, written as for recording. $ctx.NAME needs that context "
+       "in the trace, and a.b is a member of a structure"}};
+}
+
+FlagTable source_flags() {
+  return FlagTable{{"-b,--begin", "TIME", "Leave out events before this time (default: the first)"},
+                   {"--end", "TIME", "Leave out events after this time (default: the last)"}} +
+         selection_flags();
+}
+
+Flag colour_flag() {
+  return {"--color", "auto|always|never",
+          "When to use colour (default: on a terminal, unless NO_COLOR is set)"};
+}
+
+Result<analysis::Colour> read_colour(const Flags& flags) {
+  RINGTAIL_TRY(flags.at_most_one_of({"--json", "--color"}));
+  std::size_t colour = 0;
+  RINGTAIL_TRY(flags.read("--color", colour, [](const std::string& word) {
+    return parse_choice(word, {"auto", "always", "never"});
+  }));
+  return static_cast<analysis::Colour>(colour);
+}
+
+Result<> with_source(Invocation& call, const std::function<Result<>(analysis::Source&)>& action) {
+  analysis::SourceOptions options{.begin = call.flags.value("--begin"),
+                                  .end = call.flags.value("--end"),
+                                  .patterns = call.flags.list("--event"),
+                                  .filter = call.flags.value("--filter").value_or("")};
+  for (std::size_t index = 0; index == 0 || index < call.flags.operands.size(); ++index) {
+    RINGTAIL_LET(path, find_trace(call, call.flags.operand(index)));
+    options.paths.push_back(std::move(path));
+  }
+  RINGTAIL_LET(source, analysis::Source::open(options, [&](const std::string& message) {
+                 call.console.warn(message);
+               }));
+  Result<> outcome = action(*source);
+  call.exit_status = source->damage_count > 0 ? 1 : 0;
+  return outcome;
+}
+
+Json& announce_file(Invocation& call, const analysis::Source& source, const std::string& path,
+                    std::uint64_t events) {
+  std::error_code ignored;
+  const std::string whole_path = std::filesystem::absolute(path, ignored).lexically_normal();
+  call.console.say("Wrote " + analysis::counted(events, "event") + " to " + whole_path);
+  return call.console.document() = {{"output", whole_path},
+                                    {"count", events},
+                                    {"complete", source.doubts().empty()},
+                                    {"incomplete_because", source.doubts()},
+                                    {"lost",
+                                     {{"events", source.loss.events},
+                                      {"packets", source.loss.packets},
+                                      {"earlier_events", source.loss.earlier_events}}}};
+}
+
+}  // namespace ringtail::cli

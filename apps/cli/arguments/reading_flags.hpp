@@ -1,0 +1,37 @@
+#pragma once
+
+// What the commands that read a trace share.
+
+#include <functional>
+#include <string>
+
+#include "apps/analysis/view/view.hpp"
+#include "apps/cli/invocation/invocation.hpp"
+
+namespace ringtail::cli {
+
+inline constexpr std::size_t kMostTraces = 4096;
+
+inline constexpr const char* kSourceDetails =
+    "TRACE is a session, or a directory with traces anywhere below it; several are merged. The "
+    "default is the current session, and else the last recording. What is whole in a damaged trace "
+    "is read, the rest is named, and the exit status is 1.\n\n"
+    "TIME is +1.5s after the first event, 14:03:09.25 on its day, '2026-03-01 14:03', "
+    "2026-03-01T14:03:09Z, seconds since the epoch, or a timestamp_ns. Without a zone it is local.";
+
+/// --event and --filter.
+FlagTable selection_flags();
+/// Those, and the range of time.
+FlagTable source_flags();
+
+Flag colour_flag();
+Result<analysis::Colour> read_colour(const Flags& flags);
+
+/// Opens the traces that the command line names and gives them to `action`.
+Result<> with_source(Invocation& call, const std::function<Result<>(analysis::Source&)>& action);
+
+/// Says where a file went, and returns the document that --json prints.
+Json& announce_file(Invocation& call, const analysis::Source& source, const std::string& path,
+                    std::uint64_t events);
+
+}  // namespace ringtail::cli

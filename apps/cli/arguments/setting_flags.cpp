@@ -1,0 +1,200 @@
+#include "apps/cli/arguments/setting_flags.hpp"
+
+#include <algorithm>
+
+#include "apps/cli/replies/setting_names.hpp"
+#include "apps/flags/quantities.hpp"
+#include "apps/lib/client/client.hpp"
+#include "protocol/session/domains.hpp"
+
+namespace ringtail::cli {
+namespace {
+
+Result<std::int64_t> parse_blocking_timeout(const std::string& text) {
+  if (text == "inf" || text == "INF") {
+    return kBlockForever;
+  }
+  RINGTAIL_LET(microseconds, parse_microseconds(text));
+  return static_cast<std::int64_t>(microseconds);
+}
+
+}  // namespace
+
+FlagTable session_flag() {
+  return {{"-s,--session", "SESSION", "The session (default: the current one)"}};
+}
+
+FlagTable channel_flag(const std::string& when_absent) {
+  return {{"-c,--channel", "CHANNEL", "The channel (default: " + when_absent + ")"}};
+}
+
+FlagTable domain_flags() {
+  return {{"-u,--userspace", "", "Events of instrumented programs (the default)"},
+          {"-k,--kernel", "", "Events of the kernel"},
+          {"-j,--jul", "", "Loggers of java.util.logging"},
+          {"-l,--log4j", "", "Loggers of Log4j 2 whose appender has domain=\"LOG4J\""},
+          {"--log4j2", "", "Loggers of Log4j 2 whose appender has domain=\"LOG4J2\""},
+          {"-p,--python", "", "Loggers of Python's logging module"}};
+}
+
+Result<Domain> read_domain(const Flags& flags) {
+  RINGTAIL_TRY(flags.at_most_one_of(
+      {"--userspace", "--kernel", "--jul", "--log4j", "--log4j2", "--python"}));
+  for (const Domain domain :
+       {Domain::jul, Domain::log4j, Domain::log4j2, Domain::python, Domain::kernel}) {
+    if (flags.has("--" + name_of(domain))) {
+      return domain;
+    }
+  }
+  return Domain::user;
+}
+
+FlagTable session_setting_flags() {
+  return {
+      {"-o,--output", "DIR",
+       "A new or empty directory (default: in ~/ringtail-traces). Its path has at most 3,072 "
+       "bytes"},
+      {"--snapshot", "", "Flight recorder: keep the latest events in memory only"},
+      {"--clock", "CLOCK",
+       "auto (the default), monotonic or unordered. auto reads the TSC where that is safe, and "
+       "monotonic calls clock_gettime. unordered is the cheapest, but an effect on one CPU can "
+       "show before its cause on another, and it is not for kernel events"},
+      {"--shm-path", "DIR",
+       "Keep the rings in files here, for `ringtail recover`. They are removed once the trace is "
+       "finished"},
+      {"--keep-free", "SIZE",
+       "Drop events to leave this much of the disk free (default: 5%, up to 512M; 0 for none)"}};
+}
+
+Result<SessionSettings> read_session_settings(const Flags& flags) {
+  SessionSettings settings;
+  settings.mode = flags.has("--snapshot") ? SessionMode::snapshot : SessionMode::regular;
+  RINGTAIL_TRY(flags.read("--output", settings.output, absolute_output));
+  RINGTAIL_TRY(flags.read("--shm-path", settings.shm_path, absolute_output));
+  RINGTAIL_TRY(flags.read("--keep-free", settings.keep_free, parse_size));
+  RINGTAIL_TRY(read_choice(flags, "--clock", settings.clock));
+  return settings;
+}
+
+FlagTable channel_setting_flags(const std::string& method_flag) {
+  const ChannelSettings usual;
+  return {
+      {"--discard", "", "A full ring drops new events (the default)"},
+      {"--overwrite", "", "A full ring drops its oldest events (the default for snapshots)"},
+      {"--blocking-timeout", "TIME",
+       "How long a writer waits for room: up to 24h, or inf (default: 0). Only with --discard, and "
+       "in programs that have RINGTAIL_ALLOW_BLOCKING=1"},
+      {"--subbuf-size", "SIZE",
+       "Bytes in a sub-buffer, 4k to 512M (default: " + describe_size(usual.subbuffer_size) +
+           "). It rounds up to a power of two, and an event must fit in it"},
+      {"--num-subbuf", "COUNT",
+       "Sub-buffers in a ring, 2 to 4,096 (default: " + std::to_string(usual.subbuffer_count) +
+           "). It rounds up to a power of two, and a ring has at most 16G. With neither this nor "
+           "--subbuf-size, rings shrink to fit a program's memory limits"},
+      {"--preallocate", "",
+       "Back the per-CPU rings with memory at once, so that writers take no page faults"},
+      {"--buffer-ownership", "OWNER",
+       "Who has a set of rings: each user (the default) or each process"},
+      {"--buffers-uid", "", "The same as --buffer-ownership user"},
+      {"--buffers-pid", "", "The same as --buffer-ownership process"},
+      {"--buffer-allocation", "POLICY",
+       "per-cpu (the default), or per-thread for a ring for each thread"},
+      {"--thread-rings", "COUNT",
+       "How many threads can hold a ring of their own at once, 1 to 65,536 (default: 256, or 16 "
+       "with --shm-path). Further threads lose their events"},
+      {"--switch-timer", "TIME",
+       "The longest that an event waits to be written, 1ms to 24h (default: 500ms). 0 waits for a "
+       "full sub-buffer"},
+      {"--read-timer", "TIME",
+       "Poll the rings this often, 1ms to 24h, so that writers never wake the daemon (default: 0, "
+       "for no polling)"},
+      {"--monitor-timer", "TIME", "Only 0 is accepted: counts are read when they are asked for"},
+      {"-C,--tracefile-size", "SIZE",
+       "Begin a new file for a stream at this size (default: no limit). It is raised to hold one "
+       "sub-buffer"},
+      {"-W,--tracefile-count", "COUNT",
+       "Keep only this many files of a stream, and overwrite the oldest (default: no limit). Needs "
+       "--tracefile-size"},
+      {method_flag, "METHOD",
+       "How rings reach files: mmap (the default) or splice. splice is not for --overwrite or "
+       "snapshots"},
+      {"--header", "FORM", "Record headers: auto (the default), compact or large"},
+      {"--buffers-global", "", "With -k: one ring for each CPU, as the kernel always has"}};
+}
+
+Result<std::optional<ChannelSettings>> read_channel_settings(const Flags& flags,
+                                                             const std::string& method_flag) {
+  if (std::ranges::none_of(channel_setting_flags(method_flag),
+                           [&](const Flag& flag) { return flags.has(flag.long_name()); })) {
+    return std::nullopt;
+  }
+  RINGTAIL_TRY(flags.at_most_one_of({"--discard", "--overwrite"}));
+  if (flags.has("--buffers-global") && !flags.has("--kernel")) {
+    return fail(ErrorCode::unsupported, "--buffers-global is only for the kernel domain");
+  }
+  RINGTAIL_TRY(flags.at_most_one_of({"--buffers-uid", "--buffers-pid", "--buffer-ownership"}));
+  std::uint64_t monitor_timer = 0;
+  RINGTAIL_TRY(flags.read("--monitor-timer", monitor_timer, parse_microseconds));
+  if (monitor_timer != 0) {
+    return fail(
+        ErrorCode::unsupported,
+        "--monitor-timer is not supported, except as 0: triggers look at buffers every 20 ms");
+  }
+  ChannelSettings settings;
+  if (flags.has("--discard") || flags.has("--overwrite")) {
+    settings.mode = flags.has("--discard") ? LossMode::discard : LossMode::overwrite;
+  }
+  settings.ownership = flags.has("--buffers-pid") ? Ownership::process : Ownership::user;
+  settings.preallocate = flags.has("--preallocate");
+  settings.shrinks = !flags.has("--subbuf-size") && !flags.has("--num-subbuf");
+  RINGTAIL_TRY(
+      flags.read("--blocking-timeout", settings.blocking_timeout_us, parse_blocking_timeout));
+  RINGTAIL_TRY(flags.read("--subbuf-size", settings.subbuffer_size, parse_size));
+  RINGTAIL_TRY(flags.read("--num-subbuf", settings.subbuffer_count, parse_count));
+  RINGTAIL_TRY(flags.read("--thread-rings", settings.thread_rings, parse_count));
+  RINGTAIL_TRY(flags.read("--switch-timer", settings.switch_timer_us, parse_microseconds));
+  RINGTAIL_TRY(flags.read("--read-timer", settings.read_timer_us, parse_microseconds));
+  RINGTAIL_TRY(flags.read("--tracefile-size", settings.tracefile_size, parse_size));
+  RINGTAIL_TRY(flags.read("--tracefile-count", settings.tracefile_count, parse_count));
+  RINGTAIL_TRY(read_choice(flags, "--buffer-ownership", settings.ownership));
+  RINGTAIL_TRY(read_choice(flags, "--buffer-allocation", settings.allocation));
+  RINGTAIL_TRY(read_choice(flags, method_flag, settings.output));
+  RINGTAIL_TRY(read_choice(flags, "--header", settings.header));
+  return settings;
+}
+
+FlagTable rule_flags() {
+  return {{"-x,--exclude", "PATTERN,...",
+           "Leave these events out. A rule has at most 1,024 exclusions", Occurs::repeatedly},
+          {"-f,--filter", "EXPR",
+           "Record an event only if this holds, such as 'size > 4096'. It has C's operators, and "
+           "$ctx.NAME for a context; at most 65,535 bytes"},
+          {"--loglevel", "LEVEL",
+           "Only events at least this severe, such as WARNING (default: any level)"},
+          {"--loglevel-only", "LEVEL", "Only events of exactly this level"}};
+}
+
+Result<std::vector<Rule>> read_rules(const Flags& flags, const Words& patterns, Domain domain) {
+  RINGTAIL_TRY(flags.at_most_one_of({"--loglevel", "--loglevel-only"}));
+  Rule rule{.exclusions = flags.list("--exclude"), .filter = flags.value("--filter").value_or("")};
+  if (flags.has("--filter") && rule.filter.empty()) {
+    return fail(ErrorCode::invalid_filter, "the filter is empty");
+  }
+  if (flags.has("--loglevel") || flags.has("--loglevel-only")) {
+    rule.level_match = flags.has("--loglevel") ? LevelMatch::at_least : LevelMatch::exactly;
+  }
+  const auto with_level = [&](const std::string& text) {
+    Rule changed = rule;
+    return set_level(domain, text, changed).map([&] { return changed; });
+  };
+  RINGTAIL_TRY(flags.read("--loglevel", rule, with_level));
+  RINGTAIL_TRY(flags.read("--loglevel-only", rule, with_level));
+  std::vector<Rule> rules;
+  for (const std::string& pattern : patterns) {
+    rule.pattern = pattern;
+    rules.push_back(rule);
+  }
+  return rules;
+}
+
+}  // namespace ringtail::cli

@@ -1,0 +1,37 @@
+#pragma once
+
+// The flags that several commands share, each table with the function that reads it.
+
+#include <optional>
+#include <vector>
+
+#include "apps/flags/flags.hpp"
+#include "protocol/session/config.hpp"
+
+namespace ringtail::cli {
+
+FlagTable session_flag();
+FlagTable channel_flag(const std::string& when_absent);
+
+FlagTable domain_flags();
+Result<Domain> read_domain(const Flags& flags);
+
+/// --snapshot, --output, --clock and --shm-path.
+FlagTable session_setting_flags();
+Result<SessionSettings> read_session_settings(const Flags& flags);
+
+/// `method_flag` names the choice of mmap or splice, since --output may mean a directory.
+FlagTable channel_setting_flags(const std::string& method_flag);
+
+/// Nothing if none of the flags was given.
+Result<std::optional<ChannelSettings>> read_channel_settings(const Flags& flags,
+                                                             const std::string& method_flag);
+
+/// --exclude, --filter and the log levels.
+FlagTable rule_flags();
+
+/// One rule for each pattern.
+Result<std::vector<Rule>> read_rules(const Flags& flags, const Words& patterns,
+                                     Domain domain = Domain::user);
+
+}  // namespace ringtail::cli

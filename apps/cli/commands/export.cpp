@@ -1,0 +1,60 @@
+#include "apps/analysis/export/export.hpp"
+#include "apps/cli/arguments/reading_flags.hpp"
+#include "apps/cli/commands/commands.hpp"
+
+namespace ringtail::cli {
+namespace {
+
+Result<analysis::ExportFormat> export_format(const Flags& flags,
+                                             const std::optional<std::string>& file) {
+  std::size_t choice = 0;
+  RINGTAIL_TRY(flags.read("--format", choice, [](const std::string& word) {
+    return parse_choice(word, {"jsonl", "csv", "perfetto"});
+  }));
+  if (flags.has("--format") || !file) {
+    return static_cast<analysis::ExportFormat>(choice);
+  }
+  if (const auto suggested = analysis::format_of_file(*file)) {
+    return *suggested;
+  }
+  return fail(ErrorCode::usage,
+              quote(*file) + " does not end in .jsonl, .csv or .pftrace; give --format");
+}
+
+Result<> run_export(Invocation& call) {
+  const auto file =
+      call.flags.value("--output") == "-" ? std::nullopt : call.flags.value("--output");
+  RINGTAIL_LET(format, export_format(call.flags, file));
+  if (!file && call.console.wants_json() && format != analysis::ExportFormat::json_lines) {
+    return fail(ErrorCode::usage, "--json with this format needs --output");
+  }
+  return with_source(call, [&](analysis::Source& source) -> Result<> {
+    RINGTAIL_LET(count, analysis::export_events(source, format, file));
+    if (file) {
+      announce_file(call, source, *file, count);
+    }
+    return {};
+  });
+}
+
+}  // namespace
+
+Command export_command() {
+  return {
+      {.name = "export",
+       .summary = "Convert a trace to JSON Lines, CSV or Perfetto's format",
+       .operands = "[TRACE]...",
+       .most_operands = kMostTraces,
+       .flags =
+           FlagTable{{"-o,--output", "FILE",
+                      "Where to write (default: standard output). Not among a trace's own files"},
+                     {"--format", "jsonl|csv|perfetto",
+                      "What to write (default: by FILE's ending, .jsonl, .csv or .pftrace; else "
+                      "jsonl)"}} +
+           source_flags(),
+       .details = kSourceDetails,
+       .examples = {"export -o app.pftrace", "export --format csv -e shop:order ./trace"}},
+      run_export};
+}
+
+}  // namespace ringtail::cli

@@ -1,0 +1,43 @@
+#include "apps/analysis/stats/stats.hpp"
+#include "apps/cli/arguments/reading_flags.hpp"
+#include "apps/cli/commands/commands.hpp"
+#include "apps/flags/quantities.hpp"
+
+namespace ringtail::cli {
+namespace {
+
+constexpr std::size_t kRowsForPeople = 20;
+
+Result<> run_stats(Invocation& call) {
+  const bool as_json = call.console.wants_json();
+  analysis::StatsOptions options{call.flags.list("--histogram"), as_json ? 0 : kRowsForPeople,
+                                 as_json};
+  RINGTAIL_TRY(call.flags.read("--top", options.top, parse_count));
+  return with_source(call,
+                     [&](analysis::Source& source) { return analysis::stats(source, options); });
+}
+
+}  // namespace
+
+Command stats_command() {
+  return {
+      {.name = "stats",
+       .summary = "Count a trace's events, and time its spans, functions and system calls",
+       .operands = "[TRACE]...",
+       .most_operands = kMostTraces,
+       .flags = source_flags() +
+                FlagTable{{"--histogram", "FIELD",
+                           "Add a histogram of a numeric field or context, or of an array's "
+                           "elements. May be repeated",
+                           Occurs::repeatedly},
+                          {"--top", "N",
+                           "Rows in each table; 0 for all (default: 20, or all with --json)"}},
+       .details =
+           std::string(kSourceDetails) +
+           "\n\n--event and --filter choose a span by its first event, and choose whose heap is "
+           "shown. Percentiles are exact for up to 1,000 instances, and within 0.4% for more.",
+       .examples = {"stats", "stats -e shop:order --histogram price ./trace"}},
+      run_stats};
+}
+
+}  // namespace ringtail::cli

@@ -1,0 +1,35 @@
+#include "apps/analysis/view/view.hpp"
+#include "apps/cli/arguments/reading_flags.hpp"
+#include "apps/cli/commands/commands.hpp"
+
+namespace ringtail::cli {
+namespace {
+
+Result<> run_view(Invocation& call) {
+  RINGTAIL_TRY(call.flags.at_most_one_of({"--json", "--symbols"}));
+  RINGTAIL_LET(colour, read_colour(call.flags));
+  return with_source(call, [&](analysis::Source& source) {
+    return analysis::view(source, {colour, call.flags.has("--symbols"), call.console.wants_json()});
+  });
+}
+
+}  // namespace
+
+Command view_command() {
+  return {
+      {.name = "view",
+       .summary = "Print the events of a trace",
+       .operands = "[TRACE]...",
+       .most_operands = kMostTraces,
+       .flags = source_flags() +
+                FlagTable{{"--symbols", "",
+                           "Show the function, file and line of addresses. The trace needs the "
+                           "events lttng_ust_statedump:*, and this machine the same binaries"},
+                          colour_flag()},
+       .details = std::string(kSourceDetails) + "\n\nWith --json, each event is one line of JSON.",
+       .examples = {"view", "view -e 'shop:*' --filter 'price > 100' ./trace",
+                    "view --begin +2s --end +2.5s --symbols"}},
+      run_view};
+}
+
+}  // namespace ringtail::cli

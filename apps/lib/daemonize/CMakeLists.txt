@@ -1,0 +1,1 @@
+ringtail_library(daemonize SOURCES daemonize.cpp USES ringtail_os)
