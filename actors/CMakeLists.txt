@@ -23,5 +23,5 @@ ringtail_library(actors
 target_compile_definitions(ringtail_actors PRIVATE RINGTAIL_VERSION="${PROJECT_VERSION}")
 
 foreach(target ringtail_client_actor ringtail_actors)
-  ringtail_without_ubsan(${target})
+  ringtail_precompile(${target} caf)
 endforeach()

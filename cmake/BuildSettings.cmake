@@ -1,12 +1,9 @@
-# Compiler settings, and the two functions that declare Ringtail's own targets.
+# Compiler settings, and the functions that declare Ringtail's own targets.
 
 option(RINGTAIL_WERROR "Treat compiler warnings as errors" OFF)
 option(RINGTAIL_UNITY "Compile each target as one file, which takes a third of the time" ON)
 set(RINGTAIL_SANITIZE "" CACHE STRING "Sanitizers, as given to -fsanitize=")
 
-if(NOT CMAKE_BUILD_TYPE)
-  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
-endif()
 string(REPLACE "-O3" "-O2" CMAKE_C_FLAGS_RELEASE "${CMAKE_C_FLAGS_RELEASE}")
 string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
@@ -31,12 +28,6 @@ set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 
 # Components become packages in DebianPackages.cmake.
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME tools)
-
-find_program(CCACHE ccache)
-if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-  set(CMAKE_C_COMPILER_LAUNCHER "${CCACHE}")
-  set(CMAKE_CXX_COMPILER_LAUNCHER "${CCACHE}")
-endif()
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
                     -ffunction-sections -fdata-sections)
@@ -66,10 +57,13 @@ function(ringtail_library name)
   add_library(ringtail_${name} STATIC ${arg_SOURCES})
   target_include_directories(ringtail_${name} PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>")
   target_link_libraries(ringtail_${name} PUBLIC ${arg_USES})
+  ringtail_precompile(ringtail_${name} standard)
 endfunction()
 
 # ringtail_hot(TARGET): optimised in every build type, since unoptimised it cannot keep up.
 function(ringtail_hot target)
+  # A precompiled header serves one level of optimisation.
+  set_target_properties(${target} PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
   if(RINGTAIL_SANITIZE)
     target_compile_options(${target} PRIVATE -O1)
   else()
@@ -82,6 +76,7 @@ endfunction()
 function(ringtail_without_ubsan target)
   if(RINGTAIL_SANITIZE)
     target_compile_options(${target} PRIVATE -fno-sanitize=undefined)
+    set_target_properties(${target} PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
   endif()
 endfunction()
 

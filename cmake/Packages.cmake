@@ -26,4 +26,4 @@ install(DIRECTORY docs DESTINATION "${CMAKE_INSTALL_DATAROOTDIR}/doc/ringtail")
 install(DIRECTORY apps/examples DESTINATION "${CMAKE_INSTALL_DATAROOTDIR}/doc/ringtail/apps"
         PATTERN CMakeLists.txt EXCLUDE)
 
-include(DebianPackages)
+include(cmake/DebianPackages.cmake)

@@ -1,5 +1,10 @@
 add_subdirectory(ring)
 add_subdirectory(tracer)
+
+if(NOT RINGTAIL_TOOLS)
+  return()
+endif()
+
 add_subdirectory(sinks)
 add_subdirectory(drain)
 add_subdirectory(store)

@@ -2,7 +2,7 @@ add_executable(ringtaild init_system.cpp initial_sessions.cpp memory.cpp
                          main.cpp main_thread.cpp options.cpp)
 target_link_libraries(ringtaild PRIVATE ringtail_actors ringtail_client ringtail_saved ringtail_flags
                                         ringtail_daemonize PkgConfig::SYSTEMD)
-ringtail_without_ubsan(ringtaild)
+ringtail_precompile(ringtaild caf)
 install(TARGETS ringtaild)
 
 # systemd looks in lib/, whatever the machine's library directory. The units name programs without

@@ -1,9 +1,12 @@
 ringtail_library(schema
   SOURCES context.cpp log_level.cpp schema.cpp
   USES ringtail_os)
+
+if(NOT RINGTAIL_TOOLS)
+  return()
+endif()
+
 add_subdirectory(reader)
-
-
 ringtail_library(metadata_writer
   SOURCES member_names.cpp metadata_writer.cpp
   USES ringtail_schema fmt::fmt)

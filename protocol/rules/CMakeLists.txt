@@ -8,6 +8,10 @@ ringtail_hot(ringtail_rules_runtime)
 # costs the interpreter more than a whole step.
 target_compile_options(ringtail_rules_runtime PRIVATE -fno-jump-tables)
 
+if(NOT RINGTAIL_TOOLS)
+  return()
+endif()
+
 ringtail_library(rules
   SOURCES filter_compiler.cpp filter_evaluator.cpp filter_lexer.cpp filter_parser.cpp
           filter_types.cpp nearest.cpp rule.cpp

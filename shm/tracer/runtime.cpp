@@ -6,7 +6,6 @@
 #include <cstring>
 
 #include "protocol/os/host_clock.hpp"
-#include "protocol/wire/amounts.hpp"
 #include "shm/tracer/confinement.hpp"
 #include "shm/tracer/daemon_socket.hpp"
 #include "shm/tracer/guest.hpp"
@@ -14,6 +13,7 @@
 #include "shm/tracer/perf_counters.hpp"
 #include "shm/tracer/rcu.hpp"
 #include "shm/tracer/rcu_fork.hpp"
+#include "shm/tracer/registration_timeout.hpp"
 #include "shm/tracer/undisturbed.hpp"
 
 namespace ringtail::tracer {
@@ -36,24 +36,6 @@ constinit thread_local Forking forking{};
 const char* setting(const char* name, const char* lttng_name) {
   const char* value = ::secure_getenv(name);
   return value != nullptr ? value : ::secure_getenv(lttng_name);
-}
-
-/// Any negative number means to wait for ever.
-std::chrono::milliseconds registration_timeout() {
-  constexpr std::chrono::milliseconds kForever = std::chrono::hours(24 * 365);
-  const std::chrono::milliseconds usual(is_below_record() ? 10000 : 250);
-  const char* text = setting("RINGTAIL_REGISTER_TIMEOUT", "LTTNG_UST_REGISTER_TIMEOUT");
-  if (text == nullptr) {
-    return usual;
-  }
-  const bool is_negative = *text == '-';
-  const std::chrono::milliseconds unit(1);
-  const Result<std::uint64_t> count = parse_duration(text + (is_negative ? 1 : 0), unit, unit);
-  if (!count) {
-    return usual;
-  }
-  return is_negative && *count != 0 ? kForever
-                                    : std::min(std::chrono::milliseconds(*count), kForever);
 }
 
 /// Not while the caller holds liburcu's locks, which that thread takes too.
@@ -84,7 +66,10 @@ Runtime* Runtime::for_wrapper() {
   return may_act ? runtime : nullptr;
 }
 
-Runtime::Runtime() : timeout_(registration_timeout()), process_(::getpid()) {
+Runtime::Runtime()
+    : timeout_(registration_timeout(
+          setting("RINGTAIL_REGISTER_TIMEOUT", "LTTNG_UST_REGISTER_TIMEOUT"), is_below_record())),
+      process_(::getpid()) {
   if (int mode = 0; ::prctl(PR_GET_TSC, &mode) == 0 && mode == PR_TSC_SIGSEGV) {
     cycle_counter_is_forbidden = true;
   }

@@ -12,5 +12,4 @@ ringtail_test(faults
   SOURCES format_test.cpp frozen_daemon_test.cpp full_disk_test.cpp overload_test.cpp
           process_test.cpp recover_test.cpp restart_test.cpp rig.cpp writer_test.cpp
   USES ringtail_ring
-  NEEDS fault_program ringtail_cli ringtaild
-  UNSANITIZED)
+  NEEDS fault_program ringtail_cli ringtaild)

@@ -15,20 +15,15 @@ class FrozenDaemon : public FaultTest {
     ASSERT_TRUE(eventually([&] { return process_is_stopped(daemon().pid()); }));
   }
 
-  /// Expects a program to reach main after `wait_ms`. A busy machine may delay any one start by
-  /// more than the margin, but not all of them.
+  /// Expects a program to reach main while the daemon is frozen, but not before `wait_ms`. The
+  /// RegistrationTimeout tests show that it asks for no longer a wait.
   void expect_wait(const std::string& setting, std::uint64_t wait_ms) {
-    constexpr std::uint64_t kMarginMs = 200;
-    std::uint64_t best_ms = UINT64_MAX;
-    for (int attempt = 0; attempt < 15 && best_ms > wait_ms + kMarginMs; ++attempt) {
-      const std::uint64_t start = monotonic_ns();
-      FaultProgram program = launch({}, {setting});
-      best_ms = std::min(best_ms, (monotonic_ns() - start) / 1'000'000);
-      program.write(0, 10);
-      program.finish();
-    }
-    EXPECT_GE(best_ms, wait_ms);
-    EXPECT_LE(best_ms, wait_ms + kMarginMs);
+    const std::uint64_t start = monotonic_ns();
+    FaultProgram program = launch({}, {setting});
+    EXPECT_GE((monotonic_ns() - start) / 1'000'000, wait_ms);
+    program.write(0, 10);
+    program.finish();
+    EXPECT_TRUE(process_is_stopped(daemon().pid()));
   }
 };
 

@@ -72,29 +72,23 @@ TEST_F(PausedPrograms, DoNotHoldUpCommands) {
   for (int count = 0; count < 12; ++count) {
     programs.push_back(launch());
   }
-  // A busy machine may delay any one round, but not all of them.
-  std::uint64_t best_ms = UINT64_MAX;
-  for (int round = 0; round < 20 && best_ms > 500; ++round) {
-    std::uint64_t slowest_ms = 0;
-    for (const FaultProgram& program : programs) {
-      program.pause();
-    }
-    for (const Arguments& command : std::vector<Arguments>{{"disable-event", "fault:*"},
-                                                           {"status"},
-                                                           {"list", "--userspace"},
-                                                           {"stop"},
-                                                           {"enable-event", "fault:*"},
-                                                           {"start"}}) {
-      const std::uint64_t start = monotonic_ns();
-      ok(command);
-      slowest_ms = std::max(slowest_ms, (monotonic_ns() - start) / 1'000'000);
-    }
-    for (const FaultProgram& program : programs) {
-      program.resume();
-    }
-    best_ms = std::min(best_ms, slowest_ms);
+  // They never run again, so a command that waited for them would not return.
+  for (const FaultProgram& program : programs) {
+    program.pause();
   }
-  EXPECT_LE(best_ms, 500U);
+  for (const Arguments& command : std::vector<Arguments>{{"disable-event", "fault:*"},
+                                                         {"status"},
+                                                         {"list", "--userspace"},
+                                                         {"stop"},
+                                                         {"enable-event", "fault:*"}}) {
+    ok(command);
+  }
+  const Finished started = ringtail({"start"});
+  EXPECT_EQ(started.status, 0);
+  for (const FaultProgram& program : programs) {
+    EXPECT_THAT(started.err, testing::HasSubstr("(pid " + std::to_string(program.process.pid()) +
+                                                ") is paused"));
+  }
 }
 
 TEST_F(PausedPrograms, AreNamedAndJoinASessionWhenTheyRunAgain) {

@@ -1,6 +1,2 @@
-add_subdirectory(protocol/wire)
-add_subdirectory(protocol/session)
-add_subdirectory(protocol/ctf/reader)
-add_subdirectory(protocol/rules)
-add_subdirectory(protocol/session/saved)
+add_subdirectory(protocol)
 add_subdirectory(shm)

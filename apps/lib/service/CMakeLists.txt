@@ -12,6 +12,7 @@ target_compile_features(ringtail_service PUBLIC cxx_std_20)
 target_link_libraries(ringtail_service
   PRIVATE ringtail_actors ringtail_client_actor
   INTERFACE "$<BUILD_INTERFACE:CAF::core>" "$<INSTALL_INTERFACE:caf_core>")
+ringtail_precompile(ringtail_service caf)
 target_link_options(ringtail_service PRIVATE
   "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 

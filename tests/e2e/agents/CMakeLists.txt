@@ -6,13 +6,10 @@ target_link_libraries(stateful_with_dump PRIVATE Ringtail::tracer Ringtail::stat
 target_compile_options(stateful PRIVATE -finstrument-functions)
 target_compile_options(stateful_plugin PRIVATE -finstrument-functions)
 
-ringtail_test(agents
-  SOURCES java_test.cpp python_test.cpp state_dump_test.cpp ../compat/lttng_peer.cpp
+ringtail_test(install
+  SOURCES java_test.cpp python_test.cpp state_dump_test.cpp
   NEEDS ringtail_cli ringtaild ringtail_agents ringtail_preload_dl ringtail_preload_cyg_profile
-        ringtail_ust stateful stateful_plugin stateful_with_dump
-  UNSANITIZED)
-target_compile_definitions(agents_test PRIVATE
-  RINGTAIL_COMPAT_PATH="${PROJECT_BINARY_DIR}/${RINGTAIL_COMPAT_DIR}")
+        ringtail_ust stateful stateful_plugin stateful_with_dump)
 
 if(TARGET ringtail_java_agents)
   set(sources "${CMAKE_CURRENT_SOURCE_DIR}/programs/JulProgram.java")
@@ -20,7 +17,7 @@ if(TARGET ringtail_java_agents)
   if(RINGTAIL_LOG4J_API AND RINGTAIL_LOG4J_CORE)
     list(APPEND sources "${CMAKE_CURRENT_SOURCE_DIR}/programs/Log4jProgram.java")
     list(APPEND jars "${RINGTAIL_LOG4J_API}" "${RINGTAIL_LOG4J_CORE}")
-    target_compile_definitions(agents_test PRIVATE
+    target_compile_definitions(install_test PRIVATE
       RINGTAIL_LOG4J_JARS="${RINGTAIL_LOG4J_API}:${RINGTAIL_LOG4J_CORE}")
   endif()
   find_package(Java REQUIRED COMPONENTS Development Runtime)
@@ -30,8 +27,8 @@ if(TARGET ringtail_java_agents)
             -Xlint:all,-path,-classfile -Werror -cp "${class_path}" -d classes ${sources}
     DEPENDS ${sources} ringtail_java_agents VERBATIM)
   add_custom_target(java_test_programs DEPENDS classes/JulProgram.class)
-  add_dependencies(agents_test java_test_programs)
-  target_compile_definitions(agents_test PRIVATE
+  add_dependencies(install_test java_test_programs)
+  target_compile_definitions(install_test PRIVATE
     RINGTAIL_JAVA="${Java_JAVA_EXECUTABLE}"
     RINGTAIL_JAVA_CLASSES="${CMAKE_CURRENT_BINARY_DIR}/classes")
 endif()

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "tests/e2e/compat/lttng_peer.hpp"
+#include "tests/support/lttng_peer.hpp"
 #include "tests/support/tracing.hpp"
 
 namespace ringtail::test {

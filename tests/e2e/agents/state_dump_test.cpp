@@ -152,9 +152,9 @@ TEST_F(StateDump, EqualsLttngs) {
   };
   build({});
   const Lines theirs = bare_events(peer.record({"-u", "lttng_ust_statedump:*"}, {app}));
-  build({"CPATH=" RINGTAIL_COMPAT_PATH "/include", "LIBRARY_PATH=" RINGTAIL_COMPAT_PATH "/lib"});
+  build({"CPATH=" RINGTAIL_COMPAT "/include", "LIBRARY_PATH=" RINGTAIL_COMPAT "/lib"});
   const Lines ours = record({"--no-context", "-e", "lttng_ust_statedump:*", "--", app},
-                            {"LD_LIBRARY_PATH=" RINGTAIL_COMPAT_PATH "/lib"});
+                            {"LD_LIBRARY_PATH=" RINGTAIL_COMPAT "/lib"});
   // The two builds of the program differ in size.
   const auto comparable = [](Lines events) {
     for (std::string& event : events) {

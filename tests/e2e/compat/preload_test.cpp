@@ -7,7 +7,7 @@
 #include <set>
 
 #include "tests/e2e/compat/compat_fixture.hpp"
-#include "tests/e2e/compat/lttng_peer.hpp"
+#include "tests/support/lttng_peer.hpp"
 
 namespace ringtail::test {
 namespace {

@@ -5,7 +5,7 @@
 #include <fstream>
 
 #include "tests/e2e/compat/compat_fixture.hpp"
-#include "tests/e2e/compat/lttng_peer.hpp"
+#include "tests/support/lttng_peer.hpp"
 
 namespace ringtail::test {
 namespace {

@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "protocol/os/file.hpp"
-#include "tests/e2e/compat/lttng_peer.hpp"
+#include "tests/support/lttng_peer.hpp"
 #include "tests/support/tracing.hpp"
 
 namespace ringtail::test {

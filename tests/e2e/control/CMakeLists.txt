@@ -13,10 +13,6 @@ ringtail_test(commands
           record_descendants_test.cpp record_preloads_test.cpp record_signals_test.cpp
           saving_test.cpp selection_test.cpp sessions_test.cpp
   NEEDS ringtail_cli ringtaild scripted scripted_plugin signalled control_program ringtail_preload
-        ringtail_lttng ringtail_lttng_ctl ringtail_ust
-  LABEL e2e)
+        ringtail_lttng ringtail_lttng_ctl ringtail_ust)
 target_compile_definitions(commands_test PRIVATE
-  RINGTAIL_CTL_LIBRARY="$<TARGET_FILE:ringtail_ctl>"
-  RINGTAIL_COMPAT="${PROJECT_BINARY_DIR}/${RINGTAIL_COMPAT_DIR}"
-  RINGTAIL_C_COMPILER="${CMAKE_C_COMPILER}"
-  RINGTAIL_SANITIZE_FLAG="${sanitize_flag}")
+  RINGTAIL_CTL_LIBRARY="$<TARGET_FILE:ringtail_ctl>")

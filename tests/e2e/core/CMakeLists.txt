@@ -2,11 +2,9 @@ add_executable(core_program core_program.c)
 target_link_libraries(core_program PRIVATE Ringtail::tracer Threads::Threads)
 ringtail_hot(core_program)
 
-ringtail_test(core
+ringtail_test(recording
   SOURCES application_context_test.cpp clock_test.cpp daemon_test.cpp exactness_test.cpp
           flood.cpp rotation_test.cpp tail_test.cpp
-  USES nlohmann_json::nlohmann_json
-  NEEDS ringtail_cli ringtaild core_program
-  LABEL e2e)
+  NEEDS ringtail_cli ringtaild core_program)
 
-ringtail_test(install SOURCES install_test.cpp NEEDS product UNSANITIZED)
+ringtail_test(install SOURCES install_test.cpp NEEDS product)

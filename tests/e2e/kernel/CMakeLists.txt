@@ -12,12 +12,9 @@ target_link_libraries(kernel_alternating PRIVATE Ringtail::tracer)
 add_executable(kernel_control control.c)
 target_link_libraries(kernel_control PRIVATE Ringtail::control ringtail_lttng_ctl)
 
-ringtail_test(kernel
+ringtail_test(recording
   SOURCES gaps_test.cpp kernel_test.cpp probes_test.cpp record_test.cpp sessions_test.cpp
           triggers_test.cpp
   USES ringtail_messages
   NEEDS ringtail_cli ringtaild ringtail_relayd ringtail_lttng kernel_program kernel_alternating
-        kernel_control kernel_old_shim
-  LABEL e2e)
-target_compile_definitions(kernel_test PRIVATE
-  RINGTAIL_COMPAT="${PROJECT_BINARY_DIR}/${RINGTAIL_COMPAT_DIR}")
+        kernel_control kernel_old_shim)

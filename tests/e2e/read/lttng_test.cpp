@@ -2,8 +2,8 @@
 
 #include <filesystem>
 
-#include "tests/e2e/compat/lttng_peer.hpp"
 #include "tests/e2e/read/reading_test.hpp"
+#include "tests/support/lttng_peer.hpp"
 
 namespace ringtail::test {
 namespace {

@@ -20,8 +20,7 @@ ringtail_test(hazards
   SOURCES clocks_test.cpp damage_test.cpp hazard.cpp lifetimes_test.cpp limits_test.cpp
           names_test.cpp plugins_test.cpp recording_test.cpp sockets_test.cpp surroundings_test.cpp
   USES ringtail_program_messages ringtail_reader
-  NEEDS ringtail_cli ringtaild hazard_program hazard_other_version hazard_plugin hazard_clock_shim
-  LABEL faults)
+  NEEDS ringtail_cli ringtaild hazard_program hazard_other_version hazard_plugin hazard_clock_shim)
 
 # These programs bring sanitizers of their own, or do what none allows.
 if(NOT RINGTAIL_SANITIZE)

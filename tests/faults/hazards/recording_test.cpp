@@ -89,9 +89,14 @@ TEST_P(HazardOnRings, ErrnoIsKeptOnEveryPath) {
   EXPECT_EQ(discarded_events(trace), lost);
 }
 
-TEST_P(HazardOnRings, ASequenceThatKeepsAbortingFallsBackToAThreadRing) {
-  if (uses_thread_rings()) {
-    GTEST_SKIP() << "these rings are written without restartable sequences";
+using HazardOnCpuRings = HazardOnRings;
+INSTANTIATE_TEST_SUITE_P(Each, HazardOnCpuRings,
+                         testing::Values(RingSetup{RingKind::per_cpu, false},
+                                         RingSetup{RingKind::per_cpu, true}));
+
+TEST_P(HazardOnCpuRings, ASequenceThatKeepsAbortingFallsBackToAThreadRing) {
+  if (!has_rseq()) {
+    GTEST_SKIP() << "this machine has no restartable sequences";
   }
   const int count = scaled(1, 20);
   const std::string trace = start_recording();

@@ -3,14 +3,13 @@ add_subdirectory(macros)
 ringtail_test(shm
   SOURCES drain/buffer_drain_test.cpp store/catalog_test.cpp sinks/packet_writer_test.cpp
           drain/worker_test.cpp ring/calibrator_test.cpp ring/ring_test.cpp
-          kernel/translator_test.cpp tracer/quick_plan_test.cpp tracer/seccomp_filter_test.cpp
-  USES ringtail_store ringtail_kernel ringtail_recording
-  LABEL unit-threads)
+          kernel/translator_test.cpp tracer/quick_plan_test.cpp tracer/registration_timeout_test.cpp
+          tracer/seccomp_filter_test.cpp
+  USES ringtail_store ringtail_kernel ringtail_recording)
 
 add_library(probed_plugin MODULE tracer/probed_plugin.c)
 target_link_libraries(probed_plugin PRIVATE Ringtail::tracer)
 ringtail_test(probes
   SOURCES tracer/probes_test.cpp
   USES Ringtail::tracer ${CMAKE_DL_LIBS}
-  NEEDS probed_plugin
-  LABEL unit-threads)
+  NEEDS probed_plugin)

@@ -8,11 +8,9 @@ target_include_directories(mock_tracer PRIVATE
 target_compile_options(mock_tracer PRIVATE -O0 -fno-sanitize=all)
 target_link_options(mock_tracer PRIVATE -fno-sanitize=all)
 
-ringtail_test(macros
+ringtail_test(install
   SOURCES compile_test.cpp expected_events.cpp recording_test.cpp staging_test.cpp
           surroundings_test.cpp
-  NEEDS mock_tracer ringtail_cli ringtail_tracer ringtaild
-  UNSANITIZED)
-target_compile_definitions(macros_test PRIVATE
-  RINGTAIL_TRACER_DIR="$<TARGET_FILE_DIR:ringtail_tracer>"
-  RINGTAIL_SANITIZE_FLAG="${sanitize_flag}")
+  NEEDS mock_tracer ringtail_cli ringtail_tracer ringtaild)
+target_compile_definitions(install_test PRIVATE
+  RINGTAIL_TRACER_DIR="$<TARGET_FILE_DIR:ringtail_tracer>")

@@ -83,11 +83,6 @@ TEST(Ring, CountsStayExactWhenTheCommitWordWraps) {
 class RingUnderLoad : public testing::TestWithParam<LossMode> {};
 
 TEST_P(RingUnderLoad, AReaderBesideAWriterAccountsForEveryRecord) {
-#if defined(__SANITIZE_THREAD__)
-  if (GetParam() == LossMode::overwrite) {
-    GTEST_SKIP() << "overwrite mode races on purpose: it copies first and checks afterwards";
-  }
-#endif
   constexpr std::uint64_t kWritten = 300'000;
   const TestBuffer test(GetParam());
   std::atomic<bool> done = false;
@@ -105,8 +100,14 @@ TEST_P(RingUnderLoad, AReaderBesideAWriterAccountsForEveryRecord) {
             kWritten);
 }
 
-INSTANTIATE_TEST_SUITE_P(Modes, RingUnderLoad,
-                         testing::Values(LossMode::discard, LossMode::overwrite),
+#if defined(__SANITIZE_THREAD__)
+// Overwrite mode races on purpose: it copies first and checks afterwards.
+constexpr std::array kModesUnderLoad{LossMode::discard};
+#else
+constexpr std::array kModesUnderLoad{LossMode::discard, LossMode::overwrite};
+#endif
+
+INSTANTIATE_TEST_SUITE_P(Modes, RingUnderLoad, testing::ValuesIn(kModesUnderLoad),
                          [](const auto& mode) {
                            return mode.param == LossMode::discard ? "discard" : "overwrite";
                          });

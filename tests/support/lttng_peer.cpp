@@ -1,4 +1,4 @@
-#include "tests/e2e/compat/lttng_peer.hpp"
+#include "tests/support/lttng_peer.hpp"
 
 #include <gtest/gtest.h>
 #include <netinet/in.h>

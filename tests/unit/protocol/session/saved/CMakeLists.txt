@@ -1,3 +1,0 @@
-target_sources(session_model_test PRIVATE reader_test.cpp round_trip_test.cpp)
-target_link_libraries(session_model_test PRIVATE ringtail_saved)
-target_compile_definitions(session_model_test PRIVATE SAVED_FILES="${CMAKE_CURRENT_SOURCE_DIR}")

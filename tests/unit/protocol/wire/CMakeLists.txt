@@ -1,1 +1,0 @@
-ringtail_test(base SOURCES ../os/frame_test.cpp wire_test.cpp LABEL unit)
