@@ -19,6 +19,9 @@ struct Utf8Character {
 
 /// `text` must not be empty.
 inline Utf8Character first_character(std::string_view text) {
+  if (const auto lead = static_cast<unsigned char>(text.front()); lead < 0x80) {
+    return {lead, 1, true};
+  }
   text = text.substr(0, 4);
   auto next = text.begin();
   if (utf8::find_invalid(next, text.end()) == next) {

@@ -47,7 +47,11 @@ using Message = protozero::pbf_writer;
 
 void add_text(Message& message, unsigned field, std::string_view text) {
   // Protocol Buffers' strings must be UTF-8.
-  message.add_string(field, with_invalid_bytes_replaced(text));
+  if (std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; })) {
+    message.add_string(field, text.data(), text.size());
+  } else {
+    message.add_string(field, with_invalid_bytes_replaced(text));
+  }
 }
 
 /// An annotation of `event` whose name is not interned.
@@ -69,7 +73,7 @@ class PerfettoWriter : public Listener {
     names_hosts_ = model_.threads.has_several_hosts();
     write_packet(pb_packet::kStateCleared, [](Message& /*packet*/) {});
     const Time last_time = model_.read(*this).end;
-    for (const std::string& reason : model_.source.doubts()) {
+    for (const std::string& reason : model_.source.why_incomplete()) {
       write_on_loss_track(last_time, "incomplete", [&](Message& event) {
         Message because = annotation_of(event, "because");
         add_text(because, pb_annotation::kString, reason);

@@ -122,7 +122,7 @@ Identity Identities::of(const reader::Event& event, const IdentityFields& fields
     identity.key.instance = static_cast<std::uint64_t>(host_pid);
     identity.space = kUnregisteredSpace;
   }
-  identity.depends_on_more =
+  identity.is_ambiguous =
       holders.size() > 1 || (fields.host_pid != nullptr && fields.host_pid != fields.pid);
   identity.next_name = chosen.next != nullptr ? std::string_view(chosen.next->name) : "";
   for (const Holder& holder : holders) {

@@ -47,7 +47,7 @@ struct Identity {
   /// For the kernel's events, which show an `exec` before the new program has registered: its name.
   std::string_view next_name;
   /// Whether an event with the same `pid` and `tid` but other contexts may be another process's.
-  bool depends_on_more = false;
+  bool is_ambiguous = false;
 };
 
 /// Of a program's event; the kernel's need `Identities`.

@@ -47,7 +47,7 @@ void Spans::add_stack(Thread& thread) {
 }
 
 Thread* Spans::before_exec(const Thread& thread, std::uint64_t key) const {
-  const auto found = std::ranges::find_if(*thread.namesakes, [&](const Thread* other) {
+  const auto found = std::ranges::find_if(*thread.with_same_tid, [&](const Thread* other) {
     if (other == &thread || other->index >= stacks_.size() || stacks_[other->index].open.empty()) {
       return false;
     }
@@ -57,7 +57,7 @@ Thread* Spans::before_exec(const Thread& thread, std::uint64_t key) const {
            earlier.pid == thread.process->pid && earlier.space == thread.process->space &&
            earlier.holds.end < thread.process->holds.begin;
   });
-  return found != thread.namesakes->end() ? *found : nullptr;
+  return found != thread.with_same_tid->end() ? *found : nullptr;
 }
 
 std::uint32_t Spans::function_name(const Process& process, std::uint64_t address,

@@ -54,8 +54,8 @@ class StatisticsListener : public Listener {
 
   [[gnu::always_inline]] void count(const reader::Event& event, const Thread& thread,
                                     const ClassCounts& counts) {
-    if (thread.index >= by_thread_.size()) [[unlikely]] {
-      by_thread_.resize(thread.index + 1);
+    if (thread.index >= thread_count_) [[unlikely]] {
+      by_thread_.resize(thread_count_ = thread.index + 1);
     }
     const Tally one{1, event.size_in_bits};
     *counts.tally += one;
@@ -116,17 +116,25 @@ class StatisticsListener : public Listener {
 
  private:
   SpanStatistics& span_row(std::uint32_t name) {
-    while (name >= result_.by_span.size()) [[unlikely]] {
-      const auto next = static_cast<std::uint32_t>(result_.by_span.size());
-      result_.by_span.push_back({model_.spans.names()[next], next});
+    if (name >= result_.by_span.size()) [[unlikely]] {
+      add_span_rows();
     }
     return result_.by_span[name];
+  }
+
+  [[gnu::noinline]] void add_span_rows() {
+    const std::vector<SpanName>& names = model_.spans.names();
+    for (std::size_t next = result_.by_span.size(); next < names.size(); ++next) {
+      result_.by_span.push_back({names[next], static_cast<std::uint32_t>(next)});
+    }
   }
 
   Model& model_;
   Statistics result_;
   std::map<std::string_view, Tally> by_name_;
   std::vector<Tally> by_thread_;
+  /// Its size, which is asked for every event.
+  std::size_t thread_count_ = 0;
 };
 
 }  // namespace

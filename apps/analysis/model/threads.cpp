@@ -38,14 +38,14 @@ Thread& Threads::look_up(const reader::Event& event, const IdentityFields& field
   const std::int64_t tid = id(fields.tid);
   if (const std::int64_t pid = id(fields.pid); recent.thread == nullptr ||
                                                recent.thread->tid != tid || recent.pid != pid ||
-                                               !recent.suits(event) || recent.depends_on_more) {
+                                               !recent.suits(event) || recent.is_ambiguous) {
     const Identity identity = identities_.of(event, fields);
     recent.thread = &find_or_add(event, identity, tid);
     recent.pid = pid;
     recent.space = event.type->space;
     recent.holds = pid == kUnknownId ? recent.thread->process->holds : identity.holds;
     recent.next_name = identity.next_name;
-    recent.depends_on_more = identity.depends_on_more;
+    recent.is_ambiguous = identity.is_ambiguous;
   }
   Thread& thread = *recent.thread;
   if (fields.first == nullptr) {
@@ -97,9 +97,9 @@ Thread& Threads::find_or_add(const reader::Event& event, const Identity& identit
   const std::string& path = stream.files.front().path;
   const std::string file = path.substr(path.rfind('/') + 1);
   const std::int64_t key = is_stream ? -2 - static_cast<std::int64_t>(first_of_ring(stream)) : tid;
-  std::vector<Thread*>& namesakes = (*recent_[stream.index].by_tid)[key];
+  std::vector<Thread*>& with_same_tid = (*recent_[stream.index].by_tid)[key];
   // Kernel events may have a thread id alone, and are then of whichever process has that thread.
-  for (auto known = namesakes.rbegin(); known != namesakes.rend(); ++known) {
+  for (auto known = with_same_tid.rbegin(); known != with_same_tid.rend(); ++known) {
     Thread& thread = **known;
     const bool may_be_it = !is_stream && thread.process->space == identity.space;
     if (may_be_it && has_pid && thread.process->pid == kUnknownId) {
@@ -115,8 +115,8 @@ Thread& Threads::find_or_add(const reader::Event& event, const Identity& identit
                       .process = &process(stream, identity),
                       .tid = tid,
                       .name = is_stream ? file : "",
-                      .namesakes = &namesakes});
-  return *namesakes.emplace_back(&threads_.back());
+                      .with_same_tid = &with_same_tid});
+  return *with_same_tid.emplace_back(&threads_.back());
 }
 
 Process& Threads::process(const reader::Stream& stream, const Identity& identity) {

@@ -41,7 +41,7 @@ struct Thread {
   std::string name;
   reader::Time named_at = 0;
   /// All threads of its host that have had its id, in the order in which they were met.
-  const std::vector<Thread*>* namesakes = nullptr;
+  const std::vector<Thread*>* with_same_tid = nullptr;
 
   std::string label() const;
 };
@@ -52,7 +52,7 @@ class Threads {
       : identities_(traces), recent_(traces.streams().size()) {}
 
   /// Quick while a stream's events are of the same thread.
-  Thread& of(const reader::Event& event, const IdentityFields& fields) {
+  [[gnu::always_inline]] Thread& of(const reader::Event& event, const IdentityFields& fields) {
     const Recent& recent = recent_[event.stream->index];
     if (fields.is_usual) [[likely]] {
       const char* bytes = event.bits.at(event.anchors[fields.first->anchor] + fields.first->offset);
@@ -72,8 +72,8 @@ class Threads {
   bool has_several_hosts() const;
 
  private:
-  /// What was last seen in a stream.
-  struct Recent {
+  /// What was last seen in a stream. Aligned so that finding one takes a shift.
+  struct alignas(128) Recent {
     char bytes[24] = {};
     bool has_bytes = false;
     Thread* thread = nullptr;
@@ -85,7 +85,7 @@ class Threads {
     std::uint32_t space = 0;
     reader::TimeRange holds;
     std::string_view next_name;
-    bool depends_on_more = false;
+    bool is_ambiguous = false;
 
     bool suits(const reader::Event& event) const {
       return event.type->space == space && event.time >= holds.begin && event.time <= holds.end;

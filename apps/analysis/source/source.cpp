@@ -94,7 +94,7 @@ void Source::warn(const std::string& message) {
   warn_(message);
 }
 
-std::vector<std::string> Source::doubts() const {
+std::vector<std::string> Source::why_incomplete() const {
   std::vector<std::string> reasons;
   std::ranges::transform(traces->shortcomings(), std::back_inserter(reasons),
                          &reader::Shortcoming::reason);
@@ -106,7 +106,7 @@ std::vector<std::string> Source::doubts() const {
 
 std::string Source::loss_text() const {
   std::string lost = loss.description();
-  if (doubts().empty()) {
+  if (why_incomplete().empty()) {
     return lost;
   }
   const bool only_runs =

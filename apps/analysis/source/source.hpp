@@ -53,8 +53,9 @@ class Source {
 
   void warn(const std::string& message);
   /// After a pass: why there may be more loss than `loss`; empty if that is all.
-  std::vector<std::string> doubts() const;
-  /// After a pass: `loss` and the doubts, for people. Empty only if nothing at all was lost.
+  std::vector<std::string> why_incomplete() const;
+  /// After a pass: `loss` and why it may be more, for people. Empty only if nothing at all was
+  /// lost.
   std::string loss_text() const;
 
   /// For commands whose output has no place for loss.

@@ -59,9 +59,9 @@ class StatsJson {
     json_.key("lost").open('{').member("events", source.loss.events);
     json_.member("packets", source.loss.packets)
         .member("earlier_events", source.loss.earlier_events);
-    const std::vector<std::string> doubts = source.doubts();
-    json_.close('}').member("complete", doubts.empty()).key("incomplete_because").open('[');
-    for (const std::string& reason : doubts) {
+    const std::vector<std::string> reasons = source.why_incomplete();
+    json_.close('}').member("complete", reasons.empty()).key("incomplete_because").open('[');
+    for (const std::string& reason : reasons) {
       json_.value(reason);
     }
     json_.close(']').key("damage").open('[');

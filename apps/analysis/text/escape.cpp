@@ -50,14 +50,20 @@ void append_hex_escapes(TextBuffer& out, std::string_view bytes) {
 }  // namespace
 
 void append_quoted(TextBuffer& out, std::string_view text, bool for_terminal) {
-  static constexpr PlainBytes plain = printable_ascii_except("\"'?\\");
+  static constexpr PlainBytes on_terminal = printable_ascii_except("\"'?\\");
+  static constexpr PlainBytes elsewhere = [] {
+    PlainBytes plain = on_terminal;
+    std::fill(plain.begin() + 0x80, plain.end(), true);
+    return plain;
+  }();
+  const PlainBytes& plain = for_terminal ? on_terminal : elsewhere;
   static constexpr std::string_view named = "\a\b\t\n\v\f\r\x1b\"'?\\";
   static constexpr std::string_view letters = "abtnvfre\"'?\\";
   out << '"';
   append_with(out, text, plain, [&](std::string_view bytes, Utf8Character character) {
     if (const std::size_t index = named.find(bytes[0]); index != std::string_view::npos) {
       out << '\\' << letters[index];
-    } else if (character.is_printable() || (!for_terminal && (bytes[0] & 0x80) != 0)) {
+    } else if (character.is_printable()) {
       out << bytes;
     } else {
       append_hex_escapes(out, bytes);

@@ -21,7 +21,8 @@ std::string printable_text(std::string_view text);
 std::string with_invalid_bytes_replaced(std::string_view text);
 
 /// A JSON string that is valid UTF-8 and has no control character and no '<', so that it is safe
-/// on a terminal and inside a script element too.
+/// on a terminal and inside a script element too. Not nlohmann's, since this runs for every string
+/// of every event: for 32 plain bytes it takes 280 instructions, and `dump` 2,900.
 void append_json_string(TextBuffer& out, std::string_view text);
 
 /// A CSV cell, quoted if need be. One that a spreadsheet would run as a formula gets a leading

@@ -20,19 +20,19 @@ class TextBuffer {
   void clear() { size_ = 0; }
 
   /// Where up to `count` more bytes may be written; `keep` then says where they ended.
-  char* room(std::size_t count) {
+  [[gnu::always_inline]] char* room(std::size_t count) {
     if (bytes_.size() - size_ < count) [[unlikely]] {
-      bytes_.resize(std::max(bytes_.size() * 2, size_ + count));
+      grow(count);
     }
     return bytes_.data() + size_;
   }
   void keep(const char* end) { size_ = static_cast<std::size_t>(end - bytes_.data()); }
 
-  TextBuffer& operator<<(std::string_view text) {
+  [[gnu::always_inline]] TextBuffer& operator<<(std::string_view text) {
     keep(std::copy(text.begin(), text.end(), room(text.size())));
     return *this;
   }
-  TextBuffer& operator<<(char character) {
+  [[gnu::always_inline]] TextBuffer& operator<<(char character) {
     *room(1) = character;
     ++size_;
     return *this;
@@ -56,6 +56,10 @@ class TextBuffer {
 
  private:
   static constexpr std::size_t kLongestNumber = 72;
+
+  [[gnu::noinline]] void grow(std::size_t count) {
+    bytes_.resize(std::max(bytes_.size() * 2, size_ + count));
+  }
 
   std::vector<char> bytes_ = std::vector<char>(kLongestNumber);
   std::size_t size_ = 0;

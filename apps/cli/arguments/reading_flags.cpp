@@ -61,8 +61,8 @@ Json& announce_file(Invocation& call, const analysis::Source& source, const std:
   call.console.say("Wrote " + analysis::counted(events, "event") + " to " + whole_path);
   return call.console.document() = {{"output", whole_path},
                                     {"count", events},
-                                    {"complete", source.doubts().empty()},
-                                    {"incomplete_because", source.doubts()},
+                                    {"complete", source.why_incomplete().empty()},
+                                    {"incomplete_because", source.why_incomplete()},
                                     {"lost",
                                      {{"events", source.loss.events},
                                       {"packets", source.loss.packets},

@@ -262,8 +262,8 @@ Command record_command() {
                       "also matches the names of loggers",
                       Occurs::repeatedly}} +
            rule_flags() + kernel_recording_flags() + preload_flags() +
-           FlagTable{{"-t,--context", "CONTEXT,...", "Add this context; see `add-context --list`",
-                      Occurs::repeatedly},
+           FlagTable{{"-t,--context", "CONTEXT,...",
+                      "Add these contexts, up to 32; see `add-context --list`", Occurs::repeatedly},
                      {"--no-context", "", "Leave out vpid, vtid and procname"},
                      {"--wait-descendants", "",
                       "End only when all that the command started has ended (default: when the "

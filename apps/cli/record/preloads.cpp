@@ -39,7 +39,8 @@ constexpr Preload kPreloads[] = {
      "no call: it needs a program that is built with -finstrument-functions, and is neither static "
      "nor set-id"},
     {kStateDumpFlag, "liblttng-ust-dl.so.1", nullptr,
-     "Also record what is loaded, for `view --symbols`; implied by those and -t ip"},
+     "Also record what is loaded, for `view --symbols`. Implied by --malloc, --locks, --functions "
+     "and -t ip"},
 };
 
 bool is_wanted(const Preload& preload, const Flags& flags) {

@@ -24,14 +24,14 @@ Result<RecordingDaemon> choose_recording_daemon(const ClientOptions& options,
     paths.push_back(session.shm_path);
   }
   auto daemon = connect_to_chosen_daemon();
-  auto suits = daemon ? shares_our_view(*daemon, paths) : fail(daemon.error());
+  auto suits = daemon ? sees_same_pids_and_paths(*daemon, paths) : fail(daemon.error());
   if (!daemon && only_programs_reach_a_daemon(Home::current())) {
     suits = false;
   }
   // Also when one that is just ending for idleness has dropped the connection.
   if (!suits && suits.error().code == ErrorCode::no_daemon && options.start_on_demand) {
     daemon = start_daemon(Client(options).daemon_path(), options.daemon_flags);
-    suits = daemon ? shares_our_view(*daemon, paths) : fail(daemon.error());
+    suits = daemon ? sees_same_pids_and_paths(*daemon, paths) : fail(daemon.error());
   }
   RINGTAIL_TRY(suits);
   if (*suits) {

@@ -14,7 +14,7 @@ namespace ringtail {
 namespace {
 
 /// How long running programs are given to notice a daemon that has only just started.
-constexpr std::chrono::milliseconds kProgramsArrive{500};
+constexpr std::chrono::milliseconds kTimeForProgramsToRegister{500};
 
 bool needs_daemon(const request::Properties& properties) {
   using Starts = request::Properties::StartsDaemon;
@@ -44,7 +44,7 @@ Reply reply_without_daemon(const Request& request) {
 }
 
 /// A daemon does not know where each of its users keeps traces, nor with what umask.
-Request with_file_habits(Request request) {
+Request with_callers_file_settings(Request request) {
   std::visit(
       []<class R>(R& asked) {
         if constexpr (requires { asked.trace_directory; }) {
@@ -92,7 +92,7 @@ Result<bool> Client::daemon_answers() {
 Result<Reply> Client::call(const Request& request) {
   const request::Properties properties = properties_of(request);
   const auto send = [&] {
-    auto reply = connection_->call(with_file_habits(request));
+    auto reply = connection_->call(with_callers_file_settings(request));
     if (!reply) {
       connection_.reset();
     }
@@ -114,7 +114,7 @@ Result<Reply> Client::call(const Request& request) {
     RINGTAIL_LET(started, start_daemon(daemon_path(), options_.daemon_flags, options_.home));
     connection_ = std::move(started);
     if (properties.needs_programs) {
-      std::this_thread::sleep_for(kProgramsArrive);
+      std::this_thread::sleep_for(kTimeForProgramsToRegister);
     }
   }
   return send();

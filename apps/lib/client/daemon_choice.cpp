@@ -39,7 +39,8 @@ Result<DaemonConnection> connect_to_chosen_daemon() {
   return DaemonConnection::open(homes.back());
 }
 
-Result<bool> shares_our_view(DaemonConnection& daemon, const std::vector<std::string>& paths) {
+Result<bool> sees_same_pids_and_paths(DaemonConnection& daemon,
+                                      const std::vector<std::string>& paths) {
   RINGTAIL_LET(reply, daemon.call(request::Ping{}));
   RINGTAIL_LET(info, reply_to<request::Ping>(std::move(reply)));
   if (info.pid != daemon.daemon_pid()) {

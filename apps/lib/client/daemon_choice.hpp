@@ -12,7 +12,8 @@ Result<DaemonConnection> connect_to_chosen_daemon();
 
 /// Whether `daemon` means by this process's pids, and by each of the absolute `paths`, what this
 /// process does. One that another container started may not.
-Result<bool> shares_our_view(DaemonConnection& daemon, const std::vector<std::string>& paths);
+Result<bool> sees_same_pids_and_paths(DaemonConnection& daemon,
+                                      const std::vector<std::string>& paths);
 
 /// The home that holds the user's default output and current session: `Home::current()`, unless
 /// that is another user's.
