@@ -12,6 +12,7 @@ ringtail_test(commands
   SOURCES command_line_test.cpp library_test.cpp lttng_commands_test.cpp record_test.cpp
           record_descendants_test.cpp record_preloads_test.cpp record_signals_test.cpp
           saving_test.cpp selection_test.cpp sessions_test.cpp
+  USES ringtail_flags
   NEEDS ringtail_cli ringtaild scripted scripted_plugin signalled control_program ringtail_preload
         ringtail_lttng ringtail_lttng_ctl ringtail_ust)
 target_compile_definitions(commands_test PRIVATE
