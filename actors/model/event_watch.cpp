@@ -81,7 +81,7 @@ class EventWatch : public sinks::Sink {
   void keep(const sinks::Trace& trace, PacketHeader header, std::string_view untrusted) {
     Watched& watched = traces_[trace.path()];
     if (const std::uint64_t now = trace.version(); std::exchange(watched.version, now) != now) {
-      watched.metadata = reader::parse_metadata(trace.metadata()).value_or(nullptr);
+      watched.metadata = reader::prepare_metadata(trace.schema()).value_or(nullptr);
     }
     if (watched.metadata) {
       header.content_bits = header.packet_bits = (sizeof header + untrusted.size()) * 8;

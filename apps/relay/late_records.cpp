@@ -1,20 +1,22 @@
 #include "apps/relay/live_trace.hpp"
-#include "protocol/ctf/metadata_writer.hpp"
 #include "protocol/ctf/reader/trace_reader.hpp"
 #include "protocol/ctf/record_header.hpp"
 #include "protocol/messages/stream_frames.hpp"
 
 namespace ringtail::relay {
 
-Result<std::string> without_late_records(LiveTrace& trace, std::string packet,
+Result<std::string> without_late_records(const LiveTrace& trace, std::string packet,
                                          std::uint64_t floor) {
   const PacketHeader header = stream::header_of(packet);
   const std::size_t size = packet.size();
   if (header.begin_time >= floor) {
     return packet;
   }
-  const bool compact = trace.metadata.find(stream_declaration(
-                           header.stream_class, RecordHeader::compact)) != std::string::npos;
+  if (!trace.parsed || !trace.parsed->streams.contains(header.stream_class)) {
+    return fail(ErrorCode::malformed, "a packet's stream is not declared");
+  }
+  const bool compact =
+      trace.parsed->streams.at(header.stream_class).layout == reader::HeaderLayout::compact;
   const RecordHeader kind = compact ? RecordHeader::compact : RecordHeader::large;
   const auto start_at = [&](std::size_t offset, std::uint64_t previous_time) {
     return read_record_start(kind, std::string_view(packet).substr(offset), previous_time);
@@ -24,10 +26,6 @@ Result<std::string> without_late_records(LiveTrace& trace, std::string packet,
     return packet;
   }
   // Only the metadata tells where a record ends.
-  if (!trace.parsed) {
-    RINGTAIL_LET(parsed, reader::parse_metadata(trace.metadata));
-    trace.parsed = std::move(parsed);
-  }
   packet.append(reader::kSlackBytes, '\0');
   reader::TraceSet traces;
   traces.add(trace.parsed, {{.path = trace.path, .size = size, .memory = packet.data()}});

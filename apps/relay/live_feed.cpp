@@ -1,23 +1,25 @@
 #include "apps/relay/live_feed.hpp"
 
-#include "protocol/ctf/seal.hpp"
+#include "protocol/ctf/reader/metadata.hpp"
+#include "protocol/ctf/reader/schema_parser.hpp"
+#include "protocol/ctf/tsdl_writer.hpp"
 #include "protocol/os/file.hpp"
 
 namespace ringtail::relay {
 namespace {
 
-std::shared_ptr<LiveSource> make_pacer(const stream::Hello& hello) {
-  const std::string metadata =
-      metadata_preamble({.environment = {{"hostname", hello.host}}}, hello.clock) +
-      stream_declaration(0, RecordHeader::compact);
-  return std::make_shared<LiveSource>(
-      LiveSource{std::make_shared<LiveTrace>(LiveTrace{"relay", metadata}), "pacer"});
+LiveTrace live_trace(std::string path, ctf::TraceSchema schema) {
+  std::string metadata = ctf::to_tsdl(schema);
+  return {std::move(path), std::move(metadata),
+          reader::prepare_metadata(std::move(schema)).value_or(nullptr)};
 }
 
-/// Where the clock's declaration is, and its length. No text in a string has a line break.
-std::pair<std::size_t, std::size_t> find_clock(const std::string& metadata) {
-  const std::size_t begin = std::min(metadata.find("\nclock {\n"), metadata.size());
-  return {begin, std::min(metadata.find("\n};", begin), metadata.size()) - begin};
+std::shared_ptr<LiveSource> make_pacer(const stream::Hello& hello) {
+  ctf::TraceSchema schema{
+      ctf::trace_declaration({.environment = {{"hostname", hello.host}}}, hello.clock),
+      {ctf::stream_declaration(0, RecordHeader::compact)}};
+  return std::make_shared<LiveSource>(
+      LiveSource{std::make_shared<LiveTrace>(live_trace("relay", std::move(schema))), "pacer"});
 }
 
 }  // namespace
@@ -36,14 +38,16 @@ void LiveFeed::for_each_view(const Work& work) {
   });
 }
 
-// `regenerate metadata` moves the clock's offset, and a viewer's time must not move with it.
-std::string LiveFeed::with_session_clock(std::string metadata) const {
-  // A viewer can only add to metadata, so it gets none of the comments that come and go at the end.
-  metadata.resize(without_process_remarks(MarkedMetadata(metadata).text).size());
-  const std::string& own = pacer_->trace->metadata;
-  const auto [begin, length] = find_clock(metadata);
-  const auto [own_begin, own_length] = find_clock(own);
-  return metadata.replace(begin, length, own, own_begin, own_length);
+LiveTrace LiveFeed::as_viewers_see(const std::string& path, std::string_view metadata) const {
+  Result<reader::ParsedSchema> parsed = reader::parse_schema(metadata);
+  if (!parsed) {
+    return {path};
+  }
+  // `regenerate metadata` moves the clock's offset, and a viewer's time must not move with it.
+  parsed->schema.trace.clocks = {ctf::clock_declaration(hello.clock)};
+  // A viewer can only add to metadata, so it gets none of the remarks that come and go.
+  parsed->schema.processes.clear();
+  return live_trace(path, std::move(parsed->schema));
 }
 
 void LiveFeed::follow(const stream::Frame& frame) {
@@ -64,10 +68,10 @@ void LiveFeed::describe(const std::string& path, std::string_view metadata) {
     return;
   }
   LiveTrace& trace = *found->second;
-  if (std::string text = with_session_clock(std::string(metadata));
-      text.starts_with(trace.metadata)) {
-    trace = {path, std::move(text)};
-  } else if (!trace.metadata.starts_with(text)) {
+  if (LiveTrace latest = as_viewers_see(path, metadata);
+      latest.metadata.starts_with(trace.metadata)) {
+    trace = std::move(latest);
+  } else if (!trace.metadata.starts_with(latest.metadata)) {
     // Viewers can only add to metadata, so to them this is another trace.
     for (auto source = sources_.lower_bound(path + "/");
          source != sources_.end() && source->first.starts_with(path + "/");) {
@@ -96,8 +100,7 @@ std::shared_ptr<LiveSource> LiveFeed::source_of(const stream::Packet& packet) {
     std::shared_ptr<LiveTrace>& trace = traces_[name.trace];
     if (!trace) {
       const Result<std::string> stored = read_file(directory_ + "/" + name.trace + "/metadata");
-      trace = std::make_shared<LiveTrace>(
-          LiveTrace{name.trace, with_session_clock(stored.value_or(""))});
+      trace = std::make_shared<LiveTrace>(as_viewers_see(name.trace, stored.value_or("")));
     }
     source = std::make_shared<LiveSource>(LiveSource{trace, name.file, packet.stream_class});
   }

@@ -41,7 +41,8 @@ class LiveFeed {
   template <class Work>
   void for_each_view(const Work& work);
 
-  std::string with_session_clock(std::string metadata) const;
+  /// Without metadata if `metadata` cannot be read.
+  LiveTrace as_viewers_see(const std::string& path, std::string_view metadata) const;
   std::shared_ptr<LiveSource> source_of(const stream::Packet& packet);
   void describe(const std::string& path, std::string_view metadata);
   void close(const std::string& stream_path);

@@ -19,7 +19,7 @@ struct LiveTrace {
   std::string path;
   /// Only ever grows.
   std::string metadata;
-  /// Null until a late record makes it necessary, and again when `metadata` grows.
+  /// The same, for reading records; null if it makes no sense.
   std::shared_ptr<reader::Metadata> parsed;
 };
 
@@ -45,6 +45,7 @@ struct LiveGap {
 
 /// `packet`, with each of its records that is earlier than `floor` moved to that time. The header
 /// is left as it is.
-Result<std::string> without_late_records(LiveTrace& trace, std::string packet, std::uint64_t floor);
+Result<std::string> without_late_records(const LiveTrace& trace, std::string packet,
+                                         std::uint64_t floor);
 
 }  // namespace ringtail::relay

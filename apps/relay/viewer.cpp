@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "protocol/ctf/metadata_packet.hpp"
+
 // Every number on this wire is big-endian, and every text fills a field of fixed size.
 
 namespace ringtail::relay {
@@ -65,15 +67,7 @@ std::string stream_list(const std::vector<AnnouncedStream>& streams) {
 
 /// CTF's envelope for metadata, without which a viewer expects each part to begin like a file.
 std::string metadata_packet(const std::string& text) {
-  struct [[gnu::packed]] {
-    std::uint32_t magic = 0x75D11D57;
-    Uuid trace{};
-    std::uint32_t checksum = 0;
-    std::uint32_t content_bits = 0;
-    std::uint32_t packet_bits = 0;
-    std::array<std::uint8_t, 3> schemes{};
-    std::array<std::uint8_t, 2> version{1, 8};
-  } header;
+  ctf::MetadataPacketHeader header;
   header.content_bits = header.packet_bits =
       static_cast<std::uint32_t>((sizeof header + text.size()) * 8);
   return std::string(reinterpret_cast<const char*>(&header), sizeof header) + text;

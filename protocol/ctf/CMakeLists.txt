@@ -8,5 +8,5 @@ endif()
 
 add_subdirectory(reader)
 ringtail_library(metadata_writer
-  SOURCES member_names.cpp metadata_writer.cpp
+  SOURCES descriptions.cpp member_names.cpp tsdl_writer.cpp
   USES ringtail_schema fmt::fmt)

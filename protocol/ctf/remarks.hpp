@@ -35,10 +35,4 @@ struct ProcessRemark {
   RINGTAIL_WIRE(space, vpid, since, instance, pid, name)
 };
 
-/// The remarks on processes come last, and are the only part that does not just grow.
-inline std::string_view without_process_remarks(std::string_view metadata) {
-  const std::size_t first = metadata.find(std::string(kRemarkOpening) + "process ");
-  return first == std::string_view::npos ? metadata : metadata.substr(0, first + 1);
-}
-
 }  // namespace ringtail

@@ -11,7 +11,7 @@
 #include <string>
 #include <variant>
 
-#include "protocol/ctf/metadata_writer.hpp"
+#include "protocol/ctf/descriptions.hpp"
 #include "protocol/session/config.hpp"
 #include "protocol/wire/result.hpp"
 

@@ -2,6 +2,7 @@
 
 #include <chrono>
 
+#include "protocol/ctf/tsdl_writer.hpp"
 #include "protocol/os/file.hpp"
 #include "protocol/os/system.hpp"
 
@@ -28,27 +29,53 @@ ClockDescription describe_clock() {
 Trace::Trace(std::string path, TraceDescription description, ClockDescription clock)
     : path_(std::move(path)), description_(std::move(description)), clock_(std::move(clock)) {}
 
-void Trace::declare(const std::string& text) {
+Trace::Content& Trace::content_to_change() {
+  if (std::exchange(is_content_shared_, false)) {
+    content_ = std::make_shared<Content>(*content_);
+  }
+  return *content_;
+}
+
+void Trace::declare(ctf::Declaration declaration) {
+  const std::string text = ctf::to_tsdl(declaration);
   const std::scoped_lock lock(mutex_);
-  declarations_ += text;
+  if (auto* event = std::get_if<ctf::EventDeclaration>(&declaration);
+      event != nullptr && event->context) {
+    if (last_context_ && *last_context_ == *event->context) {
+      event->context = last_context_;
+    }
+    last_context_ = event->context;
+  }
+  Content& content = content_to_change();
+  content.declarations.push_back(std::move(declaration));
+  content.declarations_text += text;
   ++version_;
 }
 
-void Trace::remark(const std::string& text) {
+void Trace::remark(const ProcessRemark& process) {
   constexpr std::size_t kCheapToRewrite = 64 << 10;
+  const std::string text = ctf::to_tsdl(process);
   const std::scoped_lock lock(mutex_);
-  remarks_ += text;
+  Content& content = content_to_change();
+  content.processes.push_back(process);
+  content.processes_text += text;
   unpublished_bytes_ += text.size();
-  if (const std::size_t size = declarations_.size() + remarks_.size();
+  if (const std::size_t size = content.declarations_text.size() + content.processes_text.size();
       size <= kCheapToRewrite || unpublished_bytes_ > size / 8) {
     unpublished_bytes_ = 0;
     ++version_;
   }
 }
 
-void Trace::set_remarks(std::string text) {
+void Trace::set_remarks(std::vector<ProcessRemark> processes) {
+  std::string text;
+  for (const ProcessRemark& process : processes) {
+    text += ctf::to_tsdl(process);
+  }
   const std::scoped_lock lock(mutex_);
-  remarks_ = std::move(text);
+  Content& content = content_to_change();
+  content.processes = std::move(processes);
+  content.processes_text = std::move(text);
   ++version_;
 }
 
@@ -72,19 +99,29 @@ void Trace::set_edition(const Edition& edition) {
 std::shared_ptr<Trace> Trace::copy_as(const Edition& edition) const {
   const std::scoped_lock lock(mutex_);
   auto copy = std::make_shared<Trace>(path_, description_, clock_);
-  copy->declarations_ = declarations_;
-  copy->remarks_ = remarks_;
+  copy->content_ = content_;
+  copy->is_content_shared_ = is_content_shared_ = true;
   copy->edition_ = edition;
   return copy;
 }
 
 Uuid Trace::uuid() const { return edition_.uuid_from(description_.uuid); }
 
+ctf::TraceDeclaration Trace::trace_declaration() const {
+  return ctf::trace_declaration({uuid(), description_.environment}, clock_);
+}
+
+ctf::TraceSchema Trace::schema() const {
+  const std::scoped_lock lock(mutex_);
+  return {trace_declaration(), content_->declarations, content_->processes};
+}
+
 std::string Trace::metadata() const {
   const std::scoped_lock lock(mutex_);
-  TraceDescription description = description_;
-  description.uuid = uuid();
-  return metadata_preamble(description, clock_) + declarations_ + remarks_;
+  std::string text = ctf::to_tsdl(trace_declaration());
+  text.reserve(text.size() + content_->declarations_text.size() + content_->processes_text.size());
+  text.append(content_->declarations_text).append(content_->processes_text);
+  return text;
 }
 
 }  // namespace ringtail::sinks

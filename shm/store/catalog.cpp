@@ -161,13 +161,13 @@ void Catalog::drop_processes(TraceEntry& entry,
                     [&](const Registration& process) { return drops(process.remark); }) == 0) {
     return;
   }
-  std::string text;
+  std::vector<ProcessRemark> remarks;
   entry.instances.clear();
   for (const Registration& process : entry.processes) {
-    text += process_declaration(process.remark);
+    remarks.push_back(process.remark);
     entry.instances.insert(process.remark.instance);
   }
-  entry.trace->set_remarks(std::move(text));
+  entry.trace->set_remarks(std::move(remarks));
   has_obsolete_facts_ = true;
 }
 
@@ -231,7 +231,7 @@ bool Catalog::apply(const fact::StreamClassAdded& added) {
            .second) {
     return false;
   }
-  trace->second.trace->declare(stream_declaration(added.channel, added.header));
+  trace->second.trace->declare(ctf::stream_declaration(added.channel, added.header));
   return true;
 }
 
@@ -243,7 +243,8 @@ bool Catalog::apply(const fact::EventAdded& added) {
   }
   const auto id = static_cast<std::uint32_t>(stream->events.size());
   traces_.at(added.owner)
-      .trace->declare(event_declaration(added.channel, id, *schema, added.contexts, added.space));
+      .trace->declare(
+          ctf::event_declaration(added.channel, id, *schema, added.contexts, added.space));
   const Event event{id, static_cast<std::uint32_t>(added.schema.size())};
   return stream->events.try_emplace(event_key(added.space, added.schema, added.contexts), event)
       .second;
@@ -349,7 +350,7 @@ bool Catalog::apply(const fact::ProcessAdded& added) {
   const auto add = [&](const Registration& process) {
     entry.processes.push_back(process);
     entry.instances.insert(process.remark.instance);
-    entry.trace->remark(process_declaration(process.remark));
+    entry.trace->remark(process.remark);
   };
   add(added.process);
   namesakes_.restore(added.process);

@@ -1,11 +1,11 @@
 #include "shm/store/recovery.hpp"
 
-#include <fmt/format.h>
 #include <sys/stat.h>
 
 #include <algorithm>
 #include <list>
 
+#include "protocol/ctf/reader/schema_parser.hpp"
 #include "protocol/os/file.hpp"
 #include "protocol/os/umask.hpp"
 #include "protocol/session/checks.hpp"
@@ -38,6 +38,12 @@ std::list<drain::BufferDrain> open_rings(const Catalog& catalog, const SessionCo
   return streams;
 }
 
+/// Empty if the text is not metadata.
+ctf::TraceDeclaration trace_declared_in(std::string_view metadata) {
+  Result<reader::ParsedSchema> parsed = reader::parse_schema(metadata);
+  return parsed ? std::move(parsed->schema.trace) : ctf::TraceDeclaration{};
+}
+
 /// The rings may be on another machine by now, or the path may have been given to another trace.
 Result<> check_own_trace(const Catalog& catalog, const std::string& output) {
   if (!list_directory(output)) {
@@ -45,15 +51,15 @@ Result<> check_own_trace(const Catalog& catalog, const std::string& output) {
                 "the session's trace " + quote(output) + " is gone; give an output directory");
   }
   for (const auto& trace : catalog.traces()) {
-    Result<std::string> metadata = read_file(output + "/" + trace->path() + "/metadata");
+    const Result<std::string> metadata = read_file(output + "/" + trace->path() + "/metadata");
     if (!metadata || metadata->empty()) {
       continue;
     }
-    std::erase(*metadata, '-');
     // The start of the UUID differs from chunk to chunk.
-    const Uuid uuid = trace->uuid();
-    if (metadata->find(fmt::format("{:02x}", fmt::join(uuid.begin() + Edition::kChunkBytes,
-                                                       uuid.end(), ""))) == std::string::npos) {
+    const Uuid own = trace->uuid();
+    const std::optional<Uuid> stored = trace_declared_in(*metadata).uuid;
+    if (!stored || !std::equal(own.begin() + Edition::kChunkBytes, own.end(),
+                               stored->begin() + Edition::kChunkBytes)) {
       return fail(ErrorCode::already_exists,
                   quote(output) + " now holds another trace; give an output directory");
     }
@@ -135,7 +141,7 @@ Result<> find_stream_files(const std::string& directory, int depth,
   const bool is_trace = std::ranges::count(names, "metadata") > 0;
   if (is_trace) {
     RINGTAIL_LET(metadata, read_file(directory + "/metadata"));
-    if (metadata.find("tracer_name = \"ringtail\";") == std::string::npos) {
+    if (!trace_declared_in(metadata).is_written_by_ringtail()) {
       return fail(ErrorCode::unsupported, quote(directory) + " was not written by Ringtail");
     }
     RINGTAIL_TRY(sinks::check_not_written(directory));

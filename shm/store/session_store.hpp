@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "protocol/ctf/metadata_writer.hpp"
+#include "protocol/ctf/descriptions.hpp"
 #include "protocol/os/credentials.hpp"
 #include "protocol/os/unique_fd.hpp"
 #include "protocol/session/config.hpp"

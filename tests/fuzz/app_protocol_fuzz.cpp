@@ -2,8 +2,9 @@
 #include <stdexcept>
 
 #include "actors/model/program.hpp"
-#include "protocol/ctf/metadata_writer.hpp"
+#include "protocol/ctf/descriptions.hpp"
 #include "protocol/ctf/reader/metadata.hpp"
+#include "protocol/ctf/tsdl_writer.hpp"
 #include "protocol/rules/filter.hpp"
 #include "protocol/rules/filter_compiler.hpp"
 #include "tests/fuzz/fuzz.hpp"
@@ -19,12 +20,13 @@ EventSchema declared_order() {
 
 /// Whatever the daemon accepts of a program, it must be able to describe to a reader.
 void check_metadata_of(const actors::Program& program) {
-  std::string text = metadata_preamble({.environment = {{"procname", program.name}}}, {}) +
-                     stream_declaration(0, RecordHeader::compact);
+  ctf::TraceSchema schema{ctf::trace_declaration({.environment = {{"procname", program.name}}}, {}),
+                          {ctf::stream_declaration(0, RecordHeader::compact)}};
   std::uint32_t id = 0;
   for (const auto& [index, type] : program.types) {
-    text += event_declaration(0, id++, type->schema, {});
+    schema.declarations.emplace_back(ctf::event_declaration(0, id++, type->schema, {}));
   }
+  const std::string text = ctf::to_tsdl(schema);
   const auto parsed = reader::parse_metadata(text);
   if (!parsed || (*parsed)->fault || (*parsed)->events.size() != program.types.size()) {
     throw std::logic_error("the reader refuses this metadata:\n" + text);

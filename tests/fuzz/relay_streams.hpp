@@ -5,6 +5,7 @@
 
 #include <string>
 
+#include "protocol/ctf/tsdl_writer.hpp"
 #include "protocol/messages/stream_frames.hpp"
 
 namespace ringtail::test {
@@ -19,10 +20,11 @@ inline std::string sample_stream() {
   const EventSchema event{.name = "e", .fields = {{.name = "text", .shape = Shape::string}}};
   const std::string records("\x20\0\0\0a\0\x40\0\0\0b\0", 12);
   const std::uint64_t bits = (sizeof(PacketHeader) + records.size()) * 8;
-  std::string bytes = stream::encode_frame(1, stream::Metadata{name.trace},
-                                           metadata_preamble({}, {}) +
-                                               stream_declaration(0, RecordHeader::compact) +
-                                               event_declaration(0, 0, event, {}));
+  std::string bytes = stream::encode_frame(
+      1, stream::Metadata{name.trace},
+      ctf::to_tsdl(ctf::TraceSchema{ctf::trace_declaration({}, {}),
+                                    {ctf::stream_declaration(0, RecordHeader::compact),
+                                     ctf::event_declaration(0, 0, event, {})}}));
   for (const std::uint64_t sequence : {0, 1}) {
     const PacketHeader header{.end_time = 2,
                               .content_bits = bits,

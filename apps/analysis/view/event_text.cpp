@@ -31,7 +31,7 @@ bool is_shown(const reader::EventClass& type, reader::Scope scope) {
     case reader::Scope::stream_context:
       return type.stream->event_context.has_value();
     case reader::Scope::event_context:
-      return type.context.has_value();
+      return type.own_context.has_value();
     default:
       return type.payload.has_value();
   }

@@ -260,7 +260,10 @@ Result<> bind_event(EventClass& event, Binder& binder, Metadata& metadata) {
   binder.use(Scope::packet_context, stream.packet_context);
   binder.use(Scope::event_header, stream.event_header);
   binder.use(Scope::stream_context, stream.event_context);
-  RINGTAIL_TRY(binder.bind(Scope::event_context, event.context));
+  if (event.context) {
+    event.own_context = *std::exchange(event.context, nullptr);
+  }
+  RINGTAIL_TRY(binder.bind(Scope::event_context, event.own_context));
   RINGTAIL_TRY(binder.bind(Scope::payload, event.payload));
   for (const auto* shared : {&stream.packet_context, &stream.event_context}) {
     RINGTAIL_TRY(binder.charge(*shared ? (*shared)->members.size() : 0));
@@ -289,7 +292,7 @@ void plan_event(EventClass& event) {
     }
   };
   add(Scope::stream_context, stream.event_context);
-  add(Scope::event_context, event.context);
+  add(Scope::event_context, event.own_context);
   add(Scope::payload, event.payload);
 }
 

@@ -2,149 +2,50 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 
 #include "protocol/ctf/edition.hpp"
 #include "protocol/ctf/reader/binding.hpp"
-#include "protocol/ctf/reader/lexer.hpp"
-#include "protocol/ctf/reader/limits.hpp"
-#include "protocol/ctf/reader/metadata_packets.hpp"
-#include "protocol/ctf/reader/remark_parser.hpp"
-#include "protocol/ctf/reader/type_parser.hpp"
+#include "protocol/ctf/reader/schema_parser.hpp"
 
 namespace ringtail::reader {
 namespace {
 
 __extension__ using Wide = __int128;
 
-/// The entries of a top-level block, such as `event { ... };`.
-struct Block {
-  std::map<std::string, Token> values;
-  std::map<std::string, Type> types;
+Clock clock_from(const ctf::ClockDeclaration& declared) {
+  Clock clock{declared.frequency};
+  const auto cycles = static_cast<std::uint64_t>(declared.offset_cycles);
+  clock.offset =
+      static_cast<std::uint64_t>(declared.offset_seconds) * Clock::kNanosecondsPerSecond +
+      (declared.offset_cycles < 0 ? 0 - clock.scaled(0 - cycles) : clock.scaled(cycles));
+  return clock;
+}
 
-  std::string text(const std::string& key) const {
-    const auto found = values.find(key);
-    return found == values.end() ? "" : found->second.text;
+void take_trace(ctf::TraceDeclaration& trace, Metadata& metadata) {
+  metadata.order = trace.order;
+  if (trace.uuid) {
+    metadata.uuid.assign(trace.uuid->begin(), trace.uuid->end());
   }
-  std::optional<std::uint64_t> number(const std::string& key) const {
-    const auto found = values.find(key);
-    return found == values.end() ? std::nullopt : std::optional(found->second.number);
+  metadata.is_written_by_ringtail = trace.is_written_by_ringtail();
+  metadata.packet_header = std::move(trace.packet_header);
+  for (const auto& [key, value] : trace.environment) {
+    const auto* text = std::get_if<std::string>(&value);
+    metadata.environment[key] =
+        text != nullptr ? *text : std::to_string(std::get<std::int64_t>(value));
   }
-  std::optional<Type> take_type(const std::string& key) {
-    const auto found = types.find(key);
-    return found == types.end() ? std::nullopt : std::optional(std::move(found->second));
+  for (const ctf::ClockDeclaration& clock : trace.clocks) {
+    metadata.clocks[clock.name] = clock_from(clock);
   }
-};
+}
 
-class BlockParser {
- public:
-  BlockParser(std::string_view text, Metadata& metadata)
-      : lexer_(text), types_(lexer_), metadata_(metadata) {}
-
-  std::optional<Fault> parse() {
-    while (!lexer_.at_end()) {
-      if (lexer_.at("trace") || lexer_.at("env") || lexer_.at("clock") || lexer_.at("stream") ||
-          lexer_.at("event") || lexer_.at("callsite")) {
-        const std::string keyword = lexer_.take().text;
-        Block block = parse_block();
-        if (!lexer_.error()) {
-          apply(keyword, block);
-        }
-        lexer_.expect(";");
-      } else if (!types_.accept_alias()) {
-        types_.parse_type();
-        lexer_.expect(";");
-      }
-    }
-    return lexer_.error() ? std::optional(Fault{lexer_.offset(), *lexer_.error()}) : std::nullopt;
-  }
-
- private:
-  Block parse_block() {
-    Block block;
-    types_.enter_block();
-    for (lexer_.expect("{"); lexer_.continues_block();) {
-      if (types_.accept_alias()) {
-        continue;
-      }
-      if (lexer_.at("struct") || lexer_.at("variant") || lexer_.at("enum")) {
-        types_.parse_type();
-      } else if (const std::string key = lexer_.expect_path(); lexer_.accept(":=")) {
-        const Type& type = block.types[key] = types_.parse_type();
-        if (type.kind != Kind::structure) {
-          lexer_.reject(quote(key) + " must be a structure");
-        }
-      } else {
-        lexer_.expect("=");
-        block.values[key] = lexer_.expect_value();
-      }
-      lexer_.expect(";");
-    }
-    types_.leave_block();
-    return block;
-  }
-
-  void apply(const std::string& keyword, Block& block) {
-    if (keyword == "event") {
-      metadata_.events.push_back({.name = block.text("name"),
-                                  .id = block.number("id").value_or(0),
-                                  .stream_id = block.number("stream_id"),
-                                  .context = block.take_type("context"),
-                                  .payload = block.take_type("fields")});
-    } else if (keyword == "stream") {
-      add_stream(block);
-    } else if (keyword == "clock") {
-      add_clock(block);
-    } else if (keyword == "trace") {
-      add_trace(block);
-    } else if (keyword == "env") {
-      for (auto& [key, value] : block.values) {
-        metadata_.environment[key] = std::move(value.text);
-      }
+/// Only once the event is bound, since its lengths and tags refer to the identifiers.
+void use_true_names(EventClass& event) {
+  for (const auto& [place, name] : event.true_names) {
+    if (event.payload && place < event.payload->members.size()) {
+      event.payload->members[place].declared_name = "_" + name;
     }
   }
-
-  void add_stream(Block& block) {
-    const std::uint64_t id = block.number("id").value_or(0);
-    StreamClass stream{id, block.take_type("packet.context"), block.take_type("event.header"),
-                       block.take_type("event.context")};
-    if (!metadata_.streams.emplace(id, std::move(stream)).second) {
-      lexer_.reject("stream " + std::to_string(id) + " is declared twice");
-    }
-  }
-
-  void add_clock(const Block& block) {
-    Clock clock{block.number("freq").value_or(Clock::kNanosecondsPerSecond)};
-    if (clock.frequency == 0) {
-      return lexer_.reject("a clock's frequency must not be 0");
-    }
-    const std::uint64_t cycles = block.number("offset").value_or(0);
-    const bool is_negative = block.text("offset").starts_with('-');
-    clock.offset = block.number("offset_s").value_or(0) * Clock::kNanosecondsPerSecond +
-                   (is_negative ? 0 - clock.scaled(0 - cycles) : clock.scaled(cycles));
-    metadata_.clocks[block.text("name")] = clock;
-  }
-
-  void add_trace(Block& block) {
-    if (block.number("major").value_or(1) != 1) {
-      return lexer_.reject("only CTF 1.8 is supported", ErrorCode::unsupported);
-    }
-    metadata_.order = parse_byte_order(lexer_, block.text("byte_order"));
-    metadata_.packet_header = block.take_type("packet.header");
-    std::string digits = block.text("uuid");
-    std::erase(digits, '-');
-    metadata_.uuid.clear();
-    for (std::size_t at = 0; digits.size() == 32 && at < digits.size(); at += 2) {
-      unsigned byte = 0;
-      std::from_chars(&digits[at], &digits[at] + 2, byte, 16);
-      metadata_.uuid += static_cast<char>(byte);
-    }
-  }
-
-  Lexer lexer_;
-  TypeParser types_;
-  Metadata& metadata_;
-};
+}
 
 const Field* find_field(const EventClass& event, std::string_view name, bool in_payload) {
   const auto found =
@@ -180,35 +81,40 @@ bool is_packet_bookkeeping(std::string_view name) {
   return std::ranges::find(names, name) != names.end();
 }
 
-Result<std::unique_ptr<Metadata>> parse_metadata(std::string_view file) {
-  if (file.size() > kMaxMetadataBytes) {
-    return fail(ErrorCode::limit_exceeded,
-                "metadata is larger than " + std::to_string(kMaxMetadataBytes >> 20) + " MiB");
-  }
-  const auto unpacked = unpack_metadata(file);
-  const std::string_view text = unpacked ? unpacked->text : file;
-  if (text.starts_with('\x1e')) {
-    return fail(ErrorCode::unsupported, "this is CTF 2, and only CTF 1.8 is supported");
-  }
+Result<std::unique_ptr<Metadata>> prepare_metadata(ctf::TraceSchema schema,
+                                                   std::optional<Fault> fault) {
   auto metadata = std::make_unique<Metadata>();
-  metadata->fault = BlockParser(text, *metadata).parse();
-  if (unpacked && unpacked->fault) {
-    metadata->fault = unpacked->fault;
+  take_trace(schema.trace, *metadata);
+  // One by one, so that a large schema is never in memory twice.
+  for (; !schema.declarations.empty(); schema.declarations.pop_front()) {
+    ctf::Declaration& next = schema.declarations.front();
+    if (auto* stream = std::get_if<ctf::StreamDeclaration>(&next)) {
+      const std::uint64_t id = stream->id;
+      metadata->streams.emplace(id, StreamClass{std::move(*stream)});
+    } else {
+      metadata->events.push_back({std::get<ctf::EventDeclaration>(std::move(next))});
+    }
   }
-  if (metadata->fault && (metadata->order == ByteOrder::of_trace || metadata->streams.empty())) {
-    return fail(metadata->fault->error);
+  if (fault && metadata->streams.empty()) {
+    return fail(fault->error);
   }
-  if (metadata->order == ByteOrder::of_trace) {
-    return fail(ErrorCode::malformed, "no trace block gives the byte order");
-  }
+  metadata->fault = std::move(fault);
   RINGTAIL_TRY(bind_metadata(*metadata));
-  apply_remarks(text, *metadata);
+  std::ranges::for_each(metadata->events, use_true_names);
+  for (const ProcessRemark& process : schema.processes) {
+    metadata->processes.add(process);
+  }
   return metadata;
 }
 
+Result<std::unique_ptr<Metadata>> parse_metadata(std::string_view file) {
+  RINGTAIL_LET(parsed, parse_schema(file));
+  return prepare_metadata(std::move(parsed.schema), std::move(parsed.fault));
+}
+
 std::string_view Metadata::identity() const {
-  const bool is_ours = env("tracer_name") == "ringtail" || env("real_tracer_name") == "ringtail";
-  return std::string_view(uuid).substr(0, is_ours ? Edition::kSharedBySnapshots : uuid.size());
+  return std::string_view(uuid).substr(
+      0, is_written_by_ringtail ? Edition::kSharedBySnapshots : uuid.size());
 }
 
 }  // namespace ringtail::reader

@@ -1,6 +1,6 @@
 #pragma once
 
-// What a trace's metadata says, with each event class ready to decode.
+// A trace's schema, with each event class ready to decode.
 
 #include <cstdint>
 #include <deque>
@@ -11,9 +11,10 @@
 #include <string_view>
 #include <vector>
 
+#include "protocol/ctf/reader/fault.hpp"
 #include "protocol/ctf/reader/plan.hpp"
 #include "protocol/ctf/reader/process_index.hpp"
-#include "protocol/wire/result.hpp"
+#include "protocol/ctf/trace_schema.hpp"
 
 namespace ringtail::reader {
 
@@ -21,7 +22,7 @@ namespace ringtail::reader {
 using Time = std::int64_t;
 
 struct Clock {
-  static constexpr std::uint64_t kNanosecondsPerSecond = 1'000'000'000;
+  static constexpr std::uint64_t kNanosecondsPerSecond = ctf::kNanosecondsPerSecond;
 
   std::uint64_t frequency = kNanosecondsPerSecond;
   /// In nanoseconds, in two's complement.
@@ -36,18 +37,13 @@ struct Clock {
 
 struct StreamClass;
 
-struct EventClass {
+struct EventClass : ctf::EventDeclaration {
   /// Numbers the classes of all traces in a `TraceSet` from 0, for tables kept beside them.
   std::size_t index = 0;
   Plan plan;
-  std::string name;
-  std::uint64_t id = 0;
-  std::optional<std::uint64_t> stream_id;
-  /// Of the process and thread ids of its events; see remarks.hpp.
-  std::uint32_t space = 0;
   const StreamClass* stream = nullptr;
-  std::optional<Type> context;
-  std::optional<Type> payload;
+  /// In the place of `context`, since binding changes it for each event.
+  std::optional<Type> own_context;
   /// The packet's own fields, then those of both contexts and of the payload.
   std::vector<Field> fields;
 
@@ -59,23 +55,13 @@ struct EventClass {
 /// LTTng's two little-endian event headers are decoded without a walk.
 enum class HeaderLayout : std::uint8_t { other, compact, large };
 
-struct StreamClass {
-  std::uint64_t id = 0;
-  std::optional<Type> packet_context;
-  std::optional<Type> event_header;
-  std::optional<Type> event_context;
+struct StreamClass : ctf::StreamDeclaration {
   HeaderLayout layout = HeaderLayout::other;
   /// Nothing if events have no time.
   std::optional<Clock> clock;
   std::map<std::uint64_t, const EventClass*> events;
   /// `events` again for small ids, with null in the gaps.
   std::vector<const EventClass*> events_by_small_id;
-};
-
-/// Where and why reading stopped.
-struct Fault {
-  std::uint64_t offset = 0;
-  Error error;
 };
 
 /// Holds pointers into itself, so it is never copied or moved.
@@ -87,6 +73,7 @@ struct Metadata {
   ByteOrder order = ByteOrder::of_trace;
   /// 16 bytes, or empty.
   std::string uuid;
+  bool is_written_by_ringtail = false;
   /// The part of `uuid` that all directories of one trace share.
   std::string_view identity() const;
   /// Numbers are in decimal.
@@ -105,6 +92,10 @@ struct Metadata {
   /// Empty if there is no such entry.
   std::string_view env(std::string_view key) const;
 };
+
+/// `fault` is why the schema lacks its end, if it does.
+Result<std::unique_ptr<Metadata>> prepare_metadata(ctf::TraceSchema schema,
+                                                   std::optional<Fault> fault = {});
 
 /// Parses the content of a metadata file, text or packetized. If it is cut or damaged after its
 /// trace and stream blocks, the result has the event classes that are whole, and a `fault`.

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "protocol/ctf/reader/metadata.hpp"
+#include "protocol/ctf/reader/fault.hpp"
 
 namespace ringtail::reader {
 

@@ -6,13 +6,13 @@
 #include <algorithm>
 #include <cerrno>
 
+#include "protocol/ctf/packet.hpp"
 #include "protocol/ctf/reader/limits.hpp"
 #include "protocol/os/file.hpp"
 
 namespace ringtail::reader {
 namespace {
 
-constexpr std::uint32_t kPacketMagic = 0xc1fc1fc1;
 constexpr std::size_t kUsualHeadBytes = 128;
 constexpr std::size_t kSearchBytes = std::size_t{64} << 10;
 

@@ -8,7 +8,7 @@
 
 namespace ringtail::reader {
 
-struct IndexEntry {
+struct IndexedPacket {
   std::uint64_t offset = 0;
   /// In cycles.
   std::uint64_t end = 0;
@@ -16,7 +16,7 @@ struct IndexEntry {
 
 /// The last packet that ends before `time`, according to the index of a stream file. An index may
 /// be missing, short or wrong, so the caller checks the answer against the packet.
-std::optional<IndexEntry> last_packet_before(const std::string& stream_path, const Clock& clock,
-                                             Time time);
+std::optional<IndexedPacket> last_packet_before(const std::string& stream_path, const Clock& clock,
+                                                Time time);
 
 }  // namespace ringtail::reader

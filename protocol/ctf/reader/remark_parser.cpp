@@ -1,53 +1,59 @@
 #include "protocol/ctf/reader/remark_parser.hpp"
 
+#include <map>
+
 #include "protocol/ctf/reader/lexer.hpp"
 
 namespace ringtail::reader {
 namespace {
 
-/// Reads the ids of a stream and an event; null if there is no such event.
-EventClass* remarked_event(Lexer& words, Metadata& metadata) {
-  const auto stream = metadata.streams.find(words.expect_number());
-  if (stream == metadata.streams.end()) {
-    return nullptr;
-  }
-  const auto event = stream->second.events.find(words.expect_number());
-  return event != stream->second.events.end() ? const_cast<EventClass*>(event->second) : nullptr;
+/// By the ids of their stream and their own.
+using EventsById = std::map<std::pair<std::uint64_t, std::uint64_t>, ctf::EventDeclaration*>;
+
+/// Reads those two ids; null if there is no such event.
+ctf::EventDeclaration* remarked_event(Lexer& words, const EventsById& events) {
+  const std::uint64_t stream = words.expect_number();
+  const auto found = events.find({stream, words.expect_number()});
+  return found != events.end() ? found->second : nullptr;
 }
 
-void apply_remark(Lexer& words, Metadata& metadata) {
+void parse_remark(Lexer& words, const EventsById& events, std::vector<ProcessRemark>& processes) {
   if (words.accept("process")) {
-    const ProcessRemark process{static_cast<std::uint32_t>(words.expect_number()),
-                                static_cast<std::int32_t>(words.expect_number()),
-                                words.expect_number(),
-                                words.expect_number(),
-                                static_cast<std::int32_t>(words.expect_number()),
-                                words.expect_value().text};
+    ProcessRemark process{static_cast<std::uint32_t>(words.expect_number()),
+                          static_cast<std::int32_t>(words.expect_number()),
+                          words.expect_number(),
+                          words.expect_number(),
+                          static_cast<std::int32_t>(words.expect_number()),
+                          words.expect_value().text};
     if (!words.error()) {
-      metadata.processes.add(process);
+      processes.push_back(std::move(process));
     }
   } else if (words.accept("space")) {
-    if (EventClass* event = remarked_event(words, metadata)) {
+    if (ctf::EventDeclaration* event = remarked_event(words, events)) {
       event->space = static_cast<std::uint32_t>(words.expect_number());
     }
   } else if (words.accept("field")) {
-    EventClass* event = remarked_event(words, metadata);
-    const std::uint64_t place = words.expect_number();
-    const std::string name = words.expect_value().text;
-    if (!words.error() && event != nullptr && event->payload &&
-        place < event->payload->members.size()) {
-      event->payload->members[place].declared_name = "_" + name;
+    ctf::EventDeclaration* event = remarked_event(words, events);
+    ctf::TrueName name{words.expect_number(), words.expect_value().text};
+    if (!words.error() && event != nullptr) {
+      event->true_names.push_back(std::move(name));
     }
   }
 }
 
 }  // namespace
 
-void apply_remarks(std::string_view text, Metadata& metadata) {
+void parse_remarks(std::string_view text, ctf::TraceSchema& schema) {
+  EventsById events;
+  for (ctf::Declaration& declaration : schema.declarations) {
+    if (auto* event = std::get_if<ctf::EventDeclaration>(&declaration)) {
+      events.try_emplace(events.end(), {event->stream_id.value_or(0), event->id}, event);
+    }
+  }
   for (std::size_t at = 0; (at = text.find(kRemarkOpening)) != std::string_view::npos;) {
     text.remove_prefix(at + kRemarkOpening.size());
     Lexer words(text.substr(0, text.find('\n')));
-    apply_remark(words, metadata);
+    parse_remark(words, events, schema.processes);
   }
 }
 

@@ -314,9 +314,7 @@ void StreamCursor::enter_packet() {
   const Packet::Facts& facts = packet_.facts;
   cycles_ = facts.begin.value_or(cycles_);
   is_first_in_packet_ = true;
-  // LTTng before 2.11 could end a packet a moment before its last event.
-  const std::uint64_t grace = clock_.frequency / 1000;
-  last_cycles_ = has_end(facts) && *facts.end < kNoLimit - grace ? *facts.end + grace : kNoLimit;
+  last_cycles_ = has_end(facts) ? *facts.end : kNoLimit;
   if (facts.begin && clock_.time_at(*facts.begin) > settings_.range.end) {
     has_ended_ = true;
   } else if (!has_end(facts) || clock_.time_at(*facts.end) >= first_wanted_) {

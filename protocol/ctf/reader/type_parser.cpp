@@ -45,6 +45,8 @@ std::uint8_t parse_base(Lexer& lexer, const std::string& text) {
 
 }  // namespace
 
+bool is_true(std::string_view text) { return is_one_of(text, {"1", "true", "TRUE"}); }
+
 ByteOrder parse_byte_order(Lexer& lexer, const std::string& text) {
   if (text == "be" || text == "network") {
     return ByteOrder::big;
@@ -136,7 +138,7 @@ void TypeParser::apply_attribute(Type& type, const std::string& key, const Token
   if (key == "align") {
     type.alignment = checked_alignment(value.number);
   } else if (key == "signed") {
-    type.is_signed = is_one_of(value.text, {"1", "true", "TRUE"});
+    type.is_signed = is_true(value.text);
   } else if (key == "byte_order") {
     type.order = parse_byte_order(lexer_, value.text);
   } else if (key == "base") {
@@ -240,20 +242,13 @@ void TypeParser::parse_members(Type& parent) {
       continue;
     }
     Type type = parse_type();
-    const auto add = [&](Type member, std::string name) {
-      member.declared_name = std::move(name);
-      if (parent.kind == Kind::structure) {
-        parent.alignment = std::max(parent.alignment, member.alignment);
-      }
-      parent.members.push_back(std::move(member));
-    };
     while (lexer_.peek().kind == TokenKind::word) {
       std::string name = lexer_.take().text;
       if (lexer_.at(";")) {
-        add(std::move(type), std::move(name));
+        parent.add_member(std::move(name), std::move(type));
         break;
       }
-      add(parse_declarator(copy_of(type)), std::move(name));
+      parent.add_member(std::move(name), parse_declarator(copy_of(type)));
       if (!lexer_.accept(",")) {
         break;
       }
@@ -267,20 +262,15 @@ Type TypeParser::parse_declarator(Type type) {
   if (!lexer_.accept("[")) {
     return type;
   }
-  Type list{.kind = Kind::array};
-  if (lexer_.peek().kind == TokenKind::number) {
-    list.length = lexer_.take().number;
-  } else {
-    list.kind = Kind::sequence;
-    list.reference = lexer_.expect_path();
-  }
+  const bool is_array = lexer_.peek().kind == TokenKind::number;
+  const std::uint64_t length = is_array ? lexer_.take().number : 0;
+  std::string reference = is_array ? "" : lexer_.expect_path();
   lexer_.expect("]");
   charge(1, ++depth_);
-  const Type& element = list.members.emplace_back(parse_declarator(std::move(type)));
-  charge(0, depth_-- + extent_of(element).depth);
-  list.alignment = element.alignment;
-  list.is_text = element.kind == Kind::integer && element.is_text && element.bits == 8 &&
-                 element.alignment == 8;
+  Type list = list_of(is_array ? Kind::array : Kind::sequence, parse_declarator(std::move(type)));
+  charge(0, depth_-- + extent_of(list.element()).depth);
+  list.length = length;
+  list.reference = std::move(reference);
   return list;
 }
 
@@ -289,7 +279,9 @@ Type TypeParser::parse_alias_use() {
   while (!lexer_.at_end() && begins_a_name(name + " " + lexer_.peek().text)) {
     name += " " + lexer_.take().text;
   }
-  return named(name);
+  Type type = named(name);
+  type.is_alias = true;
+  return type;
 }
 
 std::uint32_t TypeParser::checked_alignment(std::uint64_t bits) {

@@ -45,6 +45,8 @@ class TypeParser {
   std::size_t type_count_ = 0;
 };
 
+bool is_true(std::string_view text);
+
 /// Takes the spellings of CTF: le, be, network and native.
 ByteOrder parse_byte_order(Lexer& lexer, const std::string& text);
 

@@ -1,6 +1,5 @@
 #include "shm/sinks/files/packet_index.hpp"
 
-#include <endian.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 
@@ -8,28 +7,26 @@
 #include <cstddef>
 #include <cstring>
 
+#include "protocol/ctf/packet_index.hpp"
 #include "protocol/os/file.hpp"
 
 namespace ringtail::sinks {
 namespace {
 
-using IndexHeader = std::array<std::uint32_t, 4>;
-using IndexEntry = std::array<std::uint64_t, 9>;
+using ctf::IndexEntry;
+using ctf::IndexHeader;
 
 std::string index_header() {
-  const IndexHeader words{htobe32(0xC1F1DCC1), htobe32(1), htobe32(1), htobe32(sizeof(IndexEntry))};
-  return {reinterpret_cast<const char*>(words.data()), sizeof words};
+  const IndexHeader header;
+  return {reinterpret_cast<const char*>(&header), sizeof header};
 }
 
 std::string index_entry(std::uint64_t offset, const PacketHeader& packet) {
-  IndexEntry words{
+  const IndexEntry entry{
       offset,          packet.packet_bits,      packet.content_bits, packet.begin_time,
       packet.end_time, packet.events_discarded, packet.stream_class, packet.stream_instance,
       packet.sequence};
-  for (std::uint64_t& word : words) {
-    word = htobe64(word);
-  }
-  return {reinterpret_cast<const char*>(words.data()), sizeof words};
+  return {reinterpret_cast<const char*>(&entry), sizeof entry};
 }
 
 bool is_plausible(const PacketHeader& untrusted) {
@@ -88,10 +85,6 @@ bool is_unfinished_packet(int fd, std::uint64_t offset) {
 
 }  // namespace
 
-std::string index_path(const std::string& directory, const std::string& name) {
-  return directory + "/index/" + name + ".idx";
-}
-
 Result<> append_to_index(const std::string& path, std::uint64_t number, std::uint64_t offset,
                          const PacketHeader& packet) {
   if (number == 0) {
@@ -137,8 +130,8 @@ Result<WholePackets> mend_stream_file(const std::string& directory, const std::s
     return fail_errno("cannot shorten " + quote(path));
   }
   // Readers do without an index, but are misled by a stale one.
-  if (whole.count == 0 || !replace_file(index_path(directory, name), index)) {
-    ::unlink(index_path(directory, name).c_str());
+  if (whole.count == 0 || !replace_file(ctf::index_path(directory, name), index)) {
+    ::unlink(ctf::index_path(directory, name).c_str());
   }
   return whole;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-// The index of a stream file: index/NAME.idx, in LTTng's format 1.1.
+// Writing and mending the index of a stream file; see protocol/ctf/packet_index.hpp.
 
 #include <cstdint>
 #include <optional>
@@ -10,8 +10,6 @@
 #include "protocol/wire/result.hpp"
 
 namespace ringtail::sinks {
-
-std::string index_path(const std::string& directory, const std::string& name);
 
 /// Adds entry `number`, counted from 0, for the packet at `offset` in the stream file.
 Result<> append_to_index(const std::string& path, std::uint64_t number, std::uint64_t offset,

@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <cstdlib>
 
+#include "protocol/ctf/packet_index.hpp"
 #include "protocol/os/file.hpp"
 #include "shm/sinks/files/packet_index.hpp"
 #include "shm/sinks/files/packet_writer.hpp"
@@ -53,7 +54,7 @@ std::vector<std::uint64_t> StreamFiles::existing_files() const {
 Result<> StreamFiles::append(PacketHeader header, std::string_view bytes, std::uint64_t records) {
   cycle_.place(header, previous_, bytes.size());
   const std::string path = options_.directory + "/" + file_name(cycle_.number);
-  const std::string index = index_path(options_.directory, file_name(cycle_.number));
+  const std::string index = ctf::index_path(options_.directory, file_name(cycle_.number));
   int flags = O_WRONLY | O_NOFOLLOW;
   if (cycle_.size == 0) {
     flags |= O_CREAT | O_TRUNC;
@@ -101,7 +102,7 @@ Result<> StreamFiles::restate_loss(std::uint64_t events_discarded) {
       fd, open_file(options_.directory + "/" + file_name(cycle_.number), O_WRONLY | O_NOFOLLOW));
   RINGTAIL_TRY(write_at(fd.get(), {reinterpret_cast<const char*>(&header), sizeof header}, offset));
   previous_ = header;
-  const std::string index = index_path(options_.directory, file_name(cycle_.number));
+  const std::string index = ctf::index_path(options_.directory, file_name(cycle_.number));
   if (!append_to_index(index, packets_ - 1, offset, header)) {
     ::unlink(index.c_str());
   }
@@ -118,7 +119,7 @@ Result<std::optional<PacketHeader>> StreamFiles::resume() {
       // The later of the two has only the empty packet that an unfinished append began with.
       const bool is_later = whole.first->begin_time > cycle_.begin_time;
       const std::string name = file_name(is_later ? number : cycle_.number);
-      ::unlink(index_path(options_.directory, name).c_str());
+      ::unlink(ctf::index_path(options_.directory, name).c_str());
       RINGTAIL_TRY(open_file(options_.directory + "/" + name, O_WRONLY | O_TRUNC | O_NOFOLLOW));
       if (is_later) {
         continue;
@@ -162,7 +163,7 @@ std::optional<std::uint64_t> StreamFiles::recount(std::uint64_t appended) {
 Result<> StreamFiles::remove() {
   for (const std::uint64_t number : existing_files()) {
     const std::string path = options_.directory + "/" + file_name(number);
-    ::unlink(index_path(options_.directory, file_name(number)).c_str());
+    ::unlink(ctf::index_path(options_.directory, file_name(number)).c_str());
     ::unlink(count_path(number).c_str());
     if (::unlink(path.c_str()) != 0) {
       return fail_errno("cannot remove " + quote(path));

@@ -1,3 +1,4 @@
+#include "protocol/ctf/tsdl_writer.hpp"
 #include "tests/e2e/remote/remote_test.hpp"
 
 namespace ringtail::test {
@@ -134,10 +135,12 @@ TEST_F(Live, ALateRecordIsShownWhereTheViewerHasGotTo) {
   const EventSchema event{
       .name = "test:late",
       .fields = {{.name = "i", .type = ValueType::unsigned_integer, .size = 1}}};
-  ASSERT_EQ(sender.say(stream::Metadata{"ust/t"}, metadata_preamble({}, {}) +
-                                                      stream_declaration(0, RecordHeader::compact) +
-                                                      event_declaration(0, 0, event, {})),
-            "");
+  ASSERT_EQ(
+      sender.say(stream::Metadata{"ust/t"},
+                 ctf::to_tsdl(ctf::TraceSchema{ctf::trace_declaration({}, {}),
+                                               {ctf::stream_declaration(0, RecordHeader::compact),
+                                                ctf::event_declaration(0, 0, event, {})}})),
+      "");
   std::uint8_t number = 0;
   const auto send = [&](const std::string& file, const std::vector<std::uint32_t>& times) {
     std::string records;

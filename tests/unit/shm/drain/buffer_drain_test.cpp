@@ -19,9 +19,9 @@ class Draining : public testing::Test {
  protected:
   Draining() {
     routine.target()->sink = std::make_unique<sinks::FileSink>(output.path());
-    spec.trace->declare(stream_declaration(0, RecordHeader::compact));
+    spec.trace->declare(ctf::stream_declaration(0, RecordHeader::compact));
     spec.trace->declare(
-        event_declaration(0, 0, {.name = "t:n", .fields = {{.name = "n", .size = 8}}}, {}));
+        ctf::event_declaration(0, 0, {.name = "t:n", .fields = {{.name = "n", .size = 8}}}, {}));
   }
 
   const test::TempDirectory output;
