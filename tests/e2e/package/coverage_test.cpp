@@ -19,8 +19,6 @@ std::set<std::string> blocks_that_cannot_run() {
       code_block("README.md", "./dev test"),
       // A second build of the whole product.
       code_block("docs/installing.md", "cmake -S"),
-      // It needs the address of a repository.
-      code_block("docs/installing.md", "FetchContent"),
       // A diagram.
       code_block("docs/architecture.md", "drain thread"),
       // Debian 12 has no DuckDB.
