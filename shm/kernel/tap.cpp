@@ -22,10 +22,10 @@ Attachments all_but(const Attachments& all, const Attachments& others) {
 
 }  // namespace
 
-Tap::Sink::Sink(ring::Mapping rings, ring::Mapping bell, const ChannelTarget& target)
-    : buffer(std::move(rings)),
+Tap::OpenBuffer::OpenBuffer(ring::Mapping rings, ring::Mapping bell, const ChannelTarget& target)
+    : memory(std::move(rings)),
       doorbell(std::move(bell)),
-      writer({target.grant.geometry, buffer.data(), nullptr}, target.header,
+      writer({target.grant.geometry, memory.data(), nullptr}, target.header,
              target.grant.wakes_consumer ? doorbell_in(doorbell) : nullptr),
       id(target.grant.buffer),
       urgent(target.grant.urgent) {}
@@ -72,8 +72,8 @@ void Tap::abandon() {
   prepared_plan_ = {};
 }
 
-Result<> Tap::open_sink(const ChannelTarget& target) {
-  if (!target.buffer || (sink_ && sink_->id == target.grant.buffer)) {
+Result<> Tap::open_buffer(const ChannelTarget& target) {
+  if (!target.buffer || (buffer_ && buffer_->id == target.grant.buffer)) {
     return {};
   }
   if (target.grant.geometry.cpu_rings < rings_.size()) {
@@ -83,10 +83,10 @@ Result<> Tap::open_sink(const ChannelTarget& target) {
                ring::Mapping::of(target.buffer->get(), ring::Layout(target.grant.geometry).size));
   RINGTAIL_LET(doorbell, ring::Mapping::of(target.doorbell->get(), ring::Doorbell::kFileSize));
   translator_.reset();
-  sink_.emplace(std::move(buffer), std::move(doorbell), target);
+  buffer_.emplace(std::move(buffer), std::move(doorbell), target);
   return ring::is_sealed(target.buffer->get())
              ? Result<>()
-             : sink_->guard.cover(sink_->buffer.data(), sink_->buffer.size());
+             : buffer_->guard.cover(buffer_->memory.data(), buffer_->memory.size());
 }
 
 void Tap::stop() {
@@ -107,7 +107,7 @@ void Tap::install(const ChannelTarget& target, const Attachments& retired) {
   translator_.emplace(prepared_plan_,
                       Translator::Options{target.event_ids, !attached_.scope.is_system_wide(),
                                           !kernel_counts_loss(), kernel_counts_loss() ? 2U : 1U},
-                      sink_->writer, tasks_);
+                      buffer_->writer, tasks_);
   route(retired);
   route(attached_.attachments);
 }
@@ -131,7 +131,7 @@ Result<> Tap::apply(const ChannelTarget& target) {
   const bool records =
       target.recording && target.buffer && target.event_ids.size() == prepared_plan_.outputs.size();
   records ? pump() : stop();
-  RINGTAIL_TRY(open_sink(target));
+  RINGTAIL_TRY(open_buffer(target));
   const Attachments retired = all_but(attached_.attachments, prepared_.attachments);
   const Attachments fresh = all_but(prepared_.attachments, attached_.attachments);
   attached_ = prepared_;
@@ -221,12 +221,12 @@ void Tap::pump(std::uint64_t until, const Attachments& also_counted) {
     }
     for (const Attachments* some : {&also_counted, &std::as_const(attached_.attachments)}) {
       for (const auto& attachment : *some) {
-        sink_->writer.count_full(ring->cpu(), attachment->take_loss(ring->cpu()));
+        buffer_->writer.count_full(ring->cpu(), attachment->take_loss(ring->cpu()));
       }
     }
   }
-  if (sink_->urgent) {
-    doorbell_in(sink_->doorbell)->ring();
+  if (buffer_->urgent) {
+    doorbell_in(buffer_->doorbell)->ring();
   }
 }
 

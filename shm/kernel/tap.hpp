@@ -50,14 +50,14 @@ class Tap {
 
   const PerfRings& rings() const { return rings_; }
   bool is_recording() const { return recording_; }
-  bool is_urgent() const { return sink_ && sink_->urgent; }
+  bool is_urgent() const { return buffer_ && buffer_->urgent; }
   std::set<std::string> take_warnings() { return gaps_.take_warnings(); }
 
  private:
-  struct Sink {
-    Sink(ring::Mapping rings, ring::Mapping bell, const ChannelTarget& target);
+  struct OpenBuffer {
+    OpenBuffer(ring::Mapping rings, ring::Mapping bell, const ChannelTarget& target);
 
-    ring::Mapping buffer;
+    ring::Mapping memory;
     ring::Mapping doorbell;
     drain::TruncationGuard guard;
     RecordWriter writer;
@@ -66,7 +66,7 @@ class Tap {
   };
 
   Result<> open_rings(const ChannelSettings& settings);
-  Result<> open_sink(const ChannelTarget& target);
+  Result<> open_buffer(const ChannelTarget& target);
   void install(const ChannelTarget& target, const Attachments& retired);
   void route(const Attachments& attachments);
   void look_for_gaps();
@@ -79,7 +79,7 @@ class Tap {
   Attached prepared_;
   Plan prepared_plan_;
   Tasks tasks_;
-  std::optional<Sink> sink_;
+  std::optional<OpenBuffer> buffer_;
   std::optional<Translator> translator_;
   bool recording_ = false;
   bool reuses_ = true;

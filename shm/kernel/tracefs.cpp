@@ -1,9 +1,10 @@
 #include "shm/kernel/tracefs.hpp"
 
-#include <mntent.h>
+#if defined(__SANITIZE_ADDRESS__)
+#include <sanitizer/lsan_interface.h>
+#endif
 
 #include <algorithm>
-#include <array>
 #include <cstdlib>
 #include <memory>
 #include <mutex>
@@ -13,6 +14,8 @@
 
 extern "C" {
 #include <event-parse.h>
+// <tracefs.h> of libtracefs 1.6 is not valid C++.
+int tracefs_tracing_dir_is_mounted(bool mount, const char** path);
 }
 
 namespace ringtail::kernel {
@@ -65,16 +68,12 @@ Result<Tracefs> Tracefs::find() {
     return fail(ErrorCode::unsupported,
                 "the daemon was started with --no-kernel or RINGTAIL_NO_KERNEL");
   }
-  std::string root;
-  if (FILE* mounts = ::setmntent("/proc/self/mounts", "re")) {
-    std::array<char, 8192> text{};
-    for (mntent mount{}; root != "/sys/kernel/tracing" &&
-                         ::getmntent_r(mounts, &mount, text.data(), text.size()) != nullptr;) {
-      root = std::string_view(mount.mnt_type) == "tracefs" ? mount.mnt_dir : root;
-    }
-    ::endmntent(mounts);
-  }
-  if (!root.empty()) {
+  // Unlike tracefs_tracing_dir, this never mounts anything, and looks again at each call.
+  if (const char* root = nullptr; ::tracefs_tracing_dir_is_mounted(false, &root) == 1) {
+#if defined(__SANITIZE_ADDRESS__)
+    // libtracefs 1.6 allocates the path anew each time, but forbids freeing it.
+    __lsan_ignore_object(root);
+#endif
     return Tracefs(root);
   }
   if (read_file("/proc/filesystems").value_or("tracefs").find("tracefs") == std::string::npos) {

@@ -116,7 +116,7 @@ OutputIndex Translator::syscall_output(const Feed& feed, const Sample& sample, b
 }
 
 bool Translator::is_twin(std::size_t feed, std::uint64_t stream, const Sample& sample) {
-  Sighting& last = sightings_[feed << 32 | sample.cpu];
+  LastSample& last = last_samples_[feed << 32 | sample.cpu];
   const std::uint64_t switches = cpus_[sample.cpu].switches;
   if (last.stream != stream && last.switches == switches &&
       sample.stamp.time - last.time < kTwinGapNs && std::ranges::equal(last.raw, sample.raw)) {

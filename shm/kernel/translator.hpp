@@ -81,8 +81,8 @@ class Translator {
     const Task* task = nullptr;
   };
 
-  /// The last sample of a feed on a CPU.
-  struct Sighting {
+  /// Of one feed on one CPU.
+  struct LastSample {
     std::uint64_t stream = 0;
     std::uint64_t switches = 0;
     std::uint64_t time = 0;
@@ -130,7 +130,7 @@ class Translator {
   /// Sorted by id.
   std::vector<Route> routes_;
   std::vector<Cpu> cpus_;
-  std::unordered_map<std::uint64_t, Sighting> sightings_;
+  std::unordered_map<std::uint64_t, LastSample> last_samples_;
   std::uint64_t twins_until_ = 0;
   std::optional<std::string> warning_;
   std::vector<Detached> detached_;

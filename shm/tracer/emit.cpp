@@ -92,20 +92,19 @@ template <class Address>
     return emit_generally<Word, Word>(site, first, second, address());
   }
   const Route route(site);
-  // First, because a jump is a far larger share of what a rejected event costs.
-  if (__builtin_expect_with_probability(route.is_guarded(), 1, 0.7)) {
-    const Target& target = route.target(Route::guarded);
-    if (!target.words_guard.holds(first, second)) [[likely]] {
-      return section.leave();
-    }
-    return finish_with<offer, Word, Word>(target, first, second, address());
-  }
   if (route.is_words_and(this_thread.is_outside_dump)) [[likely]] {
     const Target& target = route.target(Route::words);
     if (target.quick.try_words<false>(first, second)) [[likely]] {
       return section.leave();
     }
     return finish_with<record, Word, Word>(target, first, second, address());
+  }
+  if (route.is_guarded()) {
+    const Target& target = route.target(Route::guarded);
+    if (!target.words_guard.holds(first, second)) [[likely]] {
+      return section.leave();
+    }
+    return finish_with<offer, Word, Word>(target, first, second, address());
   }
   if (this_thread.dump == nullptr) [[likely]] {
     if (route.kind() == Route::identity_and_words) {

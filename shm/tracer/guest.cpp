@@ -16,12 +16,12 @@ class Turn {
  public:
   explicit Turn(pid_t task) : is_nested_(this_thread.turn_holder == task) {
     // Only a task that was killed in its turn takes this long.
-    constexpr std::uint64_t kPatienceNs = 5'000'000'000;
+    constexpr std::uint64_t kLongestWaitNs = 5'000'000'000;
     std::uint64_t began = 0;
     for (pid_t holder = 0;
          !is_nested_ && !this_thread.turn_holder.compare_exchange_strong(holder, task);) {
       began = began != 0 ? began : local_monotonic_ns();
-      if (local_monotonic_ns() - began < kPatienceNs) {
+      if (local_monotonic_ns() - began < kLongestWaitNs) {
         holder = 0;
         ::sched_yield();
       } else {

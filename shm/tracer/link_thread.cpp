@@ -21,7 +21,7 @@ constexpr std::chrono::nanoseconds kTick = 1s;
 /// For when the program cannot wake the thread. It is well within the registration timeout.
 constexpr std::chrono::nanoseconds kShortTick = 100ms;
 /// A state callback, or a writer that is blocking, may be waiting for the very thread that pauses.
-constexpr std::chrono::nanoseconds kPatienceToPause = 3s;
+constexpr std::chrono::nanoseconds kPauseTimeout = 3s;
 
 }  // namespace
 
@@ -63,7 +63,7 @@ bool LinkThread::pause() {
   const std::scoped_lock turn(turn_);
   std::unique_lock lock(registry_.mutex);
   ++pauses_;
-  registry_.wait_for(lock, kPatienceToPause, [&] { return state_ != State::starting; });
+  registry_.wait_for(lock, kPauseTimeout, [&] { return state_ != State::starting; });
   if (state_ != State::serving) {
     return state_ == State::absent;
   }
@@ -75,7 +75,7 @@ bool LinkThread::pause() {
   // A signal handler may have come here from an event, whose end the thread is waiting for.
   const unsigned long suspended = suspend_events();
   const bool ends =
-      registry_.wait_for(lock, kPatienceToPause, [&] { return state_ == State::ending; });
+      registry_.wait_for(lock, kPauseTimeout, [&] { return state_ == State::ending; });
   if (ends) {
     lock.unlock();
     thread_.join();
@@ -98,7 +98,7 @@ void LinkThread::resume() {
   if (!start()) {
     return parking_.keep_out_of_the_way();
   }
-  registry_.wait_for(lock, kPatienceToPause, [&] { return state_ != State::starting; });
+  registry_.wait_for(lock, kPauseTimeout, [&] { return state_ != State::starting; });
   parking_.close();
 }
 

@@ -24,7 +24,8 @@ namespace {
 constexpr std::size_t kSmallStack = 192 << 10;
 constexpr std::size_t kLargeStack = 8 << 20;
 
-/// glibc ends the process when this reaches 0. It has been there for debuggers since 2.34.
+/// glibc ends the process when this reaches 0. It is exported only for debuggers, so it may be
+/// null.
 unsigned* thread_count() {
   static auto* const count = static_cast<unsigned*>(::dlsym(RTLD_DEFAULT, "__nptl_nthreads"));
   return count;

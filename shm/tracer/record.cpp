@@ -3,59 +3,60 @@
 #include <alloca.h>
 
 #include "shm/tracer/context_values.hpp"
-#include "shm/tracer/record_sinks.hpp"
+#include "shm/tracer/record_builders.hpp"
 
 namespace ringtail::tracer {
 namespace {
 
-template <class Sink>
-bool put_context(Sink& sink, const ContextSource& source, const void* address) {
+template <class Builder>
+bool put_context(Builder& builder, const ContextSource& source, const void* address) {
   const ContextValue value = context_value(source, address);
   if (source.kind != ContextKind::application) {
-    return sink.number(value.bits, source.size);
+    return builder.number(value.bits, source.size);
   }
-  return sink.number(static_cast<std::uint8_t>(value.tag), 1) &&
+  return builder.number(static_cast<std::uint8_t>(value.tag), 1) &&
          (value.tag == ValueTag::none ||
-          (value.tag == ValueTag::string ? sink.text(value.text, FieldSlot::kUnbounded)
-                                         : sink.number(value.bits, sizeof value.bits)));
+          (value.tag == ValueTag::string ? builder.text(value.text, FieldSlot::kUnbounded)
+                                         : builder.number(value.bits, sizeof value.bits)));
 }
 
-template <class Sink>
-[[gnu::always_inline]] inline bool put_piece(Sink& sink, const Target& target, const Piece& piece,
-                                             const std::byte* staged, const void* address) {
+template <class Builder>
+[[gnu::always_inline]] inline bool put_piece(Builder& builder, const Target& target,
+                                             const Piece& piece, const std::byte* staged,
+                                             const void* address) {
   if (piece.kind == Piece::staged) {
-    return sink.bytes(staged + piece.slot.offset, piece.size);
+    return builder.bytes(staged + piece.slot.offset, piece.size);
   }
   if (piece.kind == Piece::identity) {
-    return sink.bytes(identity_with(target.identity_needed) + piece.slot.offset, piece.size);
+    return builder.bytes(identity_with(target.identity_needed) + piece.slot.offset, piece.size);
   }
   if (piece.kind == Piece::context) {
-    // On a copy, so that the caller's sink can stay in registers.
-    Sink copy = sink;
+    // On a copy, so that the caller's builder can stay in registers.
+    Builder copy = builder;
     const bool fits = put_context(copy, target.contexts[piece.size], address);
-    sink = copy;
+    builder = copy;
     return fits;
   }
   if (piece.kind == Piece::string) {
     const StagedText text = piece.slot.text(staged);
-    return sink.text(text.start, text.limit);
+    return builder.text(text.start, text.limit);
   }
   const std::byte* elements = piece.slot.elements(staged);
   const std::size_t count = piece.slot.count(staged);
   if (piece.kind == Piece::array) {
-    return elements != nullptr ? sink.bytes(elements, count * piece.size)
-                               : sink.zeros(count * piece.size);
+    return elements != nullptr ? builder.bytes(elements, count * piece.size)
+                               : builder.zeros(count * piece.size);
   }
   // A count cut to 32 bits is still too large for any sub-buffer, so none is ever recorded.
   const std::size_t kept = elements != nullptr ? std::min<std::size_t>(count, UINT32_MAX) : 0;
-  return sink.number(kept, sizeof(std::uint32_t)) && sink.bytes(elements, kept * piece.size);
+  return builder.number(kept, sizeof(std::uint32_t)) && builder.bytes(elements, kept * piece.size);
 }
 
-template <class Sink>
-[[gnu::always_inline]] inline bool put_record(Sink& sink, const Target& target,
+template <class Builder>
+[[gnu::always_inline]] inline bool put_record(Builder& builder, const Target& target,
                                               const std::byte* staged, const void* address) {
   for (const Piece& piece : target.pieces) {
-    if (!put_piece(sink, target, piece, staged, address)) [[unlikely]] {
+    if (!put_piece(builder, target, piece, staged, address)) [[unlikely]] {
       return false;
     }
   }
@@ -65,12 +66,13 @@ template <class Sink>
 [[gnu::noinline]] void record_large(const Target& target, const std::byte* staged,
                                     const void* address) {
   const std::size_t pieces = target.pieces.size();
-  void* segments = alloca((1 + pieces * SegmentSink::kSegmentsPerPiece) * sizeof(ring::Segment));
-  void* numbers = alloca(pieces * SegmentSink::kNumbersPerPiece * sizeof(std::uint64_t));
-  SegmentSink sink(static_cast<ring::Segment*>(segments), static_cast<std::uint64_t*>(numbers),
-                   target.buffer->writer().subbuffer_size());
-  put_record(sink, target, staged, address);
-  target.buffer->write(target.header, sink.record());
+  void* segments = alloca((1 + pieces * SegmentBuilder::kSegmentsPerPiece) * sizeof(ring::Segment));
+  void* numbers = alloca(pieces * SegmentBuilder::kNumbersPerPiece * sizeof(std::uint64_t));
+  SegmentBuilder builder(static_cast<ring::Segment*>(segments),
+                         static_cast<std::uint64_t*>(numbers),
+                         target.buffer->writer().subbuffer_size());
+  put_record(builder, target, staged, address);
+  target.buffer->write(target.header, builder.record());
 }
 
 [[gnu::noinline]] void write_block(const Target& target, const void* block, std::size_t size) {
@@ -103,15 +105,15 @@ ContextValue read_for_filter(const void* state, std::size_t index) noexcept {
 
 void record(const Target& target, const std::byte* staged, const void* address) noexcept {
   const ring::Writer& writer = target.buffer->writer();
-  BlockSink::Block block;
-  BlockSink sink(block, writer.has_sequences());
-  if (!put_record(sink, target, staged, address)) [[unlikely]] {
+  BlockBuilder::Block block;
+  BlockBuilder builder(block, writer.has_sequences());
+  if (!put_record(builder, target, staged, address)) [[unlikely]] {
     record_large(target, staged, address);
   } else if (this_thread.is_guest ||
-             !(writer.per_cpu() ? writer.try_per_cpu(target.header, block.data(), sink.size())
+             !(writer.per_cpu() ? writer.try_per_cpu(target.header, block.data(), builder.size())
                                 : target.buffer->try_held_ring(target.header, block.data(),
-                                                               sink.size()))) [[unlikely]] {
-    write_block(target, block.data(), sink.size());
+                                                               builder.size()))) [[unlikely]] {
+    write_block(target, block.data(), builder.size());
   }
 }
 

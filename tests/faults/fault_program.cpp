@@ -2,7 +2,7 @@
 //
 //   fault_program [--deny-close-range] LEDGER INDEX
 //
-// It carries out the commands on its standard input (see `obey`), and answers in the ledger.
+// It carries out the commands on its standard input (see `obey`), and answers in a Progress file.
 
 #include <fcntl.h>
 #include <linux/filter.h>
@@ -27,14 +27,14 @@
 #include <thread>
 #include <vector>
 
-#include "tests/faults/ledger.hpp"
+#include "tests/faults/progress.hpp"
 
 namespace ringtail::test {
 namespace {
 
 constexpr int kDescriptorsLookedAt = 256;
 
-Ledger* ledger;
+Progress* progress;
 std::atomic<bool> halting;
 std::vector<std::thread> flooders;
 
@@ -53,7 +53,7 @@ void require(bool holds, const char* what) {
 
 /// `size` is never 0: babeltrace2 2.0 prints an empty string as the last one that it read.
 void write_events(std::uint64_t writer, std::uint64_t count, std::uint64_t size) {
-  Ledger::Writer& entry = ledger->writers.at(writer);
+  Progress::Writer& entry = progress->writers.at(writer);
   entry.pid = ::getpid();
   std::array<char, 16384> text;
   text.at(size) = '\0';
@@ -210,11 +210,11 @@ void deny_close_range() {
 
 void serve(const char* ledger_path, std::size_t index) {
   const int fd = ::open(ledger_path, O_RDWR);
-  void* memory = ::mmap(nullptr, sizeof(Ledger), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-  require(memory != MAP_FAILED, "ledger");
+  void* memory = ::mmap(nullptr, sizeof(Progress), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+  require(memory != MAP_FAILED, "progress");
   ::close(fd);
-  ledger = static_cast<Ledger*>(memory);
-  Ledger::Program& self = ledger->programs.at(index);
+  progress = static_cast<Progress*>(memory);
+  Progress::Program& self = progress->programs.at(index);
   ++self.steps;
   for (std::array<char, 256> line; std::fgets(line.data(), line.size(), stdin) != nullptr;) {
     const std::string_view command(line.data(), std::strcspn(line.data(), " \n"));

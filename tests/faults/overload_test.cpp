@@ -27,7 +27,7 @@ TEST_P(Overload, WrittenIsRecordedPlusLost) {
         EXPECT_LE(sum, written_by_all() + 4);
         return before == 4 * each + 7;
       },
-      kPatience));
+      kTimeout));
   const Loss lost = expect_accounted_for(trace).lost;
   EXPECT_EQ(lost.too_large, 7U);
   EXPECT_GT(lost.total(), 7U);

@@ -13,10 +13,10 @@
 namespace ringtail::test {
 namespace {
 
-ring::Mapping make_ledger(const std::string& path) {
+ring::Mapping map_progress(const std::string& path) {
   const UniqueFd fd = open_file(path, O_RDWR | O_CREAT).value();
-  EXPECT_EQ(::ftruncate(fd.get(), sizeof(Ledger)), 0);
-  return ring::Mapping::of(fd.get(), sizeof(Ledger)).value();
+  EXPECT_EQ(::ftruncate(fd.get(), sizeof(Progress)), 0);
+  return ring::Mapping::of(fd.get(), sizeof(Progress)).value();
 }
 
 /// Takes all up to and with the number after `label` from `line`.
@@ -30,7 +30,7 @@ std::uint64_t take_number(std::string_view& line, std::string_view label) {
 }
 
 void require_in_time(const std::function<bool()>& condition, const char* what) {
-  if (!eventually(condition, kPatience)) {
+  if (!eventually(condition, kTimeout)) {
     throw std::runtime_error(std::string("waited in vain for ") + what);
   }
 }
@@ -60,7 +60,7 @@ const std::vector<RingKind>& ring_kinds() {
   return kinds;
 }
 
-FaultProgram::FaultProgram(Process started, const Ledger::Program& entry)
+FaultProgram::FaultProgram(Process started, const Progress::Program& entry)
     : process(std::move(started)), entry_(entry) {
   await_step();
 }
@@ -146,7 +146,7 @@ testing::AssertionResult Audit::has(std::uint64_t writer, std::uint64_t first,
          << all.back() << ", not those from " << first << " to before " << end;
 }
 
-FaultTest::FaultTest() : ledger_(make_ledger(path("ledger"))) {}
+FaultTest::FaultTest() : progress_(map_progress(path("progress"))) {}
 
 std::string FaultTest::begin(const std::string& name, const Arguments& channel_flags,
                              const Arguments& session_flags) const {
@@ -164,23 +164,23 @@ std::string FaultTest::begin(const std::string& name, const Arguments& channel_f
 FaultProgram FaultTest::launch(const Arguments& flags, const Environment& more,
                                const Arguments& launcher) {
   const Arguments command = Arguments{test_program("fault_program")} + flags +
-                            Arguments{path("ledger"), std::to_string(programs_)};
+                            Arguments{path("progress"), std::to_string(programs_)};
   const Environment variables = rings().environment + more;
   return {launcher.empty() ? start_program(command, variables)
                            : start_ringtail(launcher + command, variables),
-          ledger().programs.at(programs_++)};
+          progress().programs.at(programs_++)};
 }
 
 std::uint64_t FaultTest::written_by_all() const {
   std::uint64_t sum = 0;
-  for (const Ledger::Writer& writer : ledger().writers) {
+  for (const Progress::Writer& writer : progress().writers) {
     sum += writer.written;
   }
   return sum;
 }
 
 std::uint64_t FaultTest::pid_of(std::uint64_t writer) const {
-  return static_cast<std::uint64_t>(ledger().writers.at(writer).pid);
+  return static_cast<std::uint64_t>(progress().writers.at(writer).pid);
 }
 
 void FaultTest::await_events(std::uint64_t writer, std::uint64_t count) const {
@@ -209,7 +209,7 @@ Audit FaultTest::expect_complete(const std::string& trace) const {
   EXPECT_EQ(session.at("warnings").dump(), "[]");
   Audit audit(trace);
   EXPECT_EQ(audit.warnings, "");
-  for (std::uint64_t writer = 0; writer < ledger().writers.size(); ++writer) {
+  for (std::uint64_t writer = 0; writer < progress().writers.size(); ++writer) {
     EXPECT_TRUE(audit.has(writer, 0, written(writer)));
   }
   return audit;

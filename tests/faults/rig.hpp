@@ -10,7 +10,7 @@
 #include <set>
 
 #include "shm/ring/shared_memory.hpp"
-#include "tests/faults/ledger.hpp"
+#include "tests/faults/progress.hpp"
 #include "tests/support/tracing.hpp"
 
 namespace ringtail::test {
@@ -36,7 +36,7 @@ const std::vector<RingKind>& ring_kinds();
 class FaultProgram {
  public:
   /// Returns once it has reached main.
-  FaultProgram(Process started, const Ledger::Program& entry);
+  FaultProgram(Process started, const Progress::Program& entry);
 
   /// Waits until the command is carried out, and gives the answer.
   std::uint64_t tell(const std::string& command, const std::vector<std::uint64_t>& numbers = {});
@@ -62,7 +62,7 @@ class FaultProgram {
  private:
   void await_step();
 
-  const Ledger::Program& entry_;
+  const Progress::Program& entry_;
   std::uint64_t steps_ = 0;
 };
 
@@ -82,7 +82,7 @@ struct Audit {
   std::string warnings;
 };
 
-/// A home with a running daemon and a ledger.
+/// A home with a running daemon and a Progress file.
 class FaultTest : public TracingTest {
  protected:
   FaultTest();
@@ -98,7 +98,9 @@ class FaultTest : public TracingTest {
   FaultProgram launch(const Arguments& flags = {}, const Environment& more = {},
                       const Arguments& launcher = {});
 
-  std::uint64_t written(std::uint64_t writer) const { return ledger().writers.at(writer).written; }
+  std::uint64_t written(std::uint64_t writer) const {
+    return progress().writers.at(writer).written;
+  }
   std::uint64_t written_by_all() const;
   std::uint64_t pid_of(std::uint64_t writer) const;
   /// Waits until `writer` has written `count` more.
@@ -115,9 +117,9 @@ class FaultTest : public TracingTest {
   Counts expect_accounted_for(const std::string& trace) const;
 
  private:
-  const Ledger& ledger() const { return *reinterpret_cast<const Ledger*>(ledger_.data()); }
+  const Progress& progress() const { return *reinterpret_cast<const Progress*>(progress_.data()); }
 
-  ring::Mapping ledger_;
+  ring::Mapping progress_;
   std::size_t programs_ = 0;
 };
 

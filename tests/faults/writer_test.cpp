@@ -28,7 +28,7 @@ TEST_P(WriterFault, KilledWritersLeaveEveryCommittedEventAndCostOthersNothing) {
   EXPECT_TRUE(audit.has(0, 0, written(0)));
   std::uint64_t cut_short = 0;
   for (std::uint64_t writer = 1; writer <= kills; ++writer) {
-    // It may have died between its commit and its entry in the ledger.
+    // It may have died after its commit and before it counted the event.
     if (!audit.has(writer, 0, written(writer) + 1)) {
       EXPECT_TRUE(audit.has(writer, 0, written(writer)));
     }

@@ -110,7 +110,7 @@ std::optional<std::string> Process::read_line() {
     }
     return line || ended;
   };
-  if (!eventually(has_line_or_ended, kPatience)) {
+  if (!eventually(has_line_or_ended, kTimeout)) {
     throw std::runtime_error("no line from the process; it said: " + captured(errors_, 0));
   }
   return line;
@@ -118,7 +118,7 @@ std::optional<std::string> Process::read_line() {
 
 Finished Process::wait() {
   input_.reset();
-  if (!eventually([&] { return has_ended(); }, kPatience)) {
+  if (!eventually([&] { return has_ended(); }, kTimeout)) {
     throw std::runtime_error("the process did not end; it said: " + captured(errors_, 0));
   }
   return {*status_, captured(output_, output_taken_), captured(errors_, 0)};

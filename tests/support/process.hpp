@@ -16,7 +16,7 @@ using Arguments = std::vector<std::string>;
 /// "NAME=value" sets a variable on top of the test's own environment; "NAME" removes it.
 using Environment = std::vector<std::string>;
 
-inline constexpr std::chrono::seconds kPatience{120};
+inline constexpr std::chrono::seconds kTimeout{120};
 
 #if defined(RINGTAIL_SANITIZED)
 inline constexpr bool kSanitized = true;
@@ -32,7 +32,7 @@ struct Finished {
 };
 
 /// A child process with its own process group. It is killed at the end of the scope, and if the
-/// test itself dies. Whatever takes longer than `kPatience` throws, which fails the test.
+/// test itself dies. Whatever takes longer than `kTimeout` throws, which fails the test.
 class Process {
  public:
   explicit Process(const Arguments& command, const Environment& environment = {});

@@ -28,15 +28,13 @@ constinit Next<int(void**, std::size_t, std::size_t)> next_posix_memalign("posix
 constinit Next<void*(std::size_t)> next_valloc("valloc");
 constinit Next<void*(std::size_t)> next_pvalloc("pvalloc");
 
-enum class Lookup : std::uint8_t { not_begun, running, done };
 /// No lock is needed: the first allocation comes before, or with, the creation of a second thread.
-volatile Lookup lookup = Lookup::not_begun;
+bool is_looked_up = false;
 
-/// False during the lookup itself. Before glibc 2.34 dlsym calls calloc, and copes if that fails.
-/// All are looked up at once, since a later dlsym would discard an error that dlerror is to report.
-[[gnu::always_inline]] inline bool allocator_is_known() {
-  if (lookup == Lookup::not_begun) [[unlikely]] {
-    lookup = Lookup::running;
+/// All at once, since a later dlsym would discard an error that dlerror is to report.
+[[gnu::always_inline]] inline void look_up_allocator() {
+  if (!is_looked_up) [[unlikely]] {
+    is_looked_up = true;
     next_malloc.get();
     next_calloc.get();
     next_realloc.get();
@@ -46,9 +44,7 @@ volatile Lookup lookup = Lookup::not_begun;
     next_posix_memalign.get();
     next_valloc.get();
     next_pvalloc.get();
-    lookup = Lookup::done;
   }
-  return lookup == Lookup::done;
 }
 
 /// Whether a sanitizer reports its allocations, and whether the present one is a wrapper's.
@@ -71,6 +67,7 @@ template <class Function, class... Arguments>
 
 template <class Function, class... Arguments>
 [[gnu::always_inline]] inline auto pass_on(Next<Function>& next, Arguments... arguments) {
+  look_up_allocator();
   if (has_hooks) [[unlikely]] {
     return pass_to_sanitizer(next, arguments...);
   }
@@ -116,30 +113,31 @@ std::size_t page_size() { return static_cast<std::size_t>(::getpagesize()); }
 #define RINGTAIL_ALIGNED_EVENT(to, bytes, block) \
   RINGTAIL_WRAPPER_EVENT(lttng_ust_libc, memalign, (alignment, to), (size, bytes), (ptr, block))
 
-#define RINGTAIL_PASS_LOADER_ON(call)                                                  \
-  if (passed_straight_on.holds(__builtin_return_address(0)) && allocator_is_known()) { \
-    return call;                                                                       \
+#define RINGTAIL_PASS_LOADER_ON(call)                          \
+  if (passed_straight_on.holds(__builtin_return_address(0))) { \
+    look_up_allocator();                                       \
+    return call;                                               \
   }
 
 extern "C" {
 
 RINGTAIL_API void* malloc(std::size_t size) noexcept {
   RINGTAIL_PASS_LOADER_ON(next_malloc(size))
-  void* block = allocator_is_known() ? pass_on(next_malloc, size) : nullptr;
+  void* block = pass_on(next_malloc, size);
   RINGTAIL_WRAPPER_EVENT(lttng_ust_libc, malloc, (size, size), (ptr, block));
   return block;
 }
 
 RINGTAIL_API void* calloc(std::size_t count, std::size_t size) noexcept {
   RINGTAIL_PASS_LOADER_ON(next_calloc(count, size))
-  void* block = allocator_is_known() ? pass_on(next_calloc, count, size) : nullptr;
+  void* block = pass_on(next_calloc, count, size);
   RINGTAIL_WRAPPER_EVENT(lttng_ust_libc, calloc, (nmemb, count), (size, size), (ptr, block));
   return block;
 }
 
 RINGTAIL_API void* realloc(void* old, std::size_t size) noexcept {
   RINGTAIL_PASS_LOADER_ON(next_realloc(old, size))
-  void* block = allocator_is_known() ? pass_on(next_realloc, old, size) : nullptr;
+  void* block = pass_on(next_realloc, old, size);
   RINGTAIL_WRAPPER_EVENT(lttng_ust_libc, realloc, (in_ptr, old), (size, size), (ptr, block));
   return block;
 }
@@ -151,38 +149,35 @@ RINGTAIL_API void free(void* block) noexcept {
     // Before the call, so that it precedes the event of whoever gets the address next.
     RINGTAIL_WRAPPER_EVENT(lttng_ust_libc, free, (ptr, block));
   }
-  if (allocator_is_known()) {
-    pass_on(next_free, block);
-  }
+  pass_on(next_free, block);
 }
 
 RINGTAIL_API void* memalign(std::size_t alignment, std::size_t size) noexcept {
-  void* block = allocator_is_known() ? pass_on(next_memalign, alignment, size) : nullptr;
+  void* block = pass_on(next_memalign, alignment, size);
   RINGTAIL_ALIGNED_EVENT(alignment, size, block);
   return block;
 }
 
 RINGTAIL_API void* aligned_alloc(std::size_t alignment, std::size_t size) noexcept {
-  void* block = allocator_is_known() ? pass_on(next_aligned_alloc, alignment, size) : nullptr;
+  void* block = pass_on(next_aligned_alloc, alignment, size);
   RINGTAIL_ALIGNED_EVENT(alignment, size, block);
   return block;
 }
 
 RINGTAIL_API void* valloc(std::size_t size) noexcept {
-  void* block = allocator_is_known() ? pass_on(next_valloc, size) : nullptr;
+  void* block = pass_on(next_valloc, size);
   RINGTAIL_ALIGNED_EVENT(page_size(), size, block);
   return block;
 }
 
 RINGTAIL_API void* pvalloc(std::size_t size) noexcept {
-  void* block = allocator_is_known() ? pass_on(next_pvalloc, size) : nullptr;
+  void* block = pass_on(next_pvalloc, size);
   RINGTAIL_ALIGNED_EVENT(page_size(), size, block);
   return block;
 }
 
 RINGTAIL_API int posix_memalign(void** block, std::size_t alignment, std::size_t size) noexcept {
-  const int result =
-      allocator_is_known() ? pass_on(next_posix_memalign, block, alignment, size) : ENOMEM;
+  const int result = pass_on(next_posix_memalign, block, alignment, size);
   RINGTAIL_WRAPPER_EVENT(lttng_ust_libc, posix_memalign, (out_ptr, result == 0 ? *block : nullptr),
                          (alignment, alignment), (size, size), (result, result));
   return result;

@@ -48,14 +48,6 @@ void read_trackers(const Element& parent, Domain domain, SessionConfig& config) 
       add_tracker(element, domain, std::move(tracker), config);
     }
   }
-  // As LTTng saved them before 2.12.
-  if (const Element element = parent["trackers"]["pid_tracker"]) {
-    Tracker tracker{TrackerKind::vpid, false};
-    for (const Element& target : element.required("targets").all("pid_target")) {
-      tracker.values.push_back(target.required("pid").text());
-    }
-    add_tracker(element, domain, std::move(tracker), config);
-  }
 }
 
 void read_domain(const Element& domain, SessionConfig& config) {

@@ -1,6 +1,7 @@
 #include "protocol/session/saved/xml_input.hpp"
 
 #include <cctype>
+#include <cstring>
 
 #include "protocol/rules/nearest.hpp"
 #include "protocol/session/checks.hpp"
@@ -17,15 +18,6 @@ std::string tag(pugi::xml_node node) {
   return node.type() == pugi::node_document
              ? "the document"
              : "<" + std::string(std::string_view(node.name()).substr(0, 64)) + ">";
-}
-
-bool is_utf8(std::string_view text) {
-  for (; !text.empty(); text.remove_prefix(first_character(text).length)) {
-    if (!first_character(text).is_valid) {
-      return false;
-    }
-  }
-  return true;
 }
 
 std::optional<std::string> percent_decoded(std::string_view text) {
@@ -49,9 +41,7 @@ bool is_harmless(pugi::xml_attribute attribute) {
          (name == "encoding" && std::string_view(attribute.value()) == "percent");
 }
 
-/// Whether the node is text, with its references left as typed, and one of them is to character 0.
-bool refers_to_zero(pugi::xml_node node) {
-  std::string_view text = node.type() == pugi::node_pcdata ? node.value() : "";
+bool refers_to_character_zero(std::string_view text) {
   for (std::size_t at = 0; (at = text.find("&#")) != std::string_view::npos;) {
     text.remove_prefix(at + (text.substr(at).starts_with("&#x") ? 3 : 2));
     const std::size_t zeros = text.find_first_not_of('0');
@@ -60,6 +50,16 @@ bool refers_to_zero(pugi::xml_node node) {
     }
   }
   return false;
+}
+
+/// A node's text, with references such as &lt; resolved.
+std::string resolved_text(pugi::xml_node node) {
+  if (node.type() != pugi::node_pcdata || std::strchr(node.value(), '&') == nullptr) {
+    return node.value();
+  }
+  pugi::xml_document text;
+  text.load_string(node.value(), pugi::parse_fragment | pugi::parse_escapes);
+  return text.child_value();
 }
 
 /// pugixml finds processing instructions by name too.
@@ -74,15 +74,11 @@ pugi::xml_node element_from(pugi::xml_node node, const char* name) {
 
 Document::Document(std::string_view untrusted, std::string origin)
     : bytes_(untrusted), origin_(std::move(origin)) {
-  // pugixml would end the value there, and say nothing.
-  tree_.load_buffer(untrusted.data(), untrusted.size(), pugi::parse_minimal);
-  if (const pugi::xml_node cut = tree_.find_node(refers_to_zero)) {
-    note(Rank::syntax, cut.offset_debug(), malformed(tag(cut.parent()) + " holds character 0"));
-  }
+  // References stay as they are typed, because pugixml would silently end a value at "&#0;".
   const pugi::xml_parse_result parsed =
       tree_.load_buffer(untrusted.data(), untrusted.size(),
-                        pugi::parse_default | pugi::parse_doctype | pugi::parse_pi);
-  encoding_ = parsed.encoding;
+                        pugi::parse_cdata | pugi::parse_eol | pugi::parse_doctype | pugi::parse_pi);
+  is_utf8_ = parsed.encoding == pugi::encoding_utf8;
   if (!parsed) {
     std::string reason = parsed.description();
     reason.front() = static_cast<char>(std::tolower(reason.front()));
@@ -99,8 +95,11 @@ Result<> Document::verdict() {
   if (!fault_) {
     return {};
   }
-  return fail(fault_->error.code, origin_ + ":" + std::to_string(line_at(fault_->offset)) + ": " +
-                                      fault_->error.message);
+  // pugixml's offsets count the bytes of the text as UTF-8.
+  const auto& [code, message] = fault_->error;
+  return fail(code, is_utf8_
+                        ? origin_ + ":" + std::to_string(line_at(fault_->offset)) + ": " + message
+                        : origin_ + ": " + message + " (save the file as UTF-8 to see the line)");
 }
 
 void Document::note(Rank rank, std::ptrdiff_t offset, Error error) {
@@ -147,26 +146,12 @@ void Document::find_unread(pugi::xml_node parent) {
   }
 }
 
-/// pugixml's offsets count the bytes of the text as UTF-8.
 std::size_t Document::line_at(std::ptrdiff_t offset) const {
-  const bool big = encoding_ == pugi::encoding_utf16_be || encoding_ == pugi::encoding_utf32_be;
-  const std::size_t width =
-      encoding_ == pugi::encoding_utf16_le || encoding_ == pugi::encoding_utf16_be   ? 2
-      : encoding_ == pugi::encoding_utf32_le || encoding_ == pugi::encoding_utf32_be ? 4
-                                                                                     : 1;
   std::size_t line = 1;
-  std::uint32_t before = 0;
-  for (std::size_t at = 0; offset > 0 && at + width <= bytes_.size(); at += width) {
-    std::uint32_t unit = 0;
-    for (std::size_t byte = 0; byte < width; ++byte) {
-      unit = unit << 8 | static_cast<unsigned char>(bytes_[at + (big ? byte : width - 1 - byte)]);
-    }
-    line += unit == '\r' || (unit == '\n' && before != '\r') ? 1 : 0;
-    before = unit;
-    const bool is_surrogate = unit >= 0xd800 && unit <= 0xdfff;
-    offset -= unit < 0x80 || encoding_ == pugi::encoding_utf8 ? 1
-              : unit < 0x800 || is_surrogate                  ? 2
-                                                              : (unit <= 0xffff ? 3 : 4);
+  char before = 0;
+  for (const char byte : bytes_.substr(0, std::max<std::ptrdiff_t>(offset, 0))) {
+    line += byte == '\r' || (byte == '\n' && before != '\r') ? 1 : 0;
+    before = byte;
   }
   return line;
 }
@@ -209,7 +194,12 @@ bool Element::has_instruction(std::string_view name) const {
 std::string Element::text() const {
   std::string whole;
   for (const pugi::xml_node part : node_) {
-    std::string_view value = part.value();
+    if (part.type() == pugi::node_pcdata && refers_to_character_zero(part.value())) {
+      document_->note(Document::Rank::syntax, part.offset_debug(),
+                      malformed(tag(node_) + " holds character 0"));
+    }
+    const std::string resolved = resolved_text(part);
+    std::string_view value = resolved;
     if (part.type() == pugi::node_pcdata && part == node_.first_child()) {
       value.remove_prefix(std::min(value.find_first_not_of(kSpace), value.size()));
     }
@@ -223,7 +213,7 @@ std::string Element::text() const {
   }
   std::optional<std::string> bytes =
       node_.attribute("encoding").empty() ? whole : percent_decoded(whole);
-  if (!is_utf8(whole) || !bytes) {
+  if (!utf8::is_valid(whole.begin(), whole.end()) || !bytes) {
     document_->note(Document::Rank::syntax, node_.offset_debug(),
                     malformed(tag(node_) + (bytes ? " is not UTF-8; save the file as UTF-8"
                                                   : " has a % without two hexadecimal digits")));

@@ -52,7 +52,7 @@ class Document {
   std::string_view bytes_;
   std::string origin_;
   pugi::xml_document tree_;
-  pugi::xml_encoding encoding_ = pugi::encoding_utf8;
+  bool is_utf8_ = true;
   std::unordered_set<const void*> read_;
   std::unordered_set<const void*> skipped_;
   /// The names that have been looked for, by the name of their parent.

@@ -42,7 +42,7 @@ class RawSender {
  public:
   explicit RawSender(ReservedPort& port)
       : socket_(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
-    const timeval limit{kPatience.count(), 0};
+    const timeval limit{kTimeout.count(), 0};
     ::setsockopt(socket_.get(), SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof limit);
     EXPECT_EQ(::connect(socket_.get(), port.address(), sizeof(sockaddr_in)), 0);
   }

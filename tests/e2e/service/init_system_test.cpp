@@ -29,10 +29,10 @@ class NotifySocket {
   }
 
   /// Empty if none comes in time.
-  std::string next(std::chrono::milliseconds patience = kPatience) const {
+  std::string next(std::chrono::milliseconds limit = kTimeout) const {
     pollfd watched{fd_.get(), POLLIN, 0};
     std::array<char, 1024> text{};
-    if (::poll(&watched, 1, static_cast<int>(patience.count())) == 1) {
+    if (::poll(&watched, 1, static_cast<int>(limit.count())) == 1) {
       ::recv(fd_.get(), text.data(), text.size() - 1, 0);
     }
     return text.data();

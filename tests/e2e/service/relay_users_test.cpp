@@ -21,8 +21,8 @@ class RelayUsers : public Machine {
     const sinks::TcpAddress address = sinks::resolve(host, port).value().front();
     const ActingAs rights = ActingAs::user({user.uid, user.gid}).value();
     UniqueFd socket(::socket(address.storage.ss_family, SOCK_STREAM | SOCK_CLOEXEC, 0));
-    const timeval patience{kPatience.count(), 0};
-    ::setsockopt(socket.get(), SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
+    const timeval limit{kTimeout.count(), 0};
+    ::setsockopt(socket.get(), SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof limit);
     EXPECT_EQ(::connect(socket.get(), address.get(), address.size), 0);
     ::send(socket.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL);
     return socket;

@@ -17,8 +17,8 @@ namespace {
 
 UniqueFd connect_to(const std::string& path) {
   UniqueFd fd(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
-  const timeval patience{kPatience.count(), 0};
-  ::setsockopt(fd.get(), SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
+  const timeval limit{kTimeout.count(), 0};
+  ::setsockopt(fd.get(), SOL_SOCKET, SO_SNDTIMEO, &limit, sizeof limit);
   const Result<UnixAddress> address = UnixAddress::of_path(path);
   EXPECT_EQ(::connect(fd.get(), address.value().get(), address->size()), 0);
   return fd;

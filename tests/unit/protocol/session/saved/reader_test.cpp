@@ -116,9 +116,12 @@ TEST(SavedReader, AFaultIsNamedWithItsLine) {
            {"<sessions>", "<!DOCTYPE s [<!ENTITY a 'b'>]><sessions>", "f:1: a DOCTYPE may not"},
        }) {
     const std::string bad = with(kTyped, from, to);
-    for (const std::string& stored : {bad, with(bad, "\n", "\r\n"), in_utf16(bad, false)}) {
+    for (const std::string& stored : {bad, with(bad, "\n", "\r\n")}) {
       EXPECT_THAT(fault_in(stored), testing::StartsWith(message));
     }
+    const std::string cause = fault_in(bad).substr(message.find(' '));
+    EXPECT_EQ(fault_in(in_utf16(bad, false)),
+              "f:" + cause + " (save the file as UTF-8 to see the line)");
   }
   EXPECT_EQ(fault_in(with(kTyped, "é", "\xe9")),
             "f:2: <name> is not UTF-8; save the file as UTF-8");
@@ -147,8 +150,8 @@ TEST(SavedReader, LttngsOwnSpellingsAreUnderstood) {
         <event><name>r</name><type>KRETPROBE</type><attributes><probe_attributes>
           <symbol_name>vfs_read</symbol_name><offset>0</offset></probe_attributes></attributes></event>
       </events></channel></channels>
-      <trackers><pid_tracker><targets><pid_target><pid>5</pid></pid_target></targets></pid_tracker>
-      </trackers></domain>
+      <process_attr_trackers><vpid_process_attr_tracker><process_attr_values><vpid><id>5</id></vpid>
+      </process_attr_values></vpid_process_attr_tracker></process_attr_trackers></domain>
     <domain><type>UST</type><process_attr_trackers><vuid_process_attr_tracker><process_attr_values>
       <vuid><name>root</name></vuid></process_attr_values></vuid_process_attr_tracker>
       </process_attr_trackers></domain>

@@ -12,7 +12,7 @@
 namespace ringtail::tracer {
 
 /// Copies the pieces of a small record into one block on the stack.
-class BlockSink {
+class BlockBuilder {
  public:
   /// Modest, because a signal handler's stack may be small.
   static constexpr std::size_t kCapacity = 480;
@@ -20,7 +20,7 @@ class BlockSink {
 
   /// `by_blocks` allows reading a little past the end of text. It is off wherever there is no rseq,
   /// which keeps valgrind from blaming the program.
-  BlockSink(Block& block, bool by_blocks) : block_(block.data()), by_blocks_(by_blocks) {}
+  BlockBuilder(Block& block, bool by_blocks) : block_(block.data()), by_blocks_(by_blocks) {}
 
   std::size_t size() const { return size_; }
 
@@ -86,14 +86,14 @@ class BlockSink {
 };
 
 /// Lists the pieces of a large record where they are, for the ring to copy them only once.
-class SegmentSink {
+class SegmentBuilder {
  public:
   /// What one piece can take: an application context is a tag, text and its final zero.
   static constexpr std::size_t kSegmentsPerPiece = 3;
   static constexpr std::size_t kNumbersPerPiece = 2;
 
   /// The first of `segments` is left for the header. Text is measured up to `longest_text`.
-  SegmentSink(ring::Segment* segments, std::uint64_t* numbers, std::size_t longest_text)
+  SegmentBuilder(ring::Segment* segments, std::uint64_t* numbers, std::size_t longest_text)
       : segments_(segments), numbers_(numbers), longest_text_(longest_text) {}
 
   std::span<ring::Segment> record() const { return {segments_, count_}; }

@@ -8,7 +8,7 @@ namespace ringtail::test {
 
 /// A file that a test and its fault_program processes all map. It outlives any of them, so it says
 /// what a killed one had written, and it needs no descriptor.
-struct Ledger {
+struct Progress {
   struct Program {
     /// One more than the commands it has carried out.
     std::atomic<std::uint64_t> steps;
