@@ -38,6 +38,7 @@ function(ringtail_test name)
 endfunction()
 
 add_subdirectory(support)
+add_subdirectory(layout)
 add_subdirectory(unit)
 add_subdirectory(actors)
 add_subdirectory(e2e)
