@@ -1,3 +1,5 @@
+#include <nlohmann/json.hpp>
+
 #include "apps/analysis/report/report.hpp"
 #include "apps/cli/arguments/reading_flags.hpp"
 #include "apps/cli/commands/commands.hpp"
