@@ -5,6 +5,7 @@ if(NOT RINGTAIL_TOOLS)
   return()
 endif()
 
+add_subdirectory(worker)
 add_subdirectory(sinks)
 add_subdirectory(drain)
 add_subdirectory(store)

@@ -9,7 +9,7 @@
 #include <optional>
 #include <string>
 
-#include "actors/listener.hpp"
+#include "actors/runtime/listener.hpp"
 
 namespace ringtail::daemon {
 

@@ -4,7 +4,7 @@
 #include <csignal>
 #include <cstdio>
 
-#include "actors/service_actor.hpp"
+#include "actors/service/service_actor.hpp"
 #include "apps/daemon/init_system.hpp"
 #include "apps/daemon/initial_sessions.hpp"
 #include "apps/daemon/main_thread.hpp"
@@ -65,7 +65,7 @@ Result<actors::ServiceOptions> service_options(const Options& options) {
   actors::ServiceOptions service{.home = Home::current(),
                                  .log = make_logger("ringtaild"),
                                  .idle_time = std::chrono::milliseconds(20),
-                                 .on_idle = release_idle_memory};
+                                 .on_idle = release_free_heap};
   service.log->set_level(options.verbose
                              ? spdlog::level::debug
                              : (options.quiet ? spdlog::level::err : spdlog::level::info));

@@ -3,7 +3,7 @@
 #include <atomic>
 #include <csignal>
 
-#include "actors/service_actor.hpp"
+#include "actors/service/service_actor.hpp"
 
 namespace ringtail::daemon {
 

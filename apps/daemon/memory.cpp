@@ -2,13 +2,6 @@
 
 #include <malloc.h>
 #include <pthread.h>
-#include <sys/mman.h>
-
-#include <array>
-#include <cstdio>
-#include <sstream>
-
-#include "protocol/os/file.hpp"
 
 namespace ringtail::daemon {
 
@@ -23,27 +16,6 @@ void size_thread_stacks() {
   ::pthread_attr_destroy(&attributes);
 }
 
-void release_idle_memory() {
-  std::istringstream mappings(read_file("/proc/self/smaps").value_or(""));
-  char* start = nullptr;
-  char* end = nullptr;
-  bool is_read_only_file = false;
-  for (std::string line; std::getline(mappings, line);) {
-    void* first = nullptr;
-    void* last = nullptr;
-    std::array<char, 5> rights{};
-    if (std::sscanf(line.c_str(), "%p-%p %4s", &first, &last, rights.data()) == 3) {
-      start = static_cast<char*>(first);
-      end = static_cast<char*>(last);
-      is_read_only_file = rights[1] == '-' && rights[3] == 'p' && line.find(" /") != line.npos;
-    }
-    // Anonymous pages are changed ones: relocated tables, or a debugger's breakpoints.
-    if (is_read_only_file && line.starts_with("Anonymous:") && line.ends_with(" 0 kB")) {
-      ::madvise(start, static_cast<std::size_t>(end - start), MADV_DONTNEED);
-    }
-  }
-  mappings.str({});
-  ::malloc_trim(0);
-}
+void release_free_heap() { ::malloc_trim(0); }
 
 }  // namespace ringtail::daemon

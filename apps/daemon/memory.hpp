@@ -10,9 +10,7 @@ void share_one_heap();
 /// against their limit on address space.
 void size_thread_stacks();
 
-/// Gives the kernel back the free part of the heap, and unmaps the unchanged pages of the program
-/// and its libraries, most of which only start-up has touched. What is needed again is faulted back
-/// in.
-void release_idle_memory();
+/// Gives the kernel back what ended sessions have freed.
+void release_free_heap();
 
 }  // namespace ringtail::daemon

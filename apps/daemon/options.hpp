@@ -5,7 +5,7 @@
 #include <variant>
 #include <vector>
 
-#include "actors/model/users.hpp"
+#include "actors/users/users.hpp"
 
 namespace ringtail::daemon {
 

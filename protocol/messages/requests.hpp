@@ -183,16 +183,21 @@ inline request::Properties properties_of(const Request& request) {
   return std::visit([]<class R>(const R&) { return request::properties_of<R>(); }, request);
 }
 
-/// The reply to an `R`, out of what came over the wire.
-template <class R>
-Result<typename R::Reply> reply_to(Reply reply) {
-  if (auto* expected = std::get_if<typename R::Reply>(&reply)) {
+/// The reply of that kind, out of what came over the wire.
+template <class T>
+Result<T> reply_as(Reply reply) {
+  if (auto* expected = std::get_if<T>(&reply)) {
     return std::move(*expected);
   }
   if (auto* error = std::get_if<Error>(&reply)) {
     return fail(std::move(*error));
   }
   return fail(ErrorCode::malformed, "the daemon gave a reply of the wrong kind");
+}
+
+template <class R>
+Result<typename R::Reply> reply_to(Reply reply) {
+  return reply_as<typename R::Reply>(std::move(reply));
 }
 
 }  // namespace ringtail

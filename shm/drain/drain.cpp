@@ -2,24 +2,30 @@
 
 #include <algorithm>
 
-#include "shm/ring/clock.hpp"
+#include "protocol/os/system.hpp"
+#include "protocol/os/umask.hpp"
 
 namespace ringtail::drain {
-namespace {
 
-constexpr std::uint64_t kHousekeepingPeriodNs = 100'000'000;
-constexpr std::uint64_t kClockSourcePeriodNs = 1'000'000'000;
+using Settle = sinks::Sink::Settle;
 
-}  // namespace
-
-void Drain::add(const std::shared_ptr<BufferDrain>& stream) {
-  ring::publish(*stream->buffer().view().header, line_);
+Result<> Drain::handle(const AddStream& add) {
+  const auto stream = std::make_shared<BufferDrain>(add.spec, add.buffer, target_);
+  by_key_[add.stream] = stream;
+  if (add.resumes) {
+    stream->resume();
+    // In a session that has been stopped meanwhile, nothing else would.
+    stream->flush();
+  }
+  clock_.give_to(*stream);
   streams_.insert(stream);
   followers_.add(*stream);
   has_changed_since_seal_ = true;
+  return {};
 }
 
-StreamReport Drain::finish(const std::shared_ptr<BufferDrain>& stream) {
+Result<StreamReport> Drain::handle(const FinishStream& finish) {
+  const std::shared_ptr<BufferDrain>& stream = by_key_.at(finish.stream);
   streams_.erase(stream);
   followers_.retire(*stream);
   const std::shared_ptr<sinks::Trace>& trace = stream->spec().trace;
@@ -30,27 +36,144 @@ StreamReport Drain::finish(const std::shared_ptr<BufferDrain>& stream) {
   if (retired_flaw_.empty()) {
     retired_flaw_ = stream->flaw();
   }
-  if (target_->sink && std::ranges::none_of(streams_, [&](const auto& other) {
+  if (sink() != nullptr && std::ranges::none_of(streams_, [&](const auto& other) {
         return other->spec().trace == trace;
       })) {
-    target_->sink->forget_trace(trace->path());
+    sink()->forget_trace(trace->path());
   }
   return last;
 }
 
-void Drain::set_active(bool active) {
-  active_ = active;
-  next_calibration_ = 0;
-  if (active) {
+Result<> Drain::handle(const ReleaseStream& release) {
+  by_key_.erase(release.stream);
+  return {};
+}
+
+Result<StreamReport> Drain::handle(const ReportStream& report) {
+  BufferDrain& stream = *by_key_.at(report.stream);
+  if (report.flushes) {
+    stream.flush();
+  }
+  return stream.report();
+}
+
+Result<CaptureStream::Reply> Drain::handle(const CaptureStream& capture) {
+  return std::make_shared<const Capture>(by_key_.at(capture.stream)->capture());
+}
+
+Result<> Drain::handle(const ClearStream& clear) { return by_key_.at(clear.stream)->clear(); }
+
+Result<> Drain::handle(const OpenSink& open) {
+  set_thread_umask(open.umask);
+  RINGTAIL_LET(opened, options_.open_sink(open.request));
+  *target_ = std::move(opened);
+  return {};
+}
+
+Result<ReplaceSink::Reply> Drain::handle(const ReplaceSink& replace) {
+  RINGTAIL_LET(opened, options_.open_sink(replace.request));
+  for (const auto& stream : streams_) {
+    stream->begin_chunk();
+  }
+  const std::shared_ptr<sinks::Sink> earlier = std::exchange(target_->sink, std::move(opened.sink));
+  for (const std::string& path : replace.traces) {
+    earlier->remove_empty_trace(path);
+  }
+  return earlier;
+}
+
+Result<> Drain::handle(const Configure& configure) {
+  active_ = configure.active;
+  clock_.calibrate_soon();
+  if (active_) {
     sealed_with_.reset();
   }
-  if (target_->sink) {
-    target_->sink->set_active(active);
+  if (sink() != nullptr) {
+    sink()->set_active(active_);
   }
+  rotation_.set_schedule(configure.rotation);
+  return {};
+}
+
+Result<> Drain::handle(const UseMonotonicClock& /*use*/) {
+  clock_.use_monotonic();
+  return {};
+}
+
+Result<> Drain::handle(const SealTraces& command) {
+  seal(command.ending);
+  return {};
+}
+
+Result<Rotate::Reply> Drain::handle(const Rotate& rotate) {
+  if (!rotation_.holds(rotate.condition)) {
+    return std::nullopt;
+  }
+  options_.observer->rotation_has_begun();
+  prepare(rotate.ending);
+  RINGTAIL_LET(rotated, rotation_.rotate(rotate.begin, rotate.end));
+  // Or the archives alone would pass for all of it, should the daemon be killed now.
+  for (const auto& stream : streams_) {
+    if (active_) {
+      describe(*stream->spec().trace);
+    }
+  }
+  start_afresh();
+  return std::move(rotated);
+}
+
+Result<BeginSettling::Reply> Drain::handle(const BeginSettling& begin) {
+  begin.ending ? seal(*begin.ending) : prepare({});
+  return sink() != nullptr ? sink()->begin_settling(begin.how) : nullptr;
+}
+
+Result<sinks::Shortfall> Drain::handle(const EndSettling& end) {
+  sinks::Shortfall shortfall = sink() != nullptr ? sink()->settle(end.how) : sinks::Shortfall{};
+  if (end.how == Settle::finish) {
+    target_->sink.reset();
+  }
+  return shortfall;
+}
+
+Result<Followed> Drain::handle(const Follow& follow) {
+  return followers_.follow(follow.follower, follow.epoch_offset_ns);
+}
+
+Result<bool> Drain::handle(const EndFollowers& /*end*/) { return followers_.end(); }
+
+Result<ListProcessTraces::Reply> Drain::handle(const ListProcessTraces& /*list*/) {
+  return sink() != nullptr ? sink()->traces_below("ust/pid") : std::vector<std::string>{};
+}
+
+Result<> Drain::handle(const BeginClearing& /*begin*/) {
+  target_->chunk_bytes = 0;
+  return {};
+}
+
+Result<> Drain::handle(const EndClearing& end) {
+  if (sink() != nullptr) {
+    for (const std::string& path : end.traces) {
+      sink()->remove_trace(path);
+    }
+    for (const StreamSpec& spec : end.streams) {
+      RINGTAIL_TRY(remove_streams(spec, *sink()));
+    }
+  }
+  start_afresh();
+  return {};
+}
+
+Result<> Drain::handle(const RemoveEmptyTraces& remove) {
+  for (const std::string& path : remove.traces) {
+    if (sink() != nullptr) {
+      sink()->remove_empty_trace(path);
+    }
+  }
+  return {};
 }
 
 void Drain::prepare(const Ending& ending) {
-  if (!target_->sink) {
+  if (sink() == nullptr) {
     return;
   }
   std::string flaw = ending.flaw.empty() ? retired_flaw_ : ending.flaw;
@@ -65,104 +188,42 @@ void Drain::prepare(const Ending& ending) {
       describe(*trace);
     }
   }
-  target_->sink->set_flaw(std::move(flaw));
+  sink()->set_flaw(std::move(flaw));
 }
 
 void Drain::describe(sinks::Trace& trace) {
   trace.set_edition({.chunk = target_->chunk});
   // If this fails, so does the seal.
-  std::ignore = target_->sink->sync_metadata(trace);
+  std::ignore = sink()->sync_metadata(trace);
 }
 
 void Drain::seal(const Ending& ending) {
   sealed_with_ = ending.flaw;
   has_changed_since_seal_ = false;
   prepare(ending);
-  if (target_->sink) {
-    target_->sink->seal();
+  if (sink() != nullptr) {
+    sink()->seal();
   }
-}
-
-Result<Rotated> Drain::rotate(const Ending& ending, std::time_t begin, std::time_t end) {
-  prepare(ending);
-  RINGTAIL_LET(rotated, rotation_.rotate(begin, end));
-  // Or the archives alone would pass for all of it, should the daemon be killed now.
-  for (const auto& stream : streams_) {
-    if (active_) {
-      describe(*stream->spec().trace);
-    }
-  }
-  start_afresh();
-  return std::move(rotated);
 }
 
 void Drain::start_afresh() {
   retired_flaw_.clear();
-  if (sealed_with_ && target_->sink) {
-    target_->sink->unseal();
+  if (sealed_with_ && sink() != nullptr) {
+    sink()->unseal();
     seal({});
   }
 }
 
-std::unique_ptr<sinks::Sink> Drain::replace_output(std::unique_ptr<sinks::Sink> output) {
-  for (const auto& stream : streams_) {
-    stream->begin_chunk();
-  }
-  return std::exchange(target_->sink, std::move(output));
+void Drain::work_and_sleep(bool after_commands) {
+  const std::optional<std::uint64_t> deadline = work();
+  doorbell_.sleep({.deadline = deadline,
+                   .may_poll = active_ && !options_.is_urgent && rings_have_ample_room(),
+                   .after_commands = after_commands});
 }
 
-void Drain::use_monotonic_clock() {
-  clock_ = ClockChoice::monotonic;
-  uses_tsc_ = false;
-  line_ = {};
-  for (const auto& stream : streams_) {
-    ring::publish(*stream->buffer().view().header, line_);
-  }
-}
-
-void Drain::keep_time(std::uint64_t now) {
-  // The kernel may give up on the TSC at any time.
-  if (now >= next_clock_source_check_) {
-    uses_tsc_ = clock_ != ClockChoice::monotonic && ring::kernel_trusts_tsc();
-    next_clock_source_check_ = now + kClockSourcePeriodNs;
-  }
-  if (!uses_tsc_ || now < next_calibration_) {
-    return;
-  }
-  if (const std::optional<ring::ClockSample> sample = ring::sample_clocks()) {
-    line_ = calibrator_.update(*sample);
-    line_.unordered = clock_ == ClockChoice::unordered;
-    for (const auto& stream : streams_) {
-      ring::publish(*stream->buffer().view().header, line_);
-    }
-  }
-  next_calibration_ = monotonic_ns() + calibrator_.period_ns();
-}
-
-void Drain::keep_house(std::uint64_t now) {
-  if (now >= next_housekeeping_) {
-    for (const auto& stream : streams_) {
-      stream->buffer().reclaim_thread_rings();
-    }
-    followers_.expire(now);
-    next_housekeeping_ = now + kHousekeepingPeriodNs;
-  }
-}
-
-std::optional<std::uint64_t> Drain::pass_everything_on(std::uint64_t now) {
-  keep_house(now);
-  std::uint64_t next = UINT64_MAX;
-  for (const auto& stream : streams_) {
-    stream->flush();
-    next = std::min(next, stream->service(now));
-  }
-  target_->sink->settle(sinks::Sink::Settle::nothing);
-  return active_ && next != UINT64_MAX ? std::optional(next) : std::nullopt;
-}
-
-std::optional<std::uint64_t> Drain::run_once() {
+std::optional<std::uint64_t> Drain::work() {
   const std::uint64_t now = monotonic_ns();
-  if (urgent_ && target_->sink) {
+  if (options_.is_urgent && sink() != nullptr) {
     return pass_everything_on(now);
   }
   if (!active_) {
@@ -173,26 +234,47 @@ std::optional<std::uint64_t> Drain::run_once() {
     return target_->chunk_bytes != 0 && !rotation_.has_failed() ? rotation_.service(now)
                                                                 : std::nullopt;
   }
-  keep_time(now);
-  keep_house(now);
-  std::uint64_t next =
-      uses_tsc_ ? std::min(next_calibration_, next_housekeeping_) : next_housekeeping_;
+  std::uint64_t next = clock_.service(now);
+  tidy_up(now);
+  next = std::min(next, next_tidying_);
   for (const auto& stream : streams_) {
     next = std::min(next, stream->service(now));
   }
-  if (target_->sink) {
-    next = std::min(next, target_->sink->service(now, [this] { rotation_.flush(); }));
+  if (sink() != nullptr) {
+    next = std::min(next, sink()->service(now, [this] { rotation_.flush(); }));
   }
   return std::min(next, rotation_.service(now).value_or(next));
 }
 
-bool Drain::rings_can_wait() const {
-  // More than a writer that does nothing else can fill in Worker::kPollPeriodNs.
+std::optional<std::uint64_t> Drain::pass_everything_on(std::uint64_t now) {
+  tidy_up(now);
+  std::uint64_t next = UINT64_MAX;
+  for (const auto& stream : streams_) {
+    stream->flush();
+    next = std::min(next, stream->service(now));
+  }
+  sink()->settle(Settle::nothing);
+  return active_ && next != UINT64_MAX ? std::optional(next) : std::nullopt;
+}
+
+void Drain::tidy_up(std::uint64_t now) {
+  constexpr std::uint64_t kPeriodNs = 100'000'000;
+  if (now >= next_tidying_) {
+    for (const auto& stream : streams_) {
+      stream->buffer().reclaim_thread_rings();
+    }
+    followers_.expire(now);
+    next_tidying_ = now + kPeriodNs;
+  }
+}
+
+bool Drain::rings_have_ample_room() const {
+  // More than a writer that does nothing else can fill in DoorbellWait::kPollPeriodNs.
   constexpr std::uint64_t kAmpleRoom = 12 << 20;
-  return active_ && !urgent_ && std::ranges::all_of(streams_, [](const auto& stream) {
-           const Geometry& geometry = stream->buffer().view().geometry;
-           return geometry.ring_size() - geometry.subbuffer_size >= kAmpleRoom;
-         });
+  return std::ranges::all_of(streams_, [](const auto& stream) {
+    const Geometry& geometry = stream->buffer().view().geometry;
+    return geometry.ring_size() - geometry.subbuffer_size >= kAmpleRoom;
+  });
 }
 
 }  // namespace ringtail::drain

@@ -5,12 +5,11 @@
 
 namespace ringtail::drain {
 
-void Rotation::set_schedule(const RotationSchedule& schedule, std::function<void()> on_due) {
+void Rotation::set_schedule(const RotationSchedule& schedule) {
   if (schedule.period_us != schedule_.period_us) {
     period_ends_ = monotonic_ns() + schedule.period_us * 1000;
   }
   schedule_ = schedule;
-  on_due_ = std::move(on_due);
 }
 
 bool Rotation::flush() {
@@ -62,7 +61,7 @@ std::optional<std::uint64_t> Rotation::service(std::uint64_t now) {
     due_ |= flush();
   }
   if (due_) {
-    on_due_();
+    observer_->rotation_is_due();
   }
   return period != 0 ? std::optional(period_ends_) : std::nullopt;
 }

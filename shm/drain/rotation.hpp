@@ -1,7 +1,6 @@
 #pragma once
 
 #include <ctime>
-#include <functional>
 #include <optional>
 
 #include "protocol/messages/replies.hpp"
@@ -13,18 +12,17 @@ namespace ringtail::drain {
 /// one job of the drain thread, so each packet is in exactly one.
 class Rotation {
  public:
-  Rotation(sinks::ActiveSink& target, const Streams& streams)
-      : target_(target), streams_(streams) {}
+  Rotation(sinks::ActiveSink& target, const Streams& streams, sinks::ChunkObserver* observer)
+      : target_(target), streams_(streams), observer_(observer) {}
 
-  /// `on_due` is called once when a rotation is due, and then not until after a `rotate`.
-  void set_schedule(const RotationSchedule& schedule, std::function<void()> on_due);
+  void set_schedule(const RotationSchedule& schedule);
 
   /// Flushes the rings; false if the chunk is then still empty.
   bool flush();
 
   enum class If : std::uint8_t { always, not_empty, due };
 
-  /// A rotation is `due` from `on_due` until any rotation is made.
+  /// A rotation is `due` from when the observer is told until any rotation is made.
   bool holds(If condition);
 
   /// Archives the chunk, which has lasted from `begin` to `end`.
@@ -38,8 +36,8 @@ class Rotation {
  private:
   sinks::ActiveSink& target_;
   const Streams& streams_;
+  sinks::ChunkObserver* observer_;
   RotationSchedule schedule_;
-  std::function<void()> on_due_;
   bool due_ = false;
   std::uint64_t period_ends_ = 0;
   std::uint64_t not_before_ = 0;

@@ -6,7 +6,6 @@
 #include "protocol/os/file.hpp"
 #include "protocol/os/system.hpp"
 #include "shm/sinks/files/file_sink.hpp"
-#include "shm/sinks/files/output_directory.hpp"
 
 namespace ringtail::drain {
 namespace {
@@ -130,8 +129,9 @@ Result<Counts> write_snapshot(const CaptureList& captures, const std::string& di
     return disk.refusal(directory);
   }
   RINGTAIL_TRY(make_directories(directory));
-  const UniqueFd mark = sinks::mark_as_written(directory);
-  sinks::ActiveSink target{std::make_unique<sinks::FileSink>(directory, 0)};
+  auto files = std::make_unique<sinks::FileSink>(directory, 0);
+  files->mark();
+  sinks::ActiveSink target{std::move(files)};
   RINGTAIL_LET(counts, write_kept(captures, *kept, target));
   target.sink->seal();
   const std::uint64_t spared =

@@ -1,6 +1,6 @@
 #pragma once
 
-// Where a session's packets go. One thread at a time uses an output and its sinks.
+// Where a session's packets go. One thread at a time uses a sink and its streams.
 
 #include <cstdint>
 #include <functional>
@@ -56,11 +56,38 @@ struct SinkSpec {
   std::uint64_t stated_loss = 0;
 };
 
-/// What an output that sends packets on has to add to the session's counts.
+/// What a sink that sends packets on has to add to the session's counts.
 struct Shortfall {
-  /// Records that its sinks took and that it has given up, by stream class.
+  /// Records that its streams took and that it has given up, by stream class.
   std::vector<std::uint64_t> undelivered;
   std::vector<std::string> warnings;
+};
+
+/// Hears of a session's chunks, on the thread of its drain or of its sink.
+class ChunkObserver {
+ public:
+  ChunkObserver() = default;
+  ChunkObserver(const ChunkObserver&) = delete;
+  ChunkObserver& operator=(const ChunkObserver&) = delete;
+  virtual ~ChunkObserver() = default;
+
+  /// Once, and then not until after a rotation.
+  virtual void rotation_is_due() = 0;
+  virtual void rotation_has_begun() = 0;
+  /// The whole chunk is in that directory, or at that URL.
+  virtual void chunk_has_arrived(const std::string& location) = 0;
+};
+
+/// What a sink has taken and its receiver does not have yet.
+class Backlog {
+ public:
+  Backlog() = default;
+  Backlog(const Backlog&) = delete;
+  Backlog& operator=(const Backlog&) = delete;
+  virtual ~Backlog() = default;
+
+  /// On any thread, and for a bounded time.
+  virtual void await_arrival() = 0;
 };
 
 class Sink {
@@ -78,9 +105,16 @@ class Sink {
 
   /// Called when the session's rings have all been flushed. Makes
   /// the chunk archives/`name`, applies `schedule`'s limits to the archives, and returns where it
-  /// is. After success every sink is destroyed, and opened again for the next chunk.
+  /// is. After success every stream is destroyed, and opened again for the next chunk.
   virtual Result<std::string> archive(const std::string& name,
                                       const RotationSchedule& schedule) = 0;
+
+  /// The paths of the traces in `folder`; nothing if only the receiver knows.
+  virtual std::optional<std::vector<std::string>> traces_below(const std::string& /*folder*/) {
+    return std::nullopt;
+  }
+  /// The directory or URL of the traces, as far as it is known.
+  virtual std::string location() const { return {}; }
 
   /// For `clear`: deletes a trace that has no stream left.
   virtual void remove_trace(const std::string& path) = 0;
@@ -91,14 +125,14 @@ class Sink {
   /// The trace's last buffer has gone, so what is remembered of it can go too.
   virtual void forget_trace(const std::string& /*path*/) {}
 
-  /// Whether the session is recording. While it is not, the output must not wake by itself.
+  /// Whether the session is recording. While it is not, the sink must not wake by itself.
   virtual void set_active(bool /*active*/) {}
 
   /// Why the chunk lacks events that it does not count, for whatever ends it next: `seal`,
   /// `archive` or the last settling. Empty if it does not.
   void set_flaw(std::string flaw) { flaw_ = std::move(flaw); }
   const std::string& flaw() const { return flaw_; }
-  /// Says in the chunk's traces that they are finished, until the output is active again.
+  /// Says in the chunk's traces that they are finished, until the sink is active again.
   virtual void seal() {}
   /// For `clear`, after which the traces may be sealed with less than they had.
   virtual void unseal() {}
@@ -111,10 +145,8 @@ class Sink {
 
   enum class Settle : std::uint8_t { nothing, flush, finish };
 
-  /// Comes before `settle`. Gives what waits, on any thread and for a bounded time, until all that
-  /// the output has taken so far has arrived; null if there is nothing to wait for.
-  virtual std::function<void()> begin_settling(Settle /*how*/) { return nullptr; }
-
+  /// Comes before `settle`. Null if there is nothing to wait for.
+  virtual std::shared_ptr<Backlog> begin_settling(Settle /*how*/) { return nullptr; }
   /// Never waits for a receiver. `finish` is the last call, and gives up what has not arrived.
   virtual Shortfall settle(Settle /*how*/) { return {}; }
 
@@ -122,12 +154,12 @@ class Sink {
   std::string flaw_;
 };
 
-/// Both steps of an output's end, for a thread that may wait.
-inline Shortfall finish_and_wait(Sink& output) {
-  if (const std::function<void()> wait = output.begin_settling(Sink::Settle::finish)) {
-    wait();
+/// Both steps of a sink's end, for a thread that may wait.
+inline Shortfall finish_and_wait(Sink& sink) {
+  if (const std::shared_ptr<Backlog> backlog = sink.begin_settling(Sink::Settle::finish)) {
+    backlog->await_arrival();
   }
-  return output.settle(Sink::Settle::finish);
+  return sink.settle(Sink::Settle::finish);
 }
 
 }  // namespace ringtail::sinks

@@ -1,3 +1,3 @@
 ringtail_library(store
-  SOURCES catalog.cpp namesakes.cpp open_output.cpp owned_directory.cpp recovery.cpp session_store.cpp
+  SOURCES catalog.cpp namesakes.cpp owned_directory.cpp recovery.cpp session_store.cpp
   USES ringtail_drain ringtail_reader)

@@ -181,6 +181,7 @@ class Catalog {
   std::vector<std::string> finished_paths() const {
     return {finished_paths_.begin(), finished_paths_.end()};
   }
+  bool has_finished_paths() const { return !finished_paths_.empty(); }
   std::uint64_t forgotten_paths() const { return forgotten_paths_; }
 
   void set_clock(const ClockDescription& clock);

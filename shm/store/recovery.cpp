@@ -12,10 +12,10 @@
 #include "protocol/session/destination.hpp"
 #include "protocol/session/limits.hpp"
 #include "shm/drain/buffer_drain.hpp"
+#include "shm/sinks/files/file_sink.hpp"
 #include "shm/sinks/files/output_directory.hpp"
 #include "shm/sinks/files/packet_index.hpp"
 #include "shm/store/catalog.hpp"
-#include "shm/store/open_output.hpp"
 #include "shm/store/owned_directory.hpp"
 #include "shm/store/session_store.hpp"
 
@@ -100,9 +100,7 @@ Result<Recovered> recover_from(const OwnedDirectory& rings, const std::string& o
   if (output.empty()) {
     recovered.path = config.settings.output;
     RINGTAIL_TRY(check_own_trace(catalog, recovered.path));
-    const UniqueFd mark = sinks::mark_as_written(recovered.path);
-    RINGTAIL_LET(opened, store::open_output(stored.record));
-    *target = std::move(opened);
+    *target = sinks::continue_files(recovered.path, config.settings.keep_free, stored.record.chunk);
     for (std::uint32_t channel = 0; channel < config.channels.size(); ++channel) {
       total.counts += catalog.retired_counts(channel);
     }

@@ -4,6 +4,7 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 
+#include <fmt/format.h>
 #include "protocol/os/file.hpp"
 #include "protocol/wire/encoding.hpp"
 
@@ -15,6 +16,14 @@ constexpr const char* kRecordFile = "/session";
 constexpr const char* kJournalFile = "/journal";
 
 }  // namespace
+
+std::vector<std::string> directories_of(const Home& home, const SessionRecord& record) {
+  std::vector directories{fmt::format("{}/{:016x}", home.state_directory(), record.id)};
+  if (!record.config.settings.shm_path.empty()) {
+    directories.push_back(record.config.settings.shm_path);
+  }
+  return directories;
+}
 
 bool holds_session(const std::string& directory) {
   struct stat facts{};

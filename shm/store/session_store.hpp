@@ -6,6 +6,7 @@
 
 #include "protocol/ctf/descriptions.hpp"
 #include "protocol/os/credentials.hpp"
+#include "protocol/os/home.hpp"
 #include "protocol/os/unique_fd.hpp"
 #include "protocol/session/config.hpp"
 
@@ -38,6 +39,9 @@ struct StoredSession {
   SessionRecord record;
   std::string journal;
 };
+
+/// Where a session's SessionStore keeps its files.
+std::vector<std::string> directories_of(const Home& home, const SessionRecord& record);
 
 bool holds_session(const std::string& directory);
 

@@ -85,7 +85,7 @@ TEST_F(Embedding, TheHostsSignalsLimitsAndLoggerAreLeftAlone) {
   std::set<std::string> own_threads;
   for (const auto& task : std::filesystem::directory_iterator("/proc/self/task")) {
     const std::string name = read_file(task.path() / "comm").value_or("");
-    if (name == "poller\n" || name == "drain\n" || name == "keeper\n") {
+    if (name == "poller\n" || name == "drain\n" || name == "store\n") {
       const std::string status = read_file(task.path() / "status").value();
       const auto blocked = std::stoull(status.substr(status.find("SigBlk:") + 7), nullptr, 16);
       for (const int signal : {SIGINT, SIGTERM, SIGCHLD, SIGPIPE, SIGXFSZ, SIGUSR1}) {

@@ -1,4 +1,4 @@
-#include "actors/model/planner.hpp"
+#include "actors/catalog/planner.hpp"
 
 #include <gtest/gtest.h>
 
@@ -27,7 +27,9 @@ class Planning : public testing::Test {
   }
 
   std::vector<app::ChannelPlan> plan(const Program& program) {
-    return Planner(record, catalog, missing).plan(program);
+    const ProgramSelection selection = Selector(record.config.channels.at(0), true).select(program);
+    const auto planned = Planner(record, catalog, missing).plan(program, 0, selection);
+    return planned ? std::vector{*planned} : std::vector<app::ChannelPlan>{};
   }
 
   TypePool pool;

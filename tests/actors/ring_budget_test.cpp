@@ -1,4 +1,4 @@
-#include "actors/model/ring_budget.hpp"
+#include "actors/stream/ring_budget.hpp"
 
 #include <gtest/gtest.h>
 

@@ -2,13 +2,18 @@
 
 #include <atomic>
 
-#include "actors/control_actor.hpp"
-#include "actors/service_actor.hpp"
+#include "actors/client/control_actor.hpp"
+#include "actors/service/service_actor.hpp"
 #include "tests/support/process.hpp"
 #include "tests/support/temp_directory.hpp"
 
 namespace ringtail::actors {
 namespace {
+
+/// The service, its two registries and the control actor.
+constexpr std::uint64_t kServing = 4;
+/// A session's own, its catalog's and its programs'.
+constexpr std::uint64_t kOfSession = 3;
 
 /// The service in this process, with a control actor in front of it.
 class ServiceActors : public testing::Test {
@@ -48,16 +53,16 @@ class ServiceActors : public testing::Test {
 TEST_F(ServiceActors, EachSessionAndChannelIsAnActorThatEndsWithIt) {
   ASSERT_TRUE(ask_and_wait(self, control, request::CreateSession{{.name = "one"}}));
   ASSERT_TRUE(ask_and_wait(self, control, request::EnableChannels{"one", {}, {"a", "b"}}));
-  EXPECT_TRUE(settles_at(before + 2 + 3));
+  EXPECT_TRUE(settles_at(before + kServing + kOfSession + 2));
   const Result<SessionStatus> last = ask_and_wait(self, control, request::DestroySession{"one"});
   EXPECT_EQ(last.value().channels.size(), 2U);
-  EXPECT_TRUE(settles_at(before + 2));
+  EXPECT_TRUE(settles_at(before + kServing));
 }
 
 TEST_F(ServiceActors, AFailedCreateLeavesNoActorAndFreesTheName) {
   const request::CreateSession bad{{.name = "one", .output = "/proc/version/trace"}};
   EXPECT_FALSE(ask_and_wait(self, control, bad));
-  EXPECT_TRUE(settles_at(before + 2));
+  EXPECT_TRUE(settles_at(before + kServing));
   EXPECT_TRUE(ask_and_wait(self, control, request::CreateSession{{.name = "one"}}));
 }
 

@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "actors/model/notification_queues.hpp"
+#include "actors/trigger/notification_queues.hpp"
 #include "protocol/session/trigger_checks.hpp"
 
 namespace ringtail::actors {

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "actors/model/program.hpp"
+#include "actors/app/program.hpp"
 #include "protocol/ctf/descriptions.hpp"
 #include "protocol/ctf/reader/metadata.hpp"
 #include "protocol/ctf/tsdl_writer.hpp"

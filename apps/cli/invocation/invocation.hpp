@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "actors/client_actor.hpp"
+#include "actors/client/client_actor.hpp"
 #include "apps/cli/invocation/console.hpp"
 #include "apps/flags/flags.hpp"
 #include "apps/lib/client/client.hpp"

@@ -10,7 +10,7 @@ target_include_directories(ringtail_service PUBLIC
   "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
 target_compile_features(ringtail_service PUBLIC cxx_std_20)
 target_link_libraries(ringtail_service
-  PRIVATE ringtail_actors ringtail_client_actor
+  PRIVATE ringtail_actors
   INTERFACE "$<BUILD_INTERFACE:CAF::core>" "$<INSTALL_INTERFACE:caf_core>")
 ringtail_precompile(ringtail_service caf)
 target_link_options(ringtail_service PRIVATE

@@ -5,7 +5,8 @@
 #include <filesystem>
 #include <future>
 
-#include "actors/service_actor.hpp"
+#include "actors/client/request_route.hpp"
+#include "actors/service/service_actor.hpp"
 #include "shm/drain/truncation_guard.hpp"
 
 namespace ringtail::service {
@@ -58,8 +59,7 @@ Result<> check_file_size_limit() {
 }
 
 actors::Command host_command(Request request) {
-  Credentials own = Credentials::current();
-  return {{::getpid(), own.uid, own.gid, std::move(own.groups)}, std::move(request)};
+  return {actors::peer_of(Credentials::current(), ::getpid()), std::move(request)};
 }
 
 class Forwarder : public actors::ActorState<Subscription> {
@@ -67,24 +67,27 @@ class Forwarder : public actors::ActorState<Subscription> {
   Forwarder(Self self, Weak<actors::ServiceActor> service, caf::actor_addr subscriber)
       : ActorState(self), service_(std::move(service)), subscriber_(std::move(subscriber)) {}
 
-  void start() { await({}); }
+  void start() { live(); }
 
  private:
-  void await(std::vector<NotificationMark> marks) {
-    ask(service_.lock(),
-        host_command(request::AwaitNotifications{.marks = std::move(marks), .wait_ms = UINT32_MAX}),
-        [this](const Result<Reply>& reply) {
-          Result<Notifications> news = reply.and_then(reply_to<request::AwaitNotifications>);
-          news ? forward(std::move(*news)) : quit();
-        });
+  actors::Task<> live() {
+    RINGTAIL_AWAIT(forward());
+    quit();
+    co_return {};
   }
 
-  void forward(Notifications news) {
-    if (news.items.empty()) {
-      return await(std::move(news.marks));
+  /// Until the service or the subscriber has gone.
+  actors::Task<> forward() {
+    request::AwaitNotifications wanted;
+    wanted.wait_ms = UINT32_MAX;
+    while (true) {
+      RINGTAIL_CO_LET(reply, ask(service_.lock(), host_command(wanted)));
+      RINGTAIL_CO_LET(news, reply_as<Notifications>(std::move(reply)));
+      wanted.marks = std::move(news.marks);
+      if (!news.items.empty()) {
+        RINGTAIL_CO_TRY(offer(subscriber_, News{std::move(news.items), news.dropped}));
+      }
     }
-    offer(subscriber_, News{std::move(news.items), news.dropped},
-          [this, marks = std::move(news.marks)](bool taken) { taken ? await(marks) : quit(); });
   }
 
   Weak<actors::ServiceActor> service_;
@@ -122,8 +125,8 @@ Result<Service> Service::spawn(caf::actor_system& system, const Options& options
                                            std::move(endpoints)));
   parts->root = root;
   const Handle control = actors::spawn_routing_actor(
-      system, [service = Weak(root)](auto& actor, Request request, actors::Answer<Reply> answer) {
-        actor.ask(service.lock(), host_command(std::move(request)), std::move(answer));
+      system, [service = Weak(root)](actors::ActorContext& actor, Request request) {
+        return actor.ask(service.lock(), host_command(std::move(request)));
       });
   actors::end_with(root, control);
   actors::at_end(root, [ended] { ended->set_value(); });

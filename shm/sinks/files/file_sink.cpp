@@ -13,6 +13,17 @@ Result<> write_metadata(const std::string& path, std::string_view text) {
   return store_metadata(path + "/metadata", text);
 }
 
+ActiveSink continue_files(const std::string& directory, KeepFree keep_free, std::uint64_t chunk,
+                          std::shared_ptr<ChunkObserver> observer) {
+  auto files = std::make_unique<FileSink>(directory, keep_free, std::move(observer));
+  files->mark();
+  // A daemon may have been killed between a rotation and storing the record.
+  const Archives::Present present = files->resume();
+  return {std::move(files), std::max(chunk, present.chunk), present.bytes};
+}
+
+void FileSink::mark() { mark_ = mark_as_written(directory_); }
+
 Result<> FileSink::sync_metadata(const Trace& trace) {
   std::uint64_t& described = described_[trace.path()];
   if (const std::uint64_t version = trace.version(); version != described) {
@@ -49,7 +60,18 @@ Result<std::string> FileSink::archive(const std::string& name, const RotationSch
   }
   described_.clear();
   archives_.retain(schedule);
+  if (observer_) {
+    observer_->chunk_has_arrived(*path);
+  }
   return path;
+}
+
+std::optional<std::vector<std::string>> FileSink::traces_below(const std::string& folder) {
+  std::vector<std::string> paths = list_directory(directory_ + "/" + folder).value_or({});
+  for (std::string& path : paths) {
+    path.insert(0, folder + "/");
+  }
+  return paths;
 }
 
 void FileSink::remove_trace(const std::string& path) {

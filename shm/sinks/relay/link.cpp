@@ -22,8 +22,8 @@ void forget_wake_ups(const UniqueFd& counter) {
 
 }  // namespace
 
-Link::Link(Destination to, stream::Hello hello, SendLog send_log)
-    : destination(std::move(to)),
+Link::Link(Place to, stream::Hello hello, SendLog send_log)
+    : receiver(std::move(to)),
       state{.outbox = Outbox(std::move(send_log))},
       hello_(std::move(hello)),
       wake_(::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)),
@@ -33,19 +33,18 @@ Result<> Link::check() const {
   return wake_ && stop_ ? Result<>() : fail_errno("cannot make an event descriptor");
 }
 
-void Link::wake() const { ::eventfd_write(wake_.get(), 1); }
+void Link::wake() { ::eventfd_write(wake_.get(), 1); }
 
 void Link::stop() {
   update([&] { state.stopping = true; });
   ::eventfd_write(stop_.get(), 1);
 }
 
-bool Link::is_to_consumer() const { return is<place::Consumer>(place_of("", destination)); }
-
 std::string Link::location() const {
-  const Result<RelayUrl> url = parse_relay_url(destination.url);
+  const auto* relay = std::get_if<place::Relay>(&receiver);
   const std::string& directory = state.outbox.standing().directory;
-  return url && !directory.empty() ? url->origin() + "/" + directory : destination.url;
+  return relay != nullptr && !directory.empty() ? relay->url.origin() + "/" + directory
+                                                : ringtail::location_of(receiver);
 }
 
 std::string Link::location_of(const std::string& chunk) const {
@@ -54,26 +53,27 @@ std::string Link::location_of(const std::string& chunk) const {
 
 void Link::announce(const std::vector<std::string>& chunks) const {
   for (const std::string& chunk : chunks) {
-    if (state.on_chunk) {
-      state.on_chunk(location_of(chunk));
+    if (state.observer) {
+      state.observer->chunk_has_arrived(location_of(chunk));
     }
   }
 }
 
-void Link::run() {
-  std::uint64_t pause = 0;
-  while (wait_for_turn(monotonic_ns() + pause)) {
-    welcomed_ = delivered_ = false;
-    const Result<> outcome = converse();
-    pause = delivered_ ? kFirstPauseNs : std::clamp(2 * pause, kFirstPauseNs, kLongestPauseNs);
-    update([&] {
-      state.connected = false;
-      state.ended = state.begun;
-      if (!outcome && !state.stopping) {
-        state.failure = outcome.error();
-      }
-    });
+void Link::work_and_sleep(bool /*after_commands*/) {
+  if (!wait_for_turn(monotonic_ns() + pause_ns_)) {
+    return;
   }
+  welcomed_ = delivered_ = false;
+  const Result<> outcome = converse();
+  pause_ns_ =
+      delivered_ ? kFirstPauseNs : std::clamp(2 * pause_ns_, kFirstPauseNs, kLongestPauseNs);
+  update([&] {
+    state.connected = false;
+    state.ended = state.begun;
+    if (!outcome && !state.stopping) {
+      state.failure = outcome.error();
+    }
+  });
 }
 
 bool Link::wait_for_turn(std::uint64_t retry_time) {
@@ -95,13 +95,12 @@ bool Link::wait_for_turn(std::uint64_t retry_time) {
   }
 }
 
-Result<Connection> Link::connect_to_relay(const WaitLimit& limit) {
-  RINGTAIL_LET(url, parse_relay_url(destination.url));
-  const Destination& to = destination;
+Result<Connection> Link::connect_to_relay(const place::Relay& relay, const WaitLimit& limit) {
+  const RelayUrl& url = relay.url;
   // Read for each connection, so that renewed certificates take effect.
-  RINGTAIL_LET(tls, to.tls_key.empty()
+  RINGTAIL_LET(tls, relay.tls_key.empty()
                         ? TlsContext()
-                        : load_tls({to.tls_certificate, to.tls_key, to.tls_authority}));
+                        : load_tls({relay.tls_certificate, relay.tls_key, relay.tls_authority}));
   update([&] { state.resolving = true; });
   const auto addresses = resolve(url.host, url.port.value_or(kRelayControlPort));
   update([&] { state.resolving = false; });
@@ -113,10 +112,10 @@ Result<Connection> Link::connect_to_relay(const WaitLimit& limit) {
 
 Result<> Link::converse() {
   const WaitLimit limit = WaitLimit::seconds(kConnectSeconds, stop_.get());
-  RINGTAIL_LET(connection,
-               is_to_consumer()
-                   ? dial_consumer(std::get<place::Consumer>(place_of("", destination)).socket)
-                   : connect_to_relay(limit));
+  const auto* relay = std::get_if<place::Relay>(&receiver);
+  RINGTAIL_LET(connection, relay != nullptr
+                               ? connect_to_relay(*relay, limit)
+                               : dial_consumer(std::get<place::Consumer>(receiver).socket));
   stream::FrameDecoder answers;
   Result<> outcome = connection.send_all(stream::encode_frame(0, hello_), limit);
   if (outcome && is_to_consumer()) {

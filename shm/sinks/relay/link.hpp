@@ -2,19 +2,20 @@
 
 #include <condition_variable>
 #include <cstdint>
-#include <functional>
 #include <mutex>
 #include <optional>
 #include <string>
 
-#include "protocol/session/config.hpp"
+#include "protocol/session/destination.hpp"
 #include "shm/sinks/relay/connection.hpp"
 #include "shm/sinks/relay/outbox.hpp"
+#include "shm/sinks/sink.hpp"
+#include "shm/worker/worker.hpp"
 
 namespace ringtail::sinks {
 
 /// A Sender's thread: connects, carries the outbox over, and connects again when that fails.
-class Link {
+class Link : public worker::Routine {
  public:
   /// What it shares with the Sender, under `mutex`.
   struct State {
@@ -33,32 +34,33 @@ class Link {
     std::uint64_t last_progress_ns = 0;
     /// A flush waits for the messages up to this one; sending later ones is no progress to it.
     std::uint64_t awaited = UINT64_MAX;
-    /// Given the URL of each chunk that has arrived whole, before `changed` tells of that.
-    std::function<void(const std::string&)> on_chunk;
+    /// Hears of each chunk that has arrived whole, before `changed` tells of that.
+    std::shared_ptr<ChunkObserver> observer;
     /// Why the last connection ended, until another has delivered something.
     std::optional<Error> failure;
     /// The relay no longer has what it had confirmed.
     bool relay_forgot = false;
   };
 
-  Link(Destination to, stream::Hello hello, SendLog send_log);
+  Link(Place to, stream::Hello hello, SendLog send_log);
 
   /// Fails if the constructor could not make its descriptors.
   Result<> check() const;
 
-  void run();
+  /// Waits until a connection is called for, and uses it until it ends.
+  void work_and_sleep(bool after_commands) override;
 
   /// Makes the thread look at `state` again.
-  void wake() const;
+  void wake() override;
   void stop();
 
-  bool is_to_consumer() const;
+  bool is_to_consumer() const { return is<place::Consumer>(receiver); }
 
   /// The URL of the traces, as far as the receiver has told, and of a chunk. Hold `mutex`.
   std::string location() const;
   std::string location_of(const std::string& chunk) const;
 
-  const Destination destination;
+  const Place receiver;
   std::mutex mutex;
   /// Signalled whenever the thread has changed `state`.
   std::condition_variable changed;
@@ -67,7 +69,7 @@ class Link {
  private:
   /// False once it is to stop.
   bool wait_for_turn(std::uint64_t retry_time);
-  Result<Connection> connect_to_relay(const WaitLimit& limit);
+  Result<Connection> connect_to_relay(const place::Relay& relay, const WaitLimit& limit);
   Result<> converse();
   Result<> carry(Connection& connection, stream::FrameDecoder& answers);
   Result<> take_answers(Connection& connection, stream::FrameDecoder& answers);
@@ -84,6 +86,7 @@ class Link {
   const stream::Hello hello_;
   UniqueFd wake_;
   UniqueFd stop_;
+  std::uint64_t pause_ns_ = 0;
   bool welcomed_ = false;
   bool delivered_ = false;
   /// The last serial number that the receiver itself has named.

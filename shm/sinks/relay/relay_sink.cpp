@@ -147,7 +147,7 @@ std::uint64_t RelaySink::service(std::uint64_t now, const std::function<void()>&
   return next_pulse_;
 }
 
-std::function<void()> RelaySink::begin_settling(Settle how) {
+std::shared_ptr<Backlog> RelaySink::begin_settling(Settle how) {
   Sender& sender = *shared_->sender;
   if (how == Settle::finish) {
     std::ignore = sender.send(SIZE_MAX, stream::End{flaw()});

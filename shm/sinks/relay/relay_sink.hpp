@@ -22,7 +22,7 @@ class RelaySink : public Sink {
 
   RelaySink(std::unique_ptr<Sender> sender, Options options);
 
-  const Sender& sender() const { return *shared_->sender; }
+  std::string location() const override { return shared_->sender->location(); }
 
   Result<> sync_metadata(const Trace& trace) override;
   std::unique_ptr<StreamSink> open(const SinkSpec& spec) override;
@@ -33,7 +33,7 @@ class RelaySink : public Sink {
   void set_active(bool active) override;
   void seal() override;
   std::uint64_t service(std::uint64_t now, const std::function<void()>& flush_rings) override;
-  std::function<void()> begin_settling(Settle how) override;
+  std::shared_ptr<Backlog> begin_settling(Settle how) override;
   Shortfall settle(Settle how) override;
 
  private:

@@ -22,9 +22,9 @@ constexpr FlushBounds kRelayBounds{std::chrono::seconds(5), std::chrono::seconds
 constexpr FlushBounds kConsumerBounds{std::chrono::seconds(2), std::chrono::seconds(5)};
 
 std::string receiver_of(const Link& link) {
-  const std::string& url = link.destination.url;
-  return link.is_to_consumer() ? "the consumer at " + quote(url.substr(7))
-                               : "the relay at " + quote(url);
+  const auto* consumer = std::get_if<place::Consumer>(&link.receiver);
+  return consumer != nullptr ? "the consumer at " + quote(consumer->socket)
+                             : "the relay at " + quote(location_of(link.receiver));
 }
 
 std::string trouble_of(const Link& link) {
@@ -39,7 +39,7 @@ std::uint64_t demand_connection(Link& link) {
   return link.state.demanded;
 }
 
-void await_arrival(Link& link) {
+void wait_until_arrived(Link& link) {
   const FlushBounds bounds = link.is_to_consumer() ? kConsumerBounds : kRelayBounds;
   std::unique_lock lock(link.mutex);
   Link::State& state = link.state;
@@ -62,31 +62,32 @@ void await_arrival(Link& link) {
   state.awaited = UINT64_MAX;
 }
 
+class Unconfirmed : public Backlog {
+ public:
+  explicit Unconfirmed(std::shared_ptr<Link> link) : link_(std::move(link)) {}
+  void await_arrival() override { wait_until_arrived(*link_); }
+
+ private:
+  std::shared_ptr<Link> link_;
+};
+
 }  // namespace
 
-Result<std::unique_ptr<Sender>> Sender::start(Destination destination, stream::Hello hello,
-                                              SendLog send_log,
-                                              std::function<void(const std::string&)> on_chunk) {
-  auto link = std::make_shared<Link>(std::move(destination), std::move(hello), std::move(send_log));
+Result<std::unique_ptr<Sender>> Sender::start(Place receiver, stream::Hello hello, SendLog send_log,
+                                              std::shared_ptr<ChunkObserver> observer) {
+  auto link = std::make_shared<Link>(std::move(receiver), std::move(hello), std::move(send_log));
   RINGTAIL_TRY(link->check());
-  link->state.on_chunk = std::move(on_chunk);
+  link->state.observer = std::move(observer);
   std::unique_ptr<Sender> sender(new Sender(link));
-  try {
-    const SignalsBlocked quiet;
-    sender->thread_ = std::thread([link] {
-      ::pthread_setname_np(::pthread_self(), "sender");
-      link->run();
-    });
-  } catch (const std::system_error& error) {
-    return fail_errno("cannot start a thread", error.code().value());
-  }
+  RINGTAIL_LET(thread, worker::Thread::start("sender", link));
+  sender->thread_ = std::move(thread);
   return sender;
 }
 
 Sender::~Sender() { end_thread(); }
 
 void Sender::end_thread() {
-  if (!thread_.joinable()) {
+  if (!thread_) {
     return;
   }
   link_->stop();
@@ -94,10 +95,13 @@ void Sender::end_thread() {
   link_->changed.wait(
       lock, [&] { return link_->state.resolving || link_->state.ended == link_->state.begun; });
   // A thread that is left to itself must hold nothing of the session.
-  link_->state.on_chunk = nullptr;
+  link_->state.observer = nullptr;
   const bool resolving = link_->state.resolving;
   lock.unlock();
-  resolving ? thread_.detach() : thread_.join();
+  if (resolving) {
+    thread_->detach();
+  }
+  thread_.reset();
 }
 
 Result<> Sender::reach() {
@@ -141,13 +145,13 @@ Result<std::shared_ptr<Parcel>> Sender::send(std::size_t limit, stream::Message 
   return parcel;
 }
 
-std::function<void()> Sender::flush() {
+std::shared_ptr<Backlog> Sender::flush() {
   const std::scoped_lock lock(link_->mutex);
   if (link_->state.outbox.empty()) {
     return nullptr;
   }
   link_->state.awaited = link_->state.outbox.last_serial();
-  return [link = link_] { await_arrival(*link); };
+  return std::make_shared<Unconfirmed>(link_);
 }
 
 void Sender::finish() {

@@ -1,15 +1,14 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
-#include <thread>
 
-#include "protocol/session/config.hpp"
+#include "protocol/session/destination.hpp"
 #include "shm/sinks/relay/outbox.hpp"
 #include "shm/sinks/sink.hpp"
+#include "shm/worker/worker.hpp"
 
 namespace ringtail::sinks {
 
@@ -19,10 +18,10 @@ class Link;
 /// has the rights of the one that starts it, which is the only one to call it.
 class Sender {
  public:
-  /// `on_chunk` is given the URL of each chunk that has arrived whole, on the sender's thread.
-  static Result<std::unique_ptr<Sender>> start(
-      Destination destination, stream::Hello hello, SendLog send_log,
-      std::function<void(const std::string&)> on_chunk = nullptr);
+  /// `receiver` is a relay or a consumer.
+  static Result<std::unique_ptr<Sender>> start(Place receiver, stream::Hello hello,
+                                               SendLog send_log,
+                                               std::shared_ptr<ChunkObserver> observer = nullptr);
   ~Sender();
 
   /// Waits a few seconds for a first connection.
@@ -36,9 +35,8 @@ class Sender {
                                        std::string_view head = {}, std::string_view tail = {},
                                        std::shared_ptr<Parcel> metadata = nullptr);
 
-  /// Gives what waits, on any thread and for a bounded time, until all that has been sent so far
-  /// has arrived; null if it has. One at a time.
-  std::function<void()> flush();
+  /// What has been sent so far and has not arrived; null for nothing. One at a time.
+  std::shared_ptr<Backlog> flush();
 
   /// Ends the thread, and gives up what has not arrived.
   void finish();
@@ -57,7 +55,7 @@ class Sender {
   void end_thread();
 
   std::shared_ptr<Link> link_;
-  std::thread thread_;
+  std::shared_ptr<worker::Thread> thread_;
   /// Given up although they were sent, to a receiver that may have stored them.
   std::uint64_t doubtful_records_ = 0;
   bool gave_up_ = false;

@@ -79,8 +79,9 @@ TEST(Install, AHostOfTheServiceTracesItsOwnActors) {
   EXPECT_EQ(list_directory(prefix + "/include").value(), Lines{"ringtail"});
   ASSERT_TRUE(replace_file(tracing.path("CMakeLists.txt"),
                            kHostProject + code_block("docs/embedding.md", "find_package")));
-  ASSERT_TRUE(make_directories(tracing.path("actors")));
-  ASSERT_TRUE(replace_file(tracing.path("actors/answer.hpp"), "#error the host's own header\n"));
+  ASSERT_TRUE(make_directories(tracing.path("actors/runtime")));
+  ASSERT_TRUE(replace_file(tracing.path("actors/runtime/caf_handles.hpp"),
+                           "#error the host's own header\n"));
   std::filesystem::copy(RINGTAIL_SOURCE_DIR "/apps/examples/host.cpp", tracing.path("host.cpp"));
   succeed({"cmake", "-G", "Ninja", "-S", tracing.path(""), "-B", tracing.path("build"),
            "-DCMAKE_PREFIX_PATH=" + prefix});

@@ -134,7 +134,7 @@ TEST_F(SlowRelay, HoldsUpNothingButTheFlush) {
   ASSERT_TRUE(eventually([&] {
     const std::string tasks = "/proc/" + std::to_string(daemon().pid()) + "/task/";
     return std::ranges::any_of(list_directory(tasks).value(), [&](const std::string& task) {
-      return read_file(tasks + task + "/comm").value_or("") == "courier\n";
+      return read_file(tasks + task + "/comm").value_or("") == "slow-output\n";
     });
   }));
   expect_only_it_waits(flush);

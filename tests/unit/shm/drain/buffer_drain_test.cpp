@@ -6,8 +6,8 @@
 #include <thread>
 
 #include "shm/drain/drain.hpp"
-#include "shm/drain/worker.hpp"
 #include "shm/sinks/files/file_sink.hpp"
+#include "shm/worker/worker.hpp"
 #include "tests/support/babeltrace.hpp"
 #include "tests/support/temp_directory.hpp"
 #include "tests/unit/shm/test_buffer.hpp"
@@ -18,7 +18,6 @@ namespace {
 class Draining : public testing::Test {
  protected:
   Draining() {
-    routine.target()->sink = std::make_unique<sinks::FileSink>(output.path());
     spec.trace->declare(ctf::stream_declaration(0, RecordHeader::compact));
     spec.trace->declare(
         ctf::event_declaration(0, 0, {.name = "t:n", .fields = {{.name = "n", .size = 8}}}, {}));
@@ -32,24 +31,29 @@ class Draining : public testing::Test {
       .channel = "c",
       .created_ns = monotonic_ns(),
       .streams = true};
-  Drain routine{ClockChoice::automatic};
+  const std::shared_ptr<sinks::ActiveSink> target =
+      std::make_shared<sinks::ActiveSink>(sinks::continue_files(output.path(), {}, 0));
   const std::shared_ptr<BufferDrain> stream =
-      std::make_shared<BufferDrain>(spec, rings.buffer, routine.target());
+      std::make_shared<BufferDrain>(spec, rings.buffer, target);
 };
 
 TEST_F(Draining, OnItsOwnThreadAccountsForEveryRecord) {
   constexpr std::uint64_t kWritten = 100'000;
+  const auto drain = std::make_shared<Drain>(
+      Drain::Options{.open_sink = [&](const auto& /*request*/) { return std::move(*target); }},
+      DoorbellWait::create().value());
   {
-    routine.add(stream);
-    routine.set_active(true);
-    const auto worker = Worker::start("drain", [&] { return routine.run_once(); }).value();
+    const worker::Worker worker(worker::Thread::start("drain", drain).value(), drain);
+    worker.post(OpenSink{});
+    worker.post(AddStream{1, spec, rings.buffer});
+    worker.post(Configure{.active = true});
     for (std::uint64_t first = 0; first < kWritten; first += 500) {
       rings.write_numbers(first, first + 500);
-      worker->post([] {});
+      drain->wake();
       std::this_thread::yield();
     }
   }
-  const Counts counts = stream->finish().counts;
+  const Counts counts = drain->handle(FinishStream{1}).value().counts;
   EXPECT_EQ(counts.recorded + counts.lost.full, kWritten);
   EXPECT_EQ(test::event_count(output.path()), counts.recorded);
   EXPECT_EQ(test::discarded_events(output.path()), counts.lost.full);
@@ -68,7 +72,7 @@ TEST_F(Draining, ASuccessorDoesNotRepeatAPacketWhoseWriteWasNeverNoted) {
   std::ranges::copy(saved, control.checkpoints[in_force % 2].begin());
   control.checkpoint = in_force;
 
-  BufferDrain successor(spec, rings.buffer, routine.target());
+  BufferDrain successor(spec, rings.buffer, target);
   successor.resume();
   rings.write_numbers(200, 250);
   EXPECT_EQ(successor.finish().counts.recorded, 250U);

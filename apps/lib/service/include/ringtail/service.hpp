@@ -11,7 +11,7 @@
 #include <string>
 #include <string_view>
 
-#include "actors/control_actor.hpp"
+#include "actors/client/control_actor.hpp"
 
 namespace ringtail::service {
 

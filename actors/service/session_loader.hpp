@@ -1,0 +1,12 @@
+#pragma once
+
+#include "actors/service/sessions.hpp"
+
+namespace ringtail::actors {
+
+/// Builds the session one request at a time, as `peer` would have, and destroys it if one fails. A
+/// session that it was to replace is then made again from its configuration.
+Task<SessionStatus> load_session(Sessions* sessions, Home home, Peer peer,
+                                 request::LoadSession untrusted);
+
+}  // namespace ringtail::actors

@@ -1,0 +1,102 @@
+#include "actors/session/recorder.hpp"
+
+#include "protocol/session/kernel_rules.hpp"
+
+namespace ringtail::actors {
+
+Recorder::Recorder(ActorContext& actor, Environment environment, const store::SessionRecord& record,
+                   Setup setup)
+    : actor_(actor),
+      environment_(std::move(environment)),
+      workers_(std::move(setup.workers)),
+      catalog_(spawn_catalog(actor.system(), {environment_.home, setup.session,
+                                              std::move(setup.store_thread), workers_.drain})),
+      trouble_{setup.session, catalog_},
+      programs_(spawn_programs(actor.system(), {record.id, trouble_, catalog_, setup.is_restored,
+                                                record.config.trackers})) {}
+
+Recorder::~Recorder() {
+  stop(programs_);
+  stop(kernel_);
+  stop(catalog_);
+}
+
+Task<> Recorder::open(store::StoredSession stored) {
+  RINGTAIL_CO_LET(history, ask_catalog(OpenCatalog{std::move(stored)}));
+  history_ = std::move(history);
+  co_return {};
+}
+
+Result<> Recorder::start_kernel(const store::SessionRecord& record) {
+  if (!kernel_) {
+    RINGTAIL_LET(started,
+                 spawn_kernel(actor_.system(), environment_, {record.owner, trouble_, catalog_}));
+    kernel_ = std::move(started);
+  }
+  return {};
+}
+
+Task<> Recorder::check(const store::SessionRecord& record) {
+  if (!has_kernel_channel(record.config)) {
+    return Result<>();
+  }
+  RINGTAIL_TRY(start_kernel(record));
+  return actor_.ask(kernel_, CheckKernel{record});
+}
+
+Task<Done> Recorder::configure(store::SessionRecord record) {
+  const SessionConfig& config = record.config;
+  history_.retired_counts.resize(config.channels.size());
+  while (channels_.size() < config.channels.size()) {
+    channels_.push_back(
+        spawn_channel(actor_.system(), workers_, history_.retired_counts[channels_.size()]));
+  }
+  // The programs' actor hears last, so that it asks nobody about a channel that is not yet set up.
+  std::vector<Task<>> steps;
+  for (std::size_t index = 0; index < channels_.size(); ++index) {
+    steps.push_back(
+        actor_.ask(channels_[index], ConfigureChannel{config.channels[index], config.active}));
+  }
+  steps.push_back(save(record));
+  tell(programs_, ConfigurePrograms{config.trackers, config.active, channels_});
+  RINGTAIL_AWAIT(all_of(std::move(steps)));
+
+  if (has_kernel_channel(config)) {
+    const Result<> attached = RINGTAIL_AWAIT(configure_kernel(record));
+    if (!attached) {
+      trouble_.warn(attached.error().message);
+    }
+  }
+  co_return RINGTAIL_AWAIT(actor_.ask(programs_, PublishPlans{}));
+}
+
+Task<> Recorder::configure_kernel(store::SessionRecord record) {
+  RINGTAIL_CO_TRY(start_kernel(record));
+  // The kernel stamps its events so, and all must be on one clock.
+  workers_.drain.post(drain::UseMonotonicClock{});
+  RINGTAIL_CO_LET(matches, actor_.ask(kernel_, ConfigureKernel{std::move(record)}));
+  matches.merge(kernel_matches_);
+  kernel_matches_ = std::move(matches);
+  co_return {};
+}
+
+Task<> Recorder::catch_up() {
+  return kernel_ ? actor_.ask(kernel_, SettleKernel{}) : Task<>(Result<>());
+}
+
+Task<ProgramsReport> Recorder::report_programs() {
+  RINGTAIL_CO_LET(report, actor_.ask(programs_, ReportPrograms{}));
+  report.seen.has_forgotten = history_.has_had_traces;
+  report.seen.kernel_rules = kernel_matches_;
+  co_return std::move(report);
+}
+
+Task<std::vector<std::string>> Recorder::close() {
+  RINGTAIL_AWAIT(actor_.ask(programs_, DismissPrograms{}));
+  if (kernel_) {
+    RINGTAIL_AWAIT(actor_.ask(kernel_, SettleKernel{.then_detaches = true}));
+  }
+  co_return RINGTAIL_AWAIT(ask_catalog(CloseStreams{}));
+}
+
+}  // namespace ringtail::actors

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <memory>
+
+#include "actors/session/session_actor.hpp"
+
+namespace ringtail::actors {
+
+/// Turns what a session's threads see of its chunks into messages.
+class ChunkMessenger : public sinks::ChunkObserver {
+ public:
+  ChunkMessenger(std::uint64_t id, Weak<SessionObserver> observer)
+      : id_(id), observer_(std::move(observer)) {}
+
+  /// Before the drain thread's first command.
+  void address(const SessionActor& session) { session_ = Weak(session); }
+
+  void rotation_is_due() override { tell(session_.lock(), RotationIsDue{}); }
+  void rotation_has_begun() override { tell(observer_.lock(), RotationNews{id_}); }
+  void chunk_has_arrived(const std::string& location) override {
+    tell(observer_.lock(), RotationNews{id_, location});
+  }
+
+ private:
+  std::uint64_t id_;
+  Weak<SessionObserver> observer_;
+  Weak<SessionActor> session_;
+};
+
+struct SessionThreads {
+  static Result<SessionThreads> start(const Environment& environment, const SessionSetup& setup);
+
+  /// The drain thread writes the traces, and has the owner's rights for good.
+  StreamWorkers workers;
+  /// Makes buffers and keeps the session's state on disk. It has the daemon's rights.
+  std::shared_ptr<worker::JobQueue> store;
+  std::shared_ptr<ChunkMessenger> messenger;
+};
+
+}  // namespace ringtail::actors

@@ -1,0 +1,1 @@
+ringtail_library(worker SOURCES worker.cpp USES ringtail_os Threads::Threads)
