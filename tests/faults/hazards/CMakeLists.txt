@@ -7,6 +7,9 @@ foreach(target hazard_program hazard_other_version hazard_plugin)
   target_link_libraries(${target} PRIVATE Ringtail::tracer Threads::Threads ${CMAKE_DL_LIBS})
 endforeach()
 
+# Unoptimised, a call site copies its strings early, and so before the traps that these set.
+ringtail_hot(hazard_program)
+
 add_library(hazard_clock_shim MODULE programs/clock_shim.c)
 target_compile_options(hazard_clock_shim PRIVATE -fno-sanitize=all)
 target_link_options(hazard_clock_shim PRIVATE -fno-sanitize=all)
