@@ -101,10 +101,10 @@ bool GapWatch::look_at_cpus() {
 }
 
 void GapWatch::look_at_bpf_programs() {
-  using Role = Attachment::Request::Role;
+  using enum Attachment::Request::Role;
   for (const auto& attachment : attached_.attachments) {
     const Attachment::Request& request = attachment->request();
-    if (request.role != Role::tracepoint && request.role != Role::syscalls) {
+    if (request.role != tracepoint && request.role != syscalls) {
       continue;
     }
     if (const auto programs = bpf_programs_on(attachment->some_fd()); !programs.empty()) {

@@ -8,7 +8,7 @@
 namespace ringtail::test {
 namespace {
 
-constexpr const char* kParentBeginning = R"(cmake_minimum_required(VERSION 3.25)
+constexpr const char* kParentBeginning = R"cmake(cmake_minimum_required(VERSION 3.25)
 project(Parent C)
 add_executable(app app.c)
 
@@ -22,7 +22,7 @@ function(list_settings file)
   endforeach()
 endfunction()
 list_settings(before)
-)";
+)cmake";
 
 /// Runs a script in `directory`, with the source tree as $1.
 std::string output_of_script(const std::string& directory, const std::string& script) {
