@@ -24,7 +24,13 @@ const reader::Field* find_numeric_field(const reader::EventClass& type, std::str
 template <class Subject>
 void sort_by_count(std::vector<TallyOf<Subject>>& rows) {
   std::erase_if(rows, [](const auto& row) { return row.tally.events == 0; });
-  std::ranges::stable_sort(rows, std::greater(), [](const auto& row) { return row.tally.events; });
+  std::ranges::sort(rows, {}, [](const auto& row) {
+    if constexpr (std::is_pointer_v<Subject>) {
+      return std::pair(~row.tally.events, row.subject->index);
+    } else {
+      return std::pair(~row.tally.events, std::string_view(row.subject));
+    }
+  });
 }
 
 class StatisticsListener : public Listener {
