@@ -58,7 +58,7 @@ class LiveView {
 
   std::vector<AnnouncedStream> announce();
 
-  /// For a stream that the view has.
+  /// `id` must name one of the view's streams.
   NextPacket next(std::uint64_t id);
   std::string_view current_packet(std::uint64_t id) const { return streams_.at(id).current; }
 
@@ -75,7 +75,7 @@ class LiveView {
     std::shared_ptr<LiveSource> source;
     std::uint64_t trace_id = 0;
     std::deque<Waiting> waiting;
-    /// What was dropped after the last that waits.
+    /// What was dropped after the last packet in `waiting`.
     LiveGap dropped;
     bool closed = false;
     /// No later message may be earlier than this.

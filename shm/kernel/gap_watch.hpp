@@ -27,9 +27,9 @@ class GapWatch {
 
   void look_at_bpf_programs();
 
-  /// A later gap with the same `subject` gets the words of the first.
+  /// A later gap with the same `subject` repeats the first warning.
   void warn(const std::string& subject, std::string warning);
-  /// Those of the gaps since the last call.
+  /// The warnings for the gaps since the last call.
   std::set<std::string> take_warnings() { return std::exchange(fresh_, {}); }
 
  private:

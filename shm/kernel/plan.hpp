@@ -32,13 +32,13 @@ struct Feed {
   /// All system calls come from two tracepoints, since the kernel takes 50 ms to let go of each.
   enum class Kind : std::uint8_t { plain, syscall_entry, syscall_exit };
 
-  /// For people.
+  /// As messages show it.
   std::string name;
   Kind kind = Kind::plain;
   std::uint32_t tracepoint = 0;
   std::string kernel_filter;
   std::shared_ptr<const Probe> probe;
-  /// For system calls, that of the numbers which have no name.
+  /// For system calls, the output for numbers that have no name.
   OutputIndex output = kNoOutput;
   /// The rest is for system calls only.
   std::uint32_t number_offset = 0;

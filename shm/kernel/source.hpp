@@ -8,7 +8,7 @@
 
 namespace ringtail::kernel {
 
-/// What a configuration comes to on the running kernel.
+/// What the running kernel can record of a configuration.
 struct Prepared {
   struct Channel {
     std::vector<RecordedEvent> outputs;
@@ -59,7 +59,7 @@ class Source {
   std::set<std::uint32_t> applied_channels_;
   /// Tracked processes that have been seen running.
   std::set<std::int32_t> met_pids_;
-  /// The last answer of `prepare`, which holds while it would be asked the same.
+  /// The last result of `prepare`, which is used again while its arguments stay the same.
   Prepared prepared_;
   std::string prepared_for_;
   Faults prepared_faults_;

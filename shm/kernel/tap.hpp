@@ -45,7 +45,7 @@ class Tap {
 
   /// Moves what has happened up to now into the buffer, and counts what the kernel has dropped.
   void pump();
-  /// The same, and looks at once for what it otherwise looks for now and then.
+  /// The same, but looks for gaps now, and not only when that is due.
   void settle();
 
   const PerfRings& rings() const { return rings_; }

@@ -55,7 +55,7 @@ class Tasks {
 
   explicit Tasks(Reader reader = read_task) : reader_(reader) {}
 
-  /// Starts again from these.
+  /// Forgets every thread, and then knows only `followed`.
   void reset(const std::vector<Task>& followed, std::uint64_t time);
 
   void follow(const Task& given, std::uint64_t time);
@@ -77,7 +77,7 @@ class Tasks {
   /// Tells which pid namespace a thread is in, for one that ended before /proc could be asked.
   void place(std::int32_t tid, std::uint64_t pid_namespace);
 
-  /// After a loss, which may hold the news that an exec has gone on.
+  /// Call it after a loss, since the record that ends an exec may be among those lost.
   void forget_execs();
 
   /// Forgets the threads that are not followed, whose ends are never seen, if there are many.

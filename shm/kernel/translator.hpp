@@ -62,7 +62,7 @@ class Translator {
   /// Set once events are missing that cannot be counted.
   const std::optional<std::string>& warning() const { return warning_; }
 
-  /// Those since the last call.
+  /// The processes that have been detached since the last call.
   std::vector<Detached> take_detached() { return std::exchange(detached_, {}); }
 
  private:

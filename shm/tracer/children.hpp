@@ -20,7 +20,7 @@ class BareFork {
   void finish_in_parent() const;
   void finish_in_child() const;
 
-  /// Either, by what the call has returned.
+  /// Finishes in the child if `result` is 0, and otherwise in the parent.
   long finish(long result) const {
     result == 0 ? finish_in_child() : finish_in_parent();
     return result;

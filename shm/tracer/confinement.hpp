@@ -5,7 +5,7 @@
 
 namespace ringtail::tracer {
 
-/// Which system calls the program's seccomp filters leave libringtail on the program's threads. It
+/// Which system calls seccomp filters still let libringtail make on the program's threads. It
 /// is one value for the process, since a thread's filter passes unseen to those that it starts.
 enum class Confinement : std::uint8_t {
   none,

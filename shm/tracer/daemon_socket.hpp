@@ -14,7 +14,7 @@ namespace ringtail::tracer {
 /// not among them. Call it once, on one of the program's own threads.
 std::vector<Home> daemons_to_report_to();
 
-/// What `record` would have said through the environment, had that been kept.
+/// What `ringtail record` asks for, also of a program whose environment has been cleared.
 bool is_below_record();
 bool record_allows_blocking();
 

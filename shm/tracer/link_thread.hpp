@@ -18,7 +18,8 @@ class LinkThread {
  public:
   explicit LinkThread(Registry& registry);
 
-  /// With the registry locked: has it look for work, if it is not paused. False if it will not.
+  /// With the registry locked: makes the thread look for work. False if it will not, as when
+  /// paused.
   bool rouse();
 
   /// Ends the thread until `resume` has been called as often as this. False if it was too busy to

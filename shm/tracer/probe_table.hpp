@@ -25,7 +25,7 @@ class ProbeTable {
  public:
   Result<> attach(Attachment attachment, SiteTable& sites);
 
-  /// Fails if none is `chosen`.
+  /// Fails if `chosen` accepts no probe.
   Result<> detach(const std::function<bool(const Attachment&)>& chosen);
 
   std::vector<AttachedProbe> probes_for(const Site& site) const;

@@ -39,7 +39,7 @@ class Retired {
   bool must_wait_ = false;
 };
 
-/// This program's standing with one daemon.
+/// What this program knows of one daemon.
 struct DaemonState {
   enum class Presence : std::uint8_t { unknown, absent, connected };
 
@@ -47,7 +47,7 @@ struct DaemonState {
   Presence presence = Presence::unknown;
   /// The last declaration that its plans cover.
   std::uint64_t answered = 0;
-  /// It has kept the program waiting in vain, and is not waited for until it answers.
+  /// A wait for it has timed out, so it is not waited for again until it answers.
   bool overdue = false;
   std::vector<ActiveChannel> channels;
   std::vector<std::int32_t> lineage;

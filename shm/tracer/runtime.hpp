@@ -24,7 +24,7 @@ class Runtime {
   Registry& registry() { return registry_; }
   LinkThread& thread() { return *thread_; }
 
-  /// With the registry locked: has the daemons told of the site table, once it is unlocked.
+  /// With the registry locked: asks our thread to send the site table to the daemons.
   void declare();
 
   /// Returns when they have answered or the registration timeout has passed.

@@ -50,7 +50,7 @@ class SiteTable {
 
   /// Every site.
   std::map<const void*, Module>& modules();
-  /// Only those that have been read, as every armed one has.
+  /// Only the sites whose descriptions have been read, which include all that are armed.
   const std::map<const void*, Module>& modules_as_read() const { return modules_; }
 
   /// What has changed since `told`, which is brought up to date.
