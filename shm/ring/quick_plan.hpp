@@ -56,7 +56,15 @@ struct QuickPlan {
   bool try_words(std::uint64_t first, std::uint64_t second) const;
 
   /// For any usable plan. It reads `staged_reach` bytes of `staged`, which is more than is there.
-  bool try_steps(const std::byte* staged) const;
+  [[gnu::always_inline]] bool try_steps(const std::byte* staged) const {
+    return try_steps_with<false>(staged, staged);
+  }
+  /// The same, and sets `stamp`, in which `staged` may lie.
+  [[gnu::always_inline]] bool try_steps(const std::byte* staged, Stamp& stamp) const {
+    return try_steps_with<true>(staged, &stamp);
+  }
+  template <bool HasStamp>
+  bool try_steps_with(const std::byte* staged, const void* stamp) const;
 
   // Assembly code reads these, in about this order.
   std::ptrdiff_t rseq_area = 0;
@@ -94,5 +102,8 @@ template <bool HasPrefix>
 bool ringtail::ring::QuickPlan::try_words(std::uint64_t, std::uint64_t) const {
   return false;
 }
-inline bool ringtail::ring::QuickPlan::try_steps(const std::byte*) const { return false; }
+template <bool HasStamp>
+bool ringtail::ring::QuickPlan::try_steps_with(const std::byte*, const void*) const {
+  return false;
+}
 #endif

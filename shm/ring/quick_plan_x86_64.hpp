@@ -17,6 +17,8 @@ static_assert(offsetof(RingControl, last_time) == 8 && kTimeSlots == 4 &&
 static_assert(offsetof(QuickStep, text_at) == 2 && offsetof(QuickStep, limit_at) == 4 &&
               offsetof(QuickStep, no_limit) == 6 && offsetof(QuickStep, run_size) == 7 &&
               sizeof(QuickStep) == 8 && QuickStep::kLongestRun == 16);
+static_assert(offsetof(Stamp, time) == 0 && offsetof(Stamp, since) == 8 &&
+              offsetof(Stamp, elapsed) == 16);
 static_assert(QuickPrefix::kLongest == 32 && kSlack >= 32 && QuickPlan::kLongestText % 64 == 0);
 static_assert(sizeof(CpuRing) == 16 && offsetof(CpuRing, data) == 8 &&
               QuickPlan::kEndBlock >= 8 + QuickPrefix::kLongest + 16 + kSlack);
@@ -59,7 +61,7 @@ static_assert(sizeof(CpuRing) == 16 && offsetof(CpuRing, data) == 8 &&
   "addq 8(%%r10), %%rdx\n"                                \
   "prefetchw %c[ahead](%%rdx)\n"
 
-// Stores the time in the next slot, and the header. A clock that is behind the last record also
+// Stores the time in the next slot, and leaves it in rax. A clock that is behind the last record also
 // fails the test of the gap. The multiplication brings the count's low bits to the top.
 #define RINGTAIL_STORE_TIME                               \
   "imulq $1 << 26, %%rcx, %%r10\n"                        \
@@ -70,7 +72,9 @@ static_assert(sizeof(CpuRing) == 16 && offsetof(CpuRing, data) == 8 &&
   "addq 8(%%r11, %%r10, 8), %%rax\n"                      \
   "incl %%r10d\n"                                         \
   "andl $3, %%r10d\n"                                     \
-  "movq %%rax, 8(%%r11, %%r10, 8)\n"                      \
+  "movq %%rax, 8(%%r11, %%r10, 8)\n"
+
+#define RINGTAIL_STORE_HEADER                             \
   "imulq " RINGTAIL_PLAN(time_unit) ", %%rax\n"           \
   "orq " RINGTAIL_PLAN(id) ", %%rax\n"                    \
   "movq %%rax, (%%rdx)\n"
@@ -105,7 +109,7 @@ template <bool HasPrefix>
            "leal %c[end_block](%%rcx), %%r10d\n"
            "testl %%r10d, " RINGTAIL_PLAN(block_mask) "\n"
            "jz %l[aborted]\n"
-           RINGTAIL_STORE_TIME
+           RINGTAIL_STORE_TIME RINGTAIL_STORE_HEADER
            "addq " RINGTAIL_PLAN(header_size) ", %%rdx\n"
            ".if %c[has_prefix]\n" RINGTAIL_STORE_PREFIX ".endif\n"
            "movq %[first], (%%rdx)\n"
@@ -124,7 +128,9 @@ aborted:
   return false;
 }
 
-[[gnu::always_inline]] inline bool QuickPlan::try_steps(const std::byte* staged) const {
+template <bool HasStamp>
+[[gnu::always_inline]] inline bool QuickPlan::try_steps_with(const std::byte* staged,
+                                                             const void* stamp) const {
   // r9 counts up to 0 through the steps. For text, r8 is its start, r12 its limit and r10 the bytes
   // done. It is measured as it is copied, 64 bytes at a time unless those leave the page.
   // rbx will not do: Clang may keep the frame's base in it, and then ignores the clobber.
@@ -134,6 +140,14 @@ aborted:
            "cmpq " RINGTAIL_PLAN(last_offset) ", %%r10\n"
            "ja %l[aborted]\n"
            RINGTAIL_STORE_TIME
+           ".if %c[has_stamp]\n"
+           "movq %%rax, (%[stamp])\n"
+           "movq %%rax, %%r10\n"
+           "subq 8(%[stamp]), %%r10\n"
+           "jb %l[aborted]\n"
+           "movq %%r10, 16(%[stamp])\n"
+           ".endif\n"
+           RINGTAIL_STORE_HEADER
            "subq %%rdx, %%rcx\n"
            "addq " RINGTAIL_PLAN(header_size) ", %%rdx\n"
            "cmpq $0, " RINGTAIL_PLAN(prefix_size) "\n"
@@ -191,7 +205,7 @@ aborted:
            :
            : RINGTAIL_PLAN_OPERANDS, RINGTAIL_AT(first_step), RINGTAIL_AT(one_record),
              [end] "i"(offsetof(QuickPlan, steps) + sizeof steps), [longest_text] "i"(kLongestText),
-             [staged] "r"(staged)
+             [staged] "r"(staged), [stamp] "r"(stamp), [has_stamp] "i"(HasStamp ? 1 : 0)
            : "rax", "r12", "rcx", "rdx", "r8", "r9", "r10", "r11", "xmm0", "xmm1", "memory", "cc"
            : aborted);
   return true;
@@ -205,6 +219,7 @@ aborted:
 #undef RINGTAIL_READ_CLOCK
 #undef RINGTAIL_FIND_PLACE
 #undef RINGTAIL_STORE_TIME
+#undef RINGTAIL_STORE_HEADER
 #undef RINGTAIL_BEGIN_RECORD
 #undef RINGTAIL_STORE_PREFIX
 #undef RINGTAIL_PLAN_OPERANDS

@@ -80,7 +80,8 @@ Writer::Writer(const BufferView& buffer, const WriterOptions& options)
 
 template <class Store, class Clock>
 Writer::Attempt Writer::attempt(std::uint32_t ring, const HeaderFormat& format,
-                                std::span<Segment> record, const Store& store, Clock clock) const {
+                                std::span<Segment> record, const Store& store, Stamp* stamp,
+                                Clock clock) const {
   RingControl& control = buffer_.control(ring);
   std::uint64_t payload = 0;
   for (const Segment& segment : record.subspan(1)) {
@@ -99,6 +100,9 @@ Writer::Attempt Writer::attempt(std::uint32_t ring, const HeaderFormat& format,
             .expected = commit.word,
             .time_slot = &control.last_time[(commit.count() + 1) % kTimeSlots],
             .time = std::max(clock(*buffer_.header), last)};
+  if (stamp != nullptr) {
+    stamp->set(step.time);
+  }
   HeaderBytes header;
   record[0] = {header.data(), format.write(step.time, last, header)};
   const std::uint64_t length = record[0].size + payload;
@@ -174,14 +178,15 @@ bool Writer::wait_for_room(std::uint32_t ring, std::uint64_t& deadline_ns) const
   return true;
 }
 
-bool Writer::write_per_cpu(const HeaderFormat& format, std::span<Segment> record) const {
+bool Writer::write_per_cpu(const HeaderFormat& format, std::span<Segment> record,
+                           Stamp* stamp) const {
   std::uint64_t deadline_ns = 0;
   for (int aborts = 0; aborts < kMostAborts;) {
     const std::uint32_t cpu = sequences_.cpu();
     if (cpu >= cpu_rings_.size()) {
       return false;
     }
-    const Attempt outcome = attempt(cpu, format, record, RestartableStore{sequences_});
+    const Attempt outcome = attempt(cpu, format, record, RestartableStore{sequences_}, stamp);
     if (outcome == Attempt::settled ||
         (outcome == Attempt::full && !wait_for_room(cpu, deadline_ns))) {
       return true;
@@ -192,13 +197,13 @@ bool Writer::write_per_cpu(const HeaderFormat& format, std::span<Segment> record
 }
 
 void Writer::write_per_thread(std::uint32_t thread_ring, const HeaderFormat& format,
-                              std::span<Segment> record) const {
+                              std::span<Segment> record, Stamp* stamp) const {
   const std::uint32_t ring = buffer_.geometry.cpu_rings + thread_ring;
   std::uint64_t deadline_ns = 0;
   Attempt outcome = Attempt::opened;
   while (outcome != Attempt::settled &&
          (outcome != Attempt::full || wait_for_room(ring, deadline_ns))) {
-    outcome = attempt(ring, format, record, OwnedStore{});
+    outcome = attempt(ring, format, record, OwnedStore{}, stamp);
   }
 }
 
@@ -207,7 +212,7 @@ void Writer::write_alone_slowly(std::uint32_t cpu, HeaderFormat format, std::uin
   std::array record{Segment{}, payload};
   Attempt outcome = Attempt::opened;
   while (outcome == Attempt::opened) {
-    outcome = attempt(cpu, format, record, OwnedStore{}, GivenTime{time});
+    outcome = attempt(cpu, format, record, OwnedStore{}, nullptr, GivenTime{time});
   }
   if (outcome != Attempt::settled) {
     count_loss(buffer_.control(cpu).lost_full);

@@ -11,6 +11,7 @@
 #include "shm/ring/doorbell.hpp"
 #include "shm/ring/layout.hpp"
 #include "shm/ring/processor.hpp"
+#include "shm/ring/stamp.hpp"
 
 namespace ringtail::ring {
 
@@ -81,11 +82,12 @@ class Writer {
 
   /// Records the segments after the first, which is left free for the header, or counts their
   /// loss. False means that it did neither, and that this thread needs a ring of its own.
-  bool write_per_cpu(const HeaderFormat& format, std::span<Segment> record) const;
+  bool write_per_cpu(const HeaderFormat& format, std::span<Segment> record,
+                     Stamp* stamp = nullptr) const;
 
   /// The same in a thread ring that the caller holds, and is not already writing to.
   void write_per_thread(std::uint32_t thread_ring, const HeaderFormat& format,
-                        std::span<Segment> record) const;
+                        std::span<Segment> record, Stamp* stamp = nullptr) const;
 
   /// For the only writer of a buffer's per-CPU rings: records a block as `try_per_cpu` takes it, or
   /// counts its loss. A time before the ring's last is raised to that. It never waits for room.
@@ -167,7 +169,7 @@ class Writer {
                           Segment payload) const;
   template <class Store, class Clock = Now>
   Attempt attempt(std::uint32_t ring, const HeaderFormat& format, std::span<Segment> record,
-                  const Store& store, Clock clock = {}) const;
+                  const Store& store, Stamp* stamp, Clock clock = {}) const;
   template <class Store>
   Attempt open_next(std::uint32_t ring, Step step, std::uint64_t last_time,
                     const Store& store) const;

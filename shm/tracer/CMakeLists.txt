@@ -1,7 +1,7 @@
 # From a call site to a ring. It is apart from the rest of libringtail so that tests can drive it.
 add_library(ringtail_recording OBJECT
   arming.cpp context_values.cpp emit.cpp guest.cpp mapped_buffer.cpp perf_counters.cpp rcu.cpp
-  record.cpp seccomp_filter.cpp short_cuts.cpp site_shape.cpp thread_state.cpp
+  record.cpp seccomp_filter.cpp short_cuts.cpp site_shape.cpp span_edges.cpp thread_state.cpp
   unlocked_memory.cpp)
 target_include_directories(ringtail_recording PUBLIC include)
 target_link_libraries(ringtail_recording PUBLIC
@@ -16,7 +16,7 @@ target_compile_options(ringtail_recording PRIVATE
   $<$<BOOL:${RINGTAIL_HAS_TLS_DESCRIPTORS}>:-mtls-dialect=gnu2>)
 
 add_library(ringtail_tracer SHARED
-  callbacks_api.cpp children.cpp daemon_socket.cpp guarded_fd.cpp heap.cpp hit_api.cpp jumps.cpp
+  callbacks_api.cpp children.cpp daemon_socket.cpp guarded_fd.cpp heap.cpp hit_api.cpp ids.cpp jumps.cpp
   keep.cpp link.cpp link_thread.cpp main_thread.cpp memory_locking.cpp modules_api.cpp own_thread.cpp
   parking.cpp probe_api.cpp probe_table.cpp registry.cpp rights.cpp runtime.cpp sandboxing.cpp
   site_table.cpp wrapped_function.cpp wrappers.cpp)

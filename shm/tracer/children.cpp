@@ -4,6 +4,7 @@
 
 #include "shm/tracer/confinement.hpp"
 #include "shm/tracer/guest.hpp"
+#include "shm/tracer/ids.hpp"
 #include "shm/tracer/rcu.hpp"
 #include "shm/tracer/runtime.hpp"
 
@@ -37,6 +38,7 @@ void BareFork::finish_in_parent() const {
 }
 
 void BareFork::finish_in_child() const {
+  forget_ids();
   if (runtime_ != nullptr) {
     const KeepErrno keep_errno;
     // The stack that the program gave to clone need only suit its own function.

@@ -42,7 +42,8 @@ template <class... Fields>
                                       const void* address) noexcept {
   const Staged<Fields...> staged{fields...};
   if (this_thread.sharing != Sharing::none) [[unlikely]] {
-    return emit_while_sharing(site, staged.bytes(), address);
+    return record_while_sharing(
+        [&site, bytes = staged.bytes(), address] { offer_by_route(site, bytes, address); });
   }
   offer_by_route(site, staged.bytes(), address);
 }

@@ -78,8 +78,7 @@ bool is_guest_in_hosts_memory() {
          this_thread.host != ::gettid();
 }
 
-void emit_while_sharing(const ringtail_site& site, const std::byte* staged,
-                        const void* address) noexcept {
+void record_while_sharing(void (*record)(const void* data), const void* data) noexcept {
   if (may_make_no_calls()) {
     return;
   }
@@ -91,12 +90,12 @@ void emit_while_sharing(const ringtail_site& site, const std::byte* staged,
     if (this_thread.sharing == Sharing::while_host_waits) {
       end_sharing();
     }
-    return offer_by_route(site, staged, address);
+    return record(data);
   }
   const Identity hosts = this_thread.identity;
   const bool was_guest = std::exchange(this_thread.is_guest, true);
   this_thread.known = 0;
-  offer_by_route(site, staged, address);
+  record(data);
   this_thread.known = 0;
   this_thread.is_guest = was_guest;
   // The host may have been interrupted between checking these and copying them.

@@ -22,7 +22,11 @@ void end_sharing();
 bool is_guest_in_hosts_memory();
 
 /// Records an event of a thread whose `sharing` is not `none`, be it the guest's or its host's.
-void emit_while_sharing(const ringtail_site& site, const std::byte* staged,
-                        const void* address) noexcept;
+void record_while_sharing(void (*record)(const void* data), const void* data) noexcept;
+
+template <class Record>
+[[gnu::noinline]] void record_while_sharing(Record record) {
+  record_while_sharing([](const void* data) { (*static_cast<const Record*>(data))(); }, &record);
+}
 
 }  // namespace ringtail::tracer

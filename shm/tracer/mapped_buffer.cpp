@@ -112,17 +112,18 @@ MappedBuffer::~MappedBuffer() {
   }
 }
 
-void MappedBuffer::write(const HeaderFormat& format, std::span<ring::Segment> record) noexcept {
+void MappedBuffer::write(const HeaderFormat& format, std::span<ring::Segment> record,
+                         ring::Stamp* stamp) noexcept {
   const bool is_guest = this_thread.is_guest;
   if (!writer_.recording() ||
-      (writer_.per_cpu() && !is_guest && writer_.write_per_cpu(format, record))) {
+      (writer_.per_cpu() && !is_guest && writer_.write_per_cpu(format, record, stamp))) {
     return;
   }
   if (is_guest && !is_inheritable_) {
     return writer_.count_no_ring();
   }
   const auto write_to = [&](std::optional<std::uint32_t> ring) {
-    ring ? writer_.write_per_thread(*ring, format, record) : writer_.count_no_ring();
+    ring ? writer_.write_per_thread(*ring, format, record, stamp) : writer_.count_no_ring();
     return ring;
   };
   if (!writer_.per_cpu() && !is_guest && !this_thread.writing.load(std::memory_order_relaxed)) {

@@ -28,6 +28,8 @@ class MappedBuffer {
   ~MappedBuffer();
 
   const ring::Writer& writer() const { return writer_; }
+  /// From 1, and never reused.
+  std::uint32_t number() const { return number_; }
 
   /// Writer::try_per_thread in the ring that this thread holds, if that is at hand.
   [[gnu::always_inline]] bool try_held_ring(const HeaderFormat& format, const std::byte* block,
@@ -41,7 +43,8 @@ class MappedBuffer {
   }
 
   /// Records `record` (see Writer::write_per_cpu) in whichever ring this thread can use.
-  void write(const HeaderFormat& format, std::span<ring::Segment> record) noexcept;
+  void write(const HeaderFormat& format, std::span<ring::Segment> record,
+             ring::Stamp* stamp = nullptr) noexcept;
 
   /// Puts a restarted daemon's doorbell in place of the old one, under running writers.
   void replace_doorbell(int doorbell_fd);

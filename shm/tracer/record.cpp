@@ -63,18 +63,6 @@ template <class Builder>
   return true;
 }
 
-[[gnu::noinline]] void record_large(const Target& target, const std::byte* staged,
-                                    const void* address) {
-  const std::size_t pieces = target.pieces.size();
-  void* segments = alloca((1 + pieces * SegmentBuilder::kSegmentsPerPiece) * sizeof(ring::Segment));
-  void* numbers = alloca(pieces * SegmentBuilder::kNumbersPerPiece * sizeof(std::uint64_t));
-  SegmentBuilder builder(static_cast<ring::Segment*>(segments),
-                         static_cast<std::uint64_t*>(numbers),
-                         target.buffer->writer().subbuffer_size());
-  put_record(builder, target, staged, address);
-  target.buffer->write(target.header, builder.record());
-}
-
 [[gnu::noinline]] void write_block(const Target& target, const void* block, std::size_t size) {
   std::array<ring::Segment, 2> record{{{nullptr, 0}, {block, size}}};
   target.buffer->write(target.header, record);
@@ -101,14 +89,33 @@ ContextValue read_for_filter(const void* state, std::size_t index) noexcept {
   return target.filters.empty();
 }
 
+[[gnu::always_inline]] inline bool is_accepted(const Target& target, const std::byte* staged,
+                                               const void* address) {
+  const DumpAudience* audience = this_thread.dump;
+  return passes_filters(target, staged, address) &&
+         (audience == nullptr || audience->contains(target.buffer.get()));
+}
+
 }  // namespace
+
+[[gnu::noinline]] void record_in_segments(const Target& target, const std::byte* staged,
+                                          const void* address, ring::Stamp* stamp) noexcept {
+  const std::size_t pieces = target.pieces.size();
+  void* segments = alloca((1 + pieces * SegmentBuilder::kSegmentsPerPiece) * sizeof(ring::Segment));
+  void* numbers = alloca(pieces * SegmentBuilder::kNumbersPerPiece * sizeof(std::uint64_t));
+  SegmentBuilder builder(static_cast<ring::Segment*>(segments),
+                         static_cast<std::uint64_t*>(numbers),
+                         target.buffer->writer().subbuffer_size());
+  put_record(builder, target, staged, address);
+  target.buffer->write(target.header, builder.record(), stamp);
+}
 
 void record(const Target& target, const std::byte* staged, const void* address) noexcept {
   const ring::Writer& writer = target.buffer->writer();
   BlockBuilder::Block block;
   BlockBuilder builder(block, writer.has_sequences());
   if (!put_record(builder, target, staged, address)) [[unlikely]] {
-    record_large(target, staged, address);
+    record_in_segments(target, staged, address, nullptr);
   } else if (this_thread.is_guest ||
              !(writer.per_cpu() ? writer.try_per_cpu(target.header, block.data(), builder.size())
                                 : target.buffer->try_held_ring(target.header, block.data(),
@@ -117,13 +124,22 @@ void record(const Target& target, const std::byte* staged, const void* address) 
   }
 }
 
+bool accepts(const Target& target, const std::byte* staged, const void* address) noexcept {
+  return is_accepted(target, staged, address);
+}
+
 void offer(const Target& target, const std::byte* staged, const void* address) noexcept {
-  const DumpAudience* audience = this_thread.dump;
-  if (passes_filters(target, staged, address) &&
-      (audience == nullptr || audience->contains(target.buffer.get())) &&
-      !(target.quick.is_usable() && !this_thread.is_guest && is_within_reach(target, staged) &&
-        try_steps(target, staged))) {
+  if (is_accepted(target, staged, address) &&
+      !(has_quick_way(target, staged) && try_steps(target, staged))) {
     record(target, staged, address);
+  }
+}
+
+void call_probes(const Armed& armed, const std::byte* staged, const void* address) noexcept {
+  const KeepErrno keep_errno;
+  const ringtail_hit hit{armed.shape.get(), staged, address};
+  for (const AttachedProbe& attached : armed.probes) {
+    attached.probe(attached.data, &hit);
   }
 }
 
@@ -132,11 +148,7 @@ void offer_to_all(const Armed& armed, const std::byte* staged, const void* addre
     offer(target, staged, address);
   }
   if (!armed.probes.empty()) {
-    const KeepErrno keep_errno;
-    const ringtail_hit hit{armed.shape.get(), staged, address};
-    for (const AttachedProbe& attached : armed.probes) {
-      attached.probe(attached.data, &hit);
-    }
+    call_probes(armed, staged, address);
   }
 }
 

@@ -132,6 +132,22 @@ RINGTAIL_DIRECT_API void ringtail_emit_from(const struct ringtail_site* site, co
 RINGTAIL_DIRECT_API void ringtail_emit_words_from(const struct ringtail_site* site, uint64_t first,
                                                   uint64_t second, const void* ip) RINGTAIL_NOTHROW;
 
+/* A scoped span between its two events. It may be moved, and ended by any thread. */
+struct ringtail_span {
+  /* Set by the caller. Its event has the one field duration_ns, of 64 bits and unsigned. */
+  const struct ringtail_site* end RINGTAIL_ALIGNED_;
+  uint64_t began; /* 0 until ringtail_begin_span has been called */
+  uint64_t others[3];
+};
+
+/* Records the beginning as ringtail_emit would. Call it if `site` or the span's end is enabled;
+ * for a `site` that is not, pass NULL for the first two. */
+RINGTAIL_DIRECT_API void ringtail_begin_span(const struct ringtail_site* site, const void* staged,
+                                             struct ringtail_span* span) RINGTAIL_NOTHROW;
+/* Records the end, unless `began` is 0. Its time less duration_ns is the time of the beginning:
+ * exactly in the first four channels that record both, and within microseconds in others. */
+RINGTAIL_DIRECT_API void ringtail_end_span(const struct ringtail_span* span) RINGTAIL_NOTHROW;
+
 /* A field's data may be changed by the expression of a later one, so a call site can have it copied
  * at once. `kept` is RINGTAIL_KEPT_WORDS words, of which the first two start as 0. What does not
  * fit there is put in mapped memory, and then the second is not 0 and must be released.

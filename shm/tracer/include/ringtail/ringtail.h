@@ -14,6 +14,7 @@
 
 #include <ringtail/abi.h>
 #include <ringtail/detail/preprocessor.h>
+#include <ringtail/ids.h>
 
 #if defined(RINGTAIL_DISABLE)
 #include <ringtail/detail/disabled.h>
@@ -40,7 +41,7 @@
                  __VA_ARGS__, ~)
 
 /* RINGTAIL_SPAN(provider, event, fields...) records "provider:event_begin" with the fields now,
- * and "provider:event_end" with none when the scope ends. */
+ * and "provider:event_end" with duration_ns when the scope ends, on whichever thread that is. */
 #define RINGTAIL_SPAN(provider, ...)                  \
   RINGTAIL_CALL_(RINGTAIL_SPAN_, RINGTAIL_DEBUG_LINE, \
                  RINGTAIL_SPELL_(#provider, , ##__VA_ARGS__, ~), __VA_ARGS__, ~)
@@ -48,6 +49,37 @@
 #define RINGTAIL_SPAN_AT(level, provider, ...)                                          \
   RINGTAIL_CALL_(RINGTAIL_SPAN_, level, RINGTAIL_SPELL_(#provider, , ##__VA_ARGS__, ~), \
                  __VA_ARGS__, ~)
+
+/* RINGTAIL_BEGIN(provider, event, id, fields...) records "provider:event_begin", and RINGTAIL_END
+ * "provider:event_end", each with the field `id` and 0 to 31 more. They make a span that any thread
+ * may end, or any process if the id is from ringtail_id_new. An id is an integer or a pointer. */
+#define RINGTAIL_BEGIN(provider, event, ...) \
+  RINGTAIL_WITH_ID_(RINGTAIL_DEBUG_LINE, #provider, , event##_begin, ##__VA_ARGS__, ~)
+#define RINGTAIL_END(provider, event, ...) \
+  RINGTAIL_WITH_ID_(RINGTAIL_DEBUG_LINE, #provider, , event##_end, ##__VA_ARGS__, ~)
+
+#define RINGTAIL_BEGIN_AT(level, provider, event, ...) \
+  RINGTAIL_WITH_ID_(level, #provider, , event##_begin, ##__VA_ARGS__, ~)
+#define RINGTAIL_END_AT(level, provider, event, ...) \
+  RINGTAIL_WITH_ID_(level, #provider, , event##_end, ##__VA_ARGS__, ~)
+
+#define RINGTAIL_WITH_ID_(level, provider, e, event, value, ...)                     \
+  RINGTAIL_CALL_(RINGTAIL_EVENT_, level,                                             \
+                 RINGTAIL_SPELL_(provider, e, e##event, (id, ~), e##__VA_ARGS__), ~, \
+                 (~, RINGTAIL_HEX(RINGTAIL_AS_ID_(value))), __VA_ARGS__)
+
+/* RINGTAIL_WORK_FOR(id) says that until the scope ends, this thread works for the span with that
+ * id. It is the span "ringtail:work_for". */
+#define RINGTAIL_WORK_FOR(...)                                                \
+  RINGTAIL_SPAN_(RINGTAIL_DEBUG_LINE, "ringtail:work_for", ringtail_work_for, \
+                 (RINGTAIL_FIELD_NAME_(0, "id")), ~,                          \
+                 (~, RINGTAIL_HEX(RINGTAIL_AS_ID_(__VA_ARGS__))), ~)
+
+/* RINGTAIL_COUNTER(provider, event, number) records "provider:event" with the one field `counter`,
+ * which readers show as a value over time. */
+#define RINGTAIL_COUNTER(provider, event, ...)                                 \
+  RINGTAIL_EVENT_(RINGTAIL_DEBUG_LINE, #provider ":" #event, ringtail_##event, \
+                  (RINGTAIL_FIELD_NAME_(0, "counter")), ~, (~, +(__VA_ARGS__)), ~)
 
 /* RINGTAIL_MARK(provider, event, format, arguments...) records 0 to 32 arguments as binary values,
  * each named by the word before it in the literal printf format: "id %d reason %s". */

@@ -157,6 +157,21 @@ void ringtail_emit(const ringtail_site* site, const void* staged) noexcept {
   require(print_event(site, staged) > 16, "at most 16 bytes are passed as words");
 }
 
+void ringtail_begin_span(const ringtail_site* site, const void* staged,
+                         ringtail_span* span) noexcept {
+  if (site != nullptr) {
+    print_event(site, staged);
+  }
+  span->began = 1;
+}
+
+void ringtail_end_span(const ringtail_span* span) noexcept {
+  const uint64_t duration = 1500;
+  if (span->end->armed != nullptr) {
+    print_event(span->end, &duration);
+  }
+}
+
 void ringtail_emit_words(const ringtail_site* site, uint64_t first, uint64_t second) noexcept {
   const uint64_t words[] = {first, second};
   require(print_event(site, words) <= 16, "two words hold 16 bytes");

@@ -70,7 +70,7 @@ struct ringtail_detail_field {
 };
 
 /* Staging and emitting are one full expression, so that temporaries outlive the copy. */
-#define RINGTAIL_SITE_(s, level, name, names, ...)                                                 \
+#define RINGTAIL_SITE_(s, emit, span, level, name, names, ...)                                     \
   do {                                                                                             \
     enum { s##_count = RINGTAIL_COUNT_(__VA_ARGS__) };                                             \
     RINGTAIL_CHECK_SITE_(level, s##_count);                                                        \
@@ -90,26 +90,35 @@ struct ringtail_detail_field {
       ringtail_detail_begin(s##_words, s##_total);                                                 \
       RINGTAIL_IF_KEEPING_(s, ringtail_detail_begin_keeping);                                      \
       RINGTAIL_EACH_(RINGTAIL_STAGE_PASS_, s, , __VA_ARGS__)                                       \
-      ringtail_detail_emit(&s##_site, s##_words, s##_total);                                       \
+      emit(span, &s##_site, s##_words, s##_total);                                                 \
       RINGTAIL_IF_KEEPING_(s, ringtail_detail_end_keeping);                                        \
     }                                                                                              \
   } while (0)
 
 #define RINGTAIL_EVENT_(level, name, tag, names, event, ...) \
-  RINGTAIL_EVENT_NAMED_(RINGTAIL_UNIQUE_, level, name, names, __VA_ARGS__)
+  RINGTAIL_EVENT_NAMED_(RINGTAIL_UNIQUE_, RINGTAIL_EMIT_, ~, level, name, names, __VA_ARGS__)
 #define RINGTAIL_EVENT_NAMED_(...) RINGTAIL_SITE_(__VA_ARGS__)
+#define RINGTAIL_EMIT_(unused, site, words, total) ringtail_detail_emit(site, words, total)
 
 #define RINGTAIL_SPAN_(level, name, tag, names, event, ...) \
   RINGTAIL_SPAN_NAMED_(RINGTAIL_UNIQUE_, level, name, names, __VA_ARGS__)
 #define RINGTAIL_SPAN_NAMED_(...) RINGTAIL_SPAN_SITES_(__VA_ARGS__)
-#define RINGTAIL_SPAN_SITES_(s, level, name, names, ...)                 \
-  __attribute__((__cleanup__(ringtail_detail_end_span), __unused__))     \
-  const struct ringtail_site* const s##_span = __extension__({           \
-    RINGTAIL_DEFINE_SITE_(s##_site)                                      \
-    RINGTAIL_DEFINE_EVENT_(s, level, name "_end", 0, NULL, NULL);        \
-    RINGTAIL_SITE_(s##_begin, level, name "_begin", names, __VA_ARGS__); \
-    &s##_site;                                                           \
-  })
+#define RINGTAIL_EMIT_BEGINNING_(span, site, words, total) \
+  ringtail_detail_begin_span(span, site, words)
+/* One declaration, so that it may stand wherever one may. */
+#define RINGTAIL_SPAN_SITES_(s, level, name, names, ...)                                     \
+  struct ringtail_span s##_span __attribute__((__cleanup__(ringtail_detail_end_span))),      \
+      *const s##_begun __attribute__((__unused__)) = __extension__({                         \
+        RINGTAIL_DEFINE_SITE_(s##_site)                                                      \
+        static const struct ringtail_field s##_duration = {                                  \
+            "duration_ns", NULL, 0, RINGTAIL_SHAPE_SCALAR, RINGTAIL_TYPE_UNSIGNED, 8, 0};    \
+        RINGTAIL_DEFINE_EVENT_(s, level, name "_end", 1, &s##_duration, NULL);               \
+        ringtail_detail_open_span(&s##_span);                                                \
+        RINGTAIL_SITE_(s##_begin, RINGTAIL_EMIT_BEGINNING_,                                  \
+                       ringtail_detail_with_end(&s##_span, &s##_site), level, name "_begin", \
+                       names, __VA_ARGS__);                                                  \
+        ringtail_detail_time_span(&s##_span, &s##_site);                                     \
+      })
 
 #define RINGTAIL_ARGUMENT_TYPES_PASS_(s, i, e, argument)                                           \
   typedef RINGTAIL_VALUE_TYPE_((argument)) s##_##i##_value;                                        \

@@ -58,8 +58,9 @@ struct RINGTAIL_HIDDEN_ Event {
       nullptr};
 };
 
-template <class... Fields>
-RINGTAIL_INLINE_ void emit_fields(const ringtail_site* site, Fields... fields) {
+template <class Span, class... Fields>
+RINGTAIL_INLINE_ void emit_fields([[maybe_unused]] Span span, const ringtail_site* site,
+                                  Fields... fields) {
   constexpr size_t kTotal = (Fields::kBytes + ... + 0);
   uint64_t words[RINGTAIL_WORDS_(kTotal)];
   [[maybe_unused]] size_t offset = 0;
@@ -70,16 +71,21 @@ RINGTAIL_INLINE_ void emit_fields(const ringtail_site* site, Fields... fields) {
         : void(),
     offset += Fields::kBytes),
    ...);
-  ringtail_detail_emit(site, words, kTotal);
+  if constexpr (std::is_null_pointer_v<Span>) {
+    ringtail_detail_emit(site, words, kTotal);
+  } else {
+    ringtail_detail_begin_span(span, site, words);
+  }
 }
 
 /// A constructor, since arguments in braces are evaluated in order. Their temporaries outlive it.
 template <class Tag>
 struct RingtailEmit {
-  template <class... Fields>
-  RINGTAIL_INLINE_ explicit RingtailEmit(Fields... fields) {
+  /// `span` is the one that the event begins, or nullptr.
+  template <class Span, class... Fields>
+  RINGTAIL_INLINE_ explicit RingtailEmit(Span span, Fields... fields) {
     RINGTAIL_LIST_EVENT_((Event<Tag, sizeof...(Fields), Fields...>::event));
-    ringtail_detail::emit_fields(&RingtailSite<Tag>::ringtail_word, fields...);
+    ringtail_detail::emit_fields(span, &RingtailSite<Tag>::ringtail_word, fields...);
   }
 };
 
@@ -159,21 +165,23 @@ RINGTAIL_INLINE_ __attribute__((__const__)) int ringtail_ignore(T... /*values*/)
   return 0;
 }
 
+struct RingtailDuration {
+  static constexpr ringtail_field describe(const char* name, const ringtail_label* labels) {
+    return {name, labels, 0, RINGTAIL_SHAPE_SCALAR, RINGTAIL_TYPE_UNSIGNED, sizeof(uint64_t), 0};
+  }
+};
+
 template <class Tag>
 RINGTAIL_INLINE_ const ringtail_site* ringtail_list_span_end() {
-  RINGTAIL_LIST_EVENT_((Event<Tag, 0>::event));
+  RINGTAIL_LIST_EVENT_((Event<Tag, 1, RingtailDuration>::event));
   return &RingtailSite<Tag>::ringtail_word;
 }
 
-class RingtailSpan {
- public:
-  RINGTAIL_INLINE_ explicit RingtailSpan(const ringtail_site* end) : end_(end) {}
+struct RingtailSpan : ringtail_span {
+  RINGTAIL_INLINE_ RingtailSpan() { ringtail_detail_open_span(this); }
   RingtailSpan(const RingtailSpan&) = delete;
   RingtailSpan& operator=(const RingtailSpan&) = delete;
-  RINGTAIL_INLINE_ ~RingtailSpan() { ringtail_detail_end_span(&end_); }
-
- private:
-  const ringtail_site* end_ RINGTAIL_ALIGNED_;
+  RINGTAIL_INLINE_ ~RingtailSpan() { ringtail_detail_end_span(this); }
 };
 
 }  // namespace ringtail_detail
@@ -197,11 +205,13 @@ class RingtailSpan {
   RINGTAIL_SECOND_(RINGTAIL_JOIN_(RINGTAIL_EMIT_WITH_, count), RINGTAIL_EMIT_KEEPING_, ~)
 #define RINGTAIL_EMIT_WITH_0 ~, RINGTAIL_EMIT_AT_ONCE_
 #define RINGTAIL_EMIT_WITH_1 ~, RINGTAIL_EMIT_AT_ONCE_
-#define RINGTAIL_EMIT_AT_ONCE_(Tag, ...) \
-  ::ringtail_detail::RingtailEmit<Tag>{RINGTAIL_EACH_(RINGTAIL_STAGE_PASS_, ~, , __VA_ARGS__)};
-#define RINGTAIL_EMIT_KEEPING_(Tag, ...)      \
-  RINGTAIL_DECLARE_KEEPING_(Tag, __VA_ARGS__) \
-  ::ringtail_detail::RingtailEmit<Tag>{RINGTAIL_EACH_(RINGTAIL_KEEP_PASS_, Tag, , __VA_ARGS__)};
+#define RINGTAIL_EMIT_AT_ONCE_(Tag, span, ...) \
+  ::ringtail_detail::RingtailEmit<Tag>{span,   \
+                                       RINGTAIL_EACH_(RINGTAIL_STAGE_PASS_, ~, , __VA_ARGS__)};
+#define RINGTAIL_EMIT_KEEPING_(Tag, span, ...) \
+  RINGTAIL_DECLARE_KEEPING_(Tag, __VA_ARGS__)  \
+  ::ringtail_detail::RingtailEmit<Tag>{span,   \
+                                       RINGTAIL_EACH_(RINGTAIL_KEEP_PASS_, Tag, , __VA_ARGS__)};
 #define RINGTAIL_STAGE_PASS_(c, i, e, field) RINGTAIL_WITH_FIELD_(RINGTAIL_STAGE_, ~, field)
 #define RINGTAIL_KEEP_PASS_(s, i, e, field)                                                      \
   ::ringtail_detail::RingtailInOrder{                                                            \
@@ -209,28 +219,35 @@ class RingtailSpan {
                                           RINGTAIL_WITH_FIELD_(RINGTAIL_STAGE_, ~, field))}      \
       .ringtail_staged,
 
-#define RINGTAIL_SITE_(Tag, level, name, names, ...)                                 \
+#define RINGTAIL_SITE_(Tag, span, level, name, names, ...)                           \
   do {                                                                               \
     RINGTAIL_CHECK_SITE_(level, RINGTAIL_COUNT_(__VA_ARGS__));                       \
     RINGTAIL_DEFINE_TAG_(Tag, RINGTAIL_COUNT_(__VA_ARGS__), name, level, nullptr,    \
                          {RINGTAIL_OPEN_ names},                                     \
                          {RINGTAIL_EACH_(RINGTAIL_LABELS_PASS_, ~, , __VA_ARGS__)}); \
     if (RINGTAIL_IS_ARMED_(::ringtail_detail::RingtailSite<Tag>::ringtail_word)) {   \
-      RINGTAIL_EMIT_(RINGTAIL_COUNT_(__VA_ARGS__))(Tag, __VA_ARGS__)                 \
+      RINGTAIL_EMIT_(RINGTAIL_COUNT_(__VA_ARGS__))(Tag, span, __VA_ARGS__)           \
     }                                                                                \
   } while (false)
 
 #define RINGTAIL_EVENT_(level, name, tag, names, event, ...) \
-  RINGTAIL_SITE_(RINGTAIL_TAG_(tag, _), level, name, names, __VA_ARGS__)
+  RINGTAIL_SITE_(RINGTAIL_TAG_(tag, _), nullptr, level, name, names, __VA_ARGS__)
 
-#define RINGTAIL_SPAN_(level, name, tag, names, event, ...)                                    \
-  const ::ringtail_detail::RingtailSpan RINGTAIL_JOIN_(ringtail_span_, __COUNTER__) {          \
-    __extension__({                                                                            \
-      RINGTAIL_DEFINE_TAG_(RINGTAIL_TAG_(tag, _end_), 0, name "_end", level, nullptr, {}, {}); \
-      RINGTAIL_SITE_(RINGTAIL_TAG_(tag, _begin_), level, name "_begin", names, __VA_ARGS__);   \
-      ::ringtail_detail::ringtail_list_span_end<RINGTAIL_TAG_(tag, _end_)>();                  \
-    })                                                                                         \
-  }
+#define RINGTAIL_SPAN_(level, name, tag, names, event, ...)                                      \
+  RINGTAIL_SPAN_SITES_(RINGTAIL_JOIN_(ringtail_span_, __COUNTER__), RINGTAIL_TAG_(tag, _begin_), \
+                       RINGTAIL_TAG_(tag, _end_), level, name, names, __VA_ARGS__)
+/* One declaration, so that it may stand wherever one may. */
+#define RINGTAIL_SPAN_SITES_(span, Tag, EndTag, level, name, names, ...)                       \
+  ::ringtail_detail::RingtailSpan span,                                                        \
+      *const RINGTAIL_JOIN_(span, _begun) __attribute__((__unused__)) = __extension__({        \
+        RINGTAIL_DEFINE_TAG_(EndTag, 1, name "_end", level, nullptr, {"duration_ns"}, {});     \
+        RINGTAIL_SITE_(Tag,                                                                    \
+                       ringtail_detail_with_end(                                               \
+                           &span, &::ringtail_detail::RingtailSite<EndTag>::ringtail_word),    \
+                       level, name "_begin", names, __VA_ARGS__);                              \
+        ringtail_detail_time_span(&span, ::ringtail_detail::ringtail_list_span_end<EndTag>()); \
+        &span;                                                                                 \
+      })
 
 #define RINGTAIL_MARK_(level, name, tag, ...)                                         \
   RINGTAIL_MARK_SITE_(RINGTAIL_TAG_(tag, _), level, name, (__VA_ARGS__), __VA_ARGS__, \

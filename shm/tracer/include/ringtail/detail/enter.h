@@ -24,49 +24,47 @@
 #define RINGTAIL_NAMES_(m) \
   m(actions) m(active) m(addr) m(address) m(all) m(app_ctx) m(Argument) m(argument) m(arguments) \
   m(armed) m(Array) m(array) m(as) m(as_real) m(as_signed) m(as_unsigned) m(attr) m(attribute) \
-  m(authority) m(begin) m(bits) m(bits_of) m(blocking_timeout_us) m(buf_type) m(buffered) \
+  m(authority) m(began) m(begin) m(bits) m(bits_of) m(blocking_timeout_us) m(buf_type) m(buffered) \
   m(bytes) m(c_str) m(calibration) m(callback) m(capacity) m(captures) m(certificate) m(channel) \
   m(channels) m(chunk) m(chunk_size) m(clock_ns) m(code) m(condition) m(config) m(consumer) \
   m(context) m(contexts) m(control_url) m(Count) m(count) m(Countdown) m(countdown) m(counts) \
   m(created) m(ctx) m(ctx_name) m(data) m(data_size) m(data_url) m(delivery) m(Describe) \
   m(describe) m(describe_fields) m(descriptor) m(directory) m(disabled_ns) m(domain) m(domains) \
   m(done) m(dropped) m(Element) m(element_size) m(elements) m(emit_fields) m(enabled) \
-  m(enabled_ns) m(end) m(end_) m(error) m(Event) m(event) m(event_class) m(event_pattern) \
-  m(events) m(exclusion) m(exclusion_count) m(exclusions) m(executable) m(extended) m(extent) \
-  m(facts) m(failed) m(Field) m(field) m(field_count) m(field_name) m(field_names) m(FieldOf) \
-  m(Fields) m(fields) m(FieldTable) m(file) m(filter) m(filter_only) m(fired) m(firing) m(first) \
-  m(Flags) m(flags) m(floating) m(follows_limit) m(force) m(format) m(FormatFacts) m(ftrace) \
-  m(function) m(gid) m(group) m(group_id) m(group_name) m(handle) m(hit) m(i) m(id) \
-  m(in_precision) m(Index) m(index) m(interval) m(interval_us) m(ip) m(is_array) \
-  m(is_bit_field_type) m(is_marker) m(is_modifier) m(is_text) m(is_variable) m(kBool) m(kBytes) \
-  m(kCounted) m(keep_count) m(keep_free) m(keep_size) m(kept) m(kept_in) m(kExtent) m(key) \
-  m(kFacts) m(kFirst) \
-  m(kFloat) m(kHasCString) m(kHasTraits) m(kind) m(kInlineLength) m(kIsRange) m(kIsText) \
-  m(kLength) m(known) m(kPointer) m(kPoints) m(kScalar) m(kSize) m(kSupported) m(kText) m(kTotal) \
-  m(kType) m(kWhole) m(kWidth) m(labels) m(last) m(last_error) m(last_path) m(Length) m(length) \
-  m(letter) m(level) m(level_match) m(limit) m(line) m(list) m(listed) m(little_endian) \
-  m(live_timer_interval) m(live_timer_us) m(location) m(loglevel) m(loglevel_type) m(lost) \
-  m(lost_full) m(lost_no_ring) m(lost_output_failed) m(lost_overwritten) m(lost_too_large) \
-  m(Marker) m(MarkerWords) m(matched) m(max_size) m(maybe_unused) m(merged) m(method) \
-  m(microseconds) m(mismatched_probes) m(model_uri) m(module) m(name) m(name_or_id) m(names) \
-  m(Needed) m(notes) m(notifications) m(nowrite) m(num_subbuf) m(numbers) m(object) m(offset) \
-  m(once) m(Outline) m(outline) m(output) m(outputs) m(over_limit) m(overflows) m(override_name) \
-  m(override_url) m(overwrite) m(own) m(owner) m(padding) m(parts) m(path) m(paths) m(pattern) \
-  m(perf_counter) m(period_us) m(pid) m(pids) m(point) m(pointer) m(Pointers) m(pointers) \
-  m(policy) m(pop) m(probe) m(process_id) m(program) m(provider) m(provider_name) m(ptr) m(push) \
-  m(read_format) m(read_timer_interval) m(read_timer_us) m(recorded) m(remove) m(restricted) \
-  m(result) m(Room) m(room) m(rotation) m(rule) m(scratch) m(second) m(seconds) m(session) \
-  m(session_name) m(sessions) m(settings) m(Shape) m(shape) m(shm_path) m(signature) \
-  m(signed_integer) m(site) m(Size) m(size) m(snapshot) m(snapshot_mode) m(spelling) \
-  m(stage_fixed) m(Staged) m(staged) m(start) m(status) m(stream) m(string) m(struct_size) \
-  m(subbuf_size) m(subbuffer_count) m(subbuffer_size) m(subscription) m(switch_timer_interval) \
-  m(switch_timer_us) m(symbol_name) m(syscall_site) m(syscalls) m(T) m(table) m(Tag) m(text) \
-  m(text_follows) m(thread_rings) m(threshold_bytes) m(threshold_ratio) m(time_ns) m(timeout_ms) \
-  m(timeout_us) m(tls) m(total) m(trace) m(tracefile_count) m(tracefile_size) m(tracepoints) \
-  m(tracker) m(trackers) m(traits_type) m(trigger) m(triggers) m(Type) m(type) m(u) m(uid) \
-  m(Underlying) m(Unsigned) m(unsigned_integer) m(Unused) m(url) m(used) m(user_id) m(user_name) \
-  m(value) m(values) m(visitor) m(wait) m(waiting) m(warnings) m(Whole) m(words) m(writers) \
-  m(writes)
+  m(enabled_ns) m(end) m(error) m(Event) m(event) m(event_class) m(event_pattern) m(events) \
+  m(exclusion) m(exclusion_count) m(exclusions) m(executable) m(extended) m(extent) m(facts) \
+  m(failed) m(Field) m(field) m(field_count) m(field_name) m(field_names) m(FieldOf) m(Fields) \
+  m(fields) m(FieldTable) m(file) m(filter) m(filter_only) m(fired) m(firing) m(first) m(Flags) \
+  m(flags) m(floating) m(follows_limit) m(force) m(format) m(FormatFacts) m(ftrace) m(function) \
+  m(gid) m(group) m(group_id) m(group_name) m(handle) m(hit) m(i) m(id) m(in_precision) m(Index) \
+  m(index) m(interval) m(interval_us) m(ip) m(is_array) m(is_bit_field_type) m(is_marker) \
+  m(is_modifier) m(is_text) m(is_variable) m(kBool) m(kBytes) m(kCounted) m(keep_count) \
+  m(keep_free) m(keep_size) m(kept) m(kept_in) m(kExtent) m(key) m(kFacts) m(kFirst) m(kFloat) \
+  m(kHasCString) m(kHasTraits) m(kind) m(kInlineLength) m(kIsRange) m(kIsText) m(kLength) m(known) \
+  m(kPointer) m(kPoints) m(kScalar) m(kSize) m(kSupported) m(kText) m(kTotal) m(kType) m(kWhole) \
+  m(kWidth) m(labels) m(last) m(last_error) m(last_path) m(Length) m(length) m(letter) m(level) \
+  m(level_match) m(limit) m(line) m(list) m(listed) m(little_endian) m(live_timer_interval) \
+  m(live_timer_us) m(location) m(loglevel) m(loglevel_type) m(lost) m(lost_full) m(lost_no_ring) \
+  m(lost_output_failed) m(lost_overwritten) m(lost_too_large) m(Marker) m(MarkerWords) m(matched) \
+  m(max_size) m(maybe_unused) m(merged) m(method) m(microseconds) m(mismatched_probes) \
+  m(model_uri) m(module) m(name) m(name_or_id) m(names) m(Needed) m(notes) m(notifications) \
+  m(nowrite) m(num_subbuf) m(numbers) m(object) m(offset) m(once) m(others) m(Outline) m(outline) \
+  m(output) m(outputs) m(over_limit) m(overflows) m(override_name) m(override_url) m(overwrite) \
+  m(own) m(owner) m(padding) m(parts) m(path) m(paths) m(pattern) m(perf_counter) m(period_us) \
+  m(pid) m(pids) m(point) m(pointer) m(Pointers) m(pointers) m(policy) m(pop) m(probe) \
+  m(process_id) m(program) m(provider) m(provider_name) m(ptr) m(push) m(read_format) \
+  m(read_timer_interval) m(read_timer_us) m(recorded) m(remove) m(restricted) m(result) m(Room) \
+  m(room) m(rotation) m(rule) m(scratch) m(second) m(seconds) m(session) m(session_name) \
+  m(sessions) m(settings) m(Shape) m(shape) m(shm_path) m(signature) m(signed_integer) m(site) \
+  m(Size) m(size) m(snapshot) m(snapshot_mode) m(Span) m(span) m(spelling) m(stage_fixed) \
+  m(Staged) m(staged) m(start) m(status) m(stream) m(string) m(struct_size) m(subbuf_size) \
+  m(subbuffer_count) m(subbuffer_size) m(subscription) m(switch_timer_interval) m(switch_timer_us) \
+  m(symbol_name) m(syscall_site) m(syscalls) m(T) m(table) m(Tag) m(text) m(text_follows) \
+  m(thread_rings) m(threshold_bytes) m(threshold_ratio) m(time_ns) m(timeout_ms) m(timeout_us) \
+  m(tls) m(total) m(trace) m(tracefile_count) m(tracefile_size) m(tracepoints) m(tracker) \
+  m(trackers) m(traits_type) m(trigger) m(triggers) m(Type) m(type) m(u) m(uid) m(Underlying) \
+  m(Unsigned) m(unsigned_integer) m(Unused) m(url) m(used) m(user_id) m(user_name) m(value) \
+  m(values) m(visitor) m(wait) m(waiting) m(warnings) m(Whole) m(words) m(writers) m(writes)
 /* clang-format on */
 #endif
 
@@ -90,6 +88,7 @@ RINGTAIL_NAMES_(RINGTAIL_SAVE_MACRO_)
 #undef attr
 #undef attribute
 #undef authority
+#undef began
 #undef begin
 #undef bits
 #undef bits_of
@@ -144,7 +143,6 @@ RINGTAIL_NAMES_(RINGTAIL_SAVE_MACRO_)
 #undef enabled
 #undef enabled_ns
 #undef end
-#undef end_
 #undef error
 #undef Event
 #undef event
@@ -282,6 +280,7 @@ RINGTAIL_NAMES_(RINGTAIL_SAVE_MACRO_)
 #undef object
 #undef offset
 #undef once
+#undef others
 #undef Outline
 #undef outline
 #undef output
@@ -343,6 +342,8 @@ RINGTAIL_NAMES_(RINGTAIL_SAVE_MACRO_)
 #undef size
 #undef snapshot
 #undef snapshot_mode
+#undef Span
+#undef span
 #undef spelling
 #undef stage_fixed
 #undef Staged

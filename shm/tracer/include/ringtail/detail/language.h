@@ -21,6 +21,7 @@
 #define RINGTAIL_ASSERT_ static_assert
 #define RINGTAIL_CAST_(type, value) static_cast<type>(value)
 #define RINGTAIL_FIELD_NAME_(index, text) text,
+#define RINGTAIL_AS_ID_(...) uint64_t((__VA_ARGS__))
 #else
 /* Not static, which a function that is `inline` alone may not call. */
 #define RINGTAIL_INLINE_ RINGTAIL_ALWAYS_INLINE_ __attribute__((__gnu_inline__)) extern __inline__
@@ -29,6 +30,7 @@
 #define RINGTAIL_ASSERT_ __extension__ _Static_assert
 #define RINGTAIL_CAST_(type, value) ((type)(value))
 #define RINGTAIL_FIELD_NAME_(index, text) [index].ringtail_name = text,
+#define RINGTAIL_AS_ID_(...) ((uint64_t)(__VA_ARGS__))
 #endif
 
 /* How to hand the assembler a symbol in position-independent code. */

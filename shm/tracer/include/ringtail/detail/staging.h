@@ -111,9 +111,33 @@ RINGTAIL_INLINE_ void ringtail_detail_emit(const struct ringtail_site* site, con
 #endif
 }
 
-RINGTAIL_INLINE_ void ringtail_detail_end_span(const struct ringtail_site* const* site) {
-  if (RINGTAIL_IS_ARMED_(**site)) {
-    ringtail_emit_words(*site, 0, 0);
+RINGTAIL_INLINE_ void ringtail_detail_open_span(struct ringtail_span* span) { span->began = 0; }
+
+RINGTAIL_INLINE_ struct ringtail_span* ringtail_detail_with_end(struct ringtail_span* span,
+                                                                const struct ringtail_site* end) {
+  span->end = end;
+  return span;
+}
+
+RINGTAIL_INLINE_ void ringtail_detail_begin_span(struct ringtail_span* span,
+                                                 const struct ringtail_site* site,
+                                                 const uint64_t* words) {
+  ringtail_begin_span(site, words, span);
+  __asm__ __volatile__("");
+}
+
+/* After the beginning's call site: the end may be enabled though the beginning is not. */
+RINGTAIL_INLINE_ struct ringtail_span* ringtail_detail_time_span(struct ringtail_span* span,
+                                                                 const struct ringtail_site* end) {
+  if (RINGTAIL_IS_ARMED_(*end) && span->began == 0) {
+    ringtail_begin_span(RINGTAIL_NULL_, RINGTAIL_NULL_, ringtail_detail_with_end(span, end));
+  }
+  return span;
+}
+
+RINGTAIL_INLINE_ void ringtail_detail_end_span(const struct ringtail_span* span) {
+  if (__builtin_expect(span->began != 0, 0)) {
+    ringtail_end_span(span);
     __asm__ __volatile__("");
   }
 }

@@ -34,7 +34,7 @@ int main(int count, char** arguments) {
   shared(1);
   //> c:shared_begin (13): { n = 1 }
   //> c:marked (13): { n = 1 }
-  //> c:shared_end (13): { }
+  //> c:shared_end (13): { duration_ns = 1500 }
   free(message);
   return 0;
 }

@@ -84,10 +84,10 @@ void expressions() {
   //> x:lambda (13): { value = "one" }
   generic(2.5);
   //> x:generic_begin (6): { value = 2.5 }
-  //> x:generic_end (6): { }
+  //> x:generic_end (6): { duration_ns = 1500 }
   generic<std::string, RINGTAIL_ERR>("two");
   //> x:generic_begin (3): { value = "two" }
-  //> x:generic_end (3): { }
+  //> x:generic_end (3): { duration_ns = 1500 }
   Flags{3, -(1L << 39), true, Mode::off}.report(1);
   //> x:bits (13): { low = 3, wide = -549755813888, set = 1, mode = -1, more = 1 }
   //> x:marked_bits (13): { low = 3 }
@@ -98,7 +98,7 @@ void expressions() {
     RINGTAIL_EVENT(x, caught);
   }
   //> x:thrown_begin (13): { }
-  //> x:thrown_end (13): { }
+  //> x:thrown_end (13): { duration_ns = 1500 }
   //> x:caught (13): { }
 }
 

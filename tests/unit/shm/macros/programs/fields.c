@@ -163,14 +163,35 @@ static void all_spans(void) {
   spans(1);
   //> t:outer_begin (13): { early = 1 }
   //> t:inner_begin (6): { }
-  //> t:inner_end (6): { }
-  //> t:outer_end (13): { }
+  //> t:inner_end (6): { duration_ns = 1500 }
+  //> t:outer_end (13): { duration_ns = 1500 }
   spans(0);
   //> t:outer_begin (13): { early = 0 }
   //> t:inner_begin (6): { }
   //> t:late (13): { }
-  //> t:inner_end (6): { }
-  //> t:outer_end (13): { }
+  //> t:inner_end (6): { duration_ns = 1500 }
+  //> t:outer_end (13): { duration_ns = 1500 }
+}
+
+static void requests(void) {
+  const unsigned char small = 200;
+  RINGTAIL_BEGIN(provider_macro, event_macro, 16, (small, small));
+  //> provider_macro:event_macro_begin (13): { id = 0x10, small = 200 }
+  {
+    RINGTAIL_WORK_FOR(16);
+    //> ringtail:work_for_begin (13): { id = 0x10 }
+    RINGTAIL_COUNTER(provider_macro, event_macro, small);
+    //> provider_macro:event_macro (13): { counter = 200 }
+    RINGTAIL_COUNTER(t, load, 0.5);
+    //> t:load (13): { counter = 0.5 }
+  }
+  //> ringtail:work_for_end (13): { duration_ns = 1500 }
+  RINGTAIL_END(provider_macro, event_macro, (const char*)16);
+  //> provider_macro:event_macro_end (13): { id = 0x10 }
+  RINGTAIL_BEGIN_AT(RINGTAIL_INFO, t, job, -1);
+  //> t:job_begin (6): { id = 0xFFFFFFFFFFFFFFFF }
+  RINGTAIL_END_AT(RINGTAIL_INFO, t, job, -1L, (why, "done"));
+  //> t:job_end (6): { id = 0xFFFFFFFFFFFFFFFF, why = "done" }
 }
 
 static void markers(void) {
@@ -204,6 +225,7 @@ int main(void) {
   arrays();
   effects = evaluation();
   all_spans();
+  requests();
   markers();
   return effects;
 }

@@ -34,7 +34,7 @@ int main(void) {
   {
     RINGTAIL_SPAN(t, span, (a, number(7)), (b, number(8)));
     //> t:span_begin (13): { a = "7", b = "8" }
-    //> t:span_end (13): { }
+    //> t:span_end (13): { duration_ns = 1500 }
   }
   RINGTAIL_MARK(t, mark, "a %s n %d b %s c %s", number(1), 2, number(3), number(4));
   //> t:mark (13): { a = "1", n = 2, b = "3", c = "4" }

@@ -22,6 +22,6 @@ int main(void) {
   //+ count = [ [0] = 1 ], level = ( "one" : container = 1 ), last = "w" }
   RINGTAIL_MARK(my, mark, "a %s b %s", my_word(), my_word());
   //> my:mark (13): { a = "w", b = "w" }
-  //> my:span_end (13): { }
+  //> my:span_end (13): { duration_ns = 1500 }
   return 0;
 }
