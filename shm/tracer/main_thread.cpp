@@ -53,7 +53,7 @@ void shed_rights() {
   if (const auto mains = Capabilities::of(::getpid()); mains && ours->exceed(*mains)) {
     try {
       take_main_threads_ids();
-    } catch (const std::exception&) {
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
       // Out of memory, and the capabilities matter more.
     }
     Capabilities::of(0).value_or(*ours).limit_this_thread_to(*mains);

@@ -110,7 +110,7 @@ TEST_F(MacroLayout, SharedTypesKeepTheirSizes) {
       R"(sed -nE 's/^(struct|union) ((ringtail|lttng)_\w+) \{.*/\1 \2/p; s/^enum RINGTAIL_INT_SIZED_\((\w+).*/enum \1/p' | grep -vE 'detail|is_signed')");
   ASSERT_GT(types.size(), 50U);
   for (const std::string& type : types) {
-    program += "fprintf(stdout, \"" + type + " %zu\\n\", sizeof(" + type + "));\n";
+    program.append("fprintf(stdout, \"" + type).append(R"( %zu\n", sizeof()" + type) += "));\n";
   }
   const std::string source = directory_ / "sizes.c";
   ASSERT_TRUE(replace_file(source, program + "return 0;\n}\n"));
