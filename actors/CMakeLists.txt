@@ -1,5 +1,6 @@
 ringtail_library(client_actor
   SOURCES client/client_actor.cpp client/control_actor.cpp runtime/caf_actor.cpp
+          runtime/task.cpp
   USES ringtail_messages CAF::core Threads::Threads)
 
 # In a unity build GCC takes each coroutine's frame for a type of a header.

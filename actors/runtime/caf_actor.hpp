@@ -30,29 +30,26 @@ class ActorContext {
   /// The message is on its way when this returns. It fails after kDeadline.
   template <class M, Takes<M> Handle>
   Task<typename M::Reply> ask(const Handle& actor, M message) {
-    return request<typename M::Reply>(caf::actor_cast<caf::strong_actor_ptr>(actor),
-                                      caf::make_message(std::move(message)));
+    using T = typename M::Reply;
+    return request(caf::actor_cast<caf::strong_actor_ptr>(actor),
+                   caf::make_message(std::move(message)), kDeadline, read_reply<T>)
+        .template task<T>();
   }
 
   /// Sends `message` to an actor of a host's, and fails unless a handler there takes it.
   template <Message M>
   Task<> offer(const caf::actor_addr& address, M message) {
-    const auto promise = std::make_shared<Promise<>>();
-    Task<> taken = promise->task();
-    send_request(caf::actor_cast<caf::strong_actor_ptr>(address),
-                 caf::make_message(std::move(message)), caf::infinite,
-                 {[promise] { promise->set(); },
-                  [promise](const caf::error& error) { promise->set(undelivered(error)); }});
-    return taken;
+    return request(caf::actor_cast<caf::strong_actor_ptr>(address),
+                   caf::make_message(std::move(message)), std::nullopt, read_any_reply)
+        .template task<void>();
   }
 
   /// Has `worker` carry `command` out on its thread.
   template <class Model, class Command>
   Task<typename Command::Reply> run(const worker::Worker<Model>& worker, Command command) {
-    auto reply = std::make_shared<WorkerReply<typename Command::Reply>>();
-    Task<> done = expect_wake(reply->waker);
-    worker.post(std::move(command), reply);
-    return result_after(std::move(done), std::move(reply));
+    const std::shared_ptr<Waker> waker = make_waker();
+    worker.post(std::move(command), waker);
+    return task_of<typename Command::Reply>(*waker);
   }
 
   /// CAF cannot take a timer back, so each wakes the daemon once.
@@ -61,10 +58,7 @@ class ActorContext {
   /// Until `actor` has ended, for whatever reason.
   template <class Handle>
   Task<> end_of(const Handle& actor) {
-    Waker waker;
-    Task<> ended = expect_wake(waker);
-    at_end(actor, waker);
-    return ended;
+    return end_of_address(actor.address());
   }
 
   /// Whoever still waits for an answer is told that the actor has gone.
@@ -83,75 +77,49 @@ class ActorContext {
   friend struct Behavior;
 
   /// Sends one Wake, from any thread. It does not keep the actor alive.
-  struct Waker {
-    void operator()() const;
+  struct Waker : worker::ReplyTo {
+    void take(worker::AnyResult result) override;
     caf::actor_addr actor;
     std::uint64_t ticket = 0;
   };
+  class ReplyHandler;
+  class Response;
+
+  using ReadReply = worker::AnyResult (*)(caf::type_erased_tuple& reply);
+  using WriteReply = caf::message (*)(worker::AnyResult result);
 
   template <class T>
-  struct WorkerReply : worker::ReplyTo<T> {
-    void take(Result<T> reply) override {
-      result.emplace(std::move(reply));
-      waker();
-    }
-    std::optional<Result<T>> result;
-    Waker waker;
-  };
-
-  /// Answers with an error if it is destroyed first, since CAF would say nothing.
-  class Response {
-   public:
-    explicit Response(const caf::response_promise& promise)
-        : promise_(std::make_unique<caf::response_promise>(promise)) {}
-    Response(Response&&) noexcept = default;
-    ~Response();
-    void deliver(caf::message reply);
-
-   private:
-    std::unique_ptr<caf::response_promise> promise_;
-  };
+  static worker::AnyResult read_reply(caf::type_erased_tuple& reply) {
+    return worker::AnyResult(reply.match_elements<caf::error>()
+                                 ? Result<T>(undelivered(reply.get_as<caf::error>(0)))
+                                 : std::move(reply.get_mutable_as<Result<T>>(0)));
+  }
+  static worker::AnyResult read_any_reply(caf::type_erased_tuple& reply);
 
   template <class T>
-  static Task<T> result_after(Task<> done, std::shared_ptr<WorkerReply<T>> reply) {
-    RINGTAIL_AWAIT(done);
-    co_return std::move(*reply->result);
+  static caf::message write_reply(worker::AnyResult result) {
+    return caf::make_message(std::move(result.as<T>()));
   }
 
   template <class T>
-  Task<T> request(const caf::strong_actor_ptr& to, caf::message message) {
-    const auto promise = std::make_shared<Promise<T>>();
-    Task<T> answered = promise->task();
-    // CAF leaves the deadline's timer running, which would keep this actor alive until it is due.
-    const auto settle = [self = self_, promise](Result<T> reply) {
-      self->clock().cancel_request_timeout(self, self->current_mailbox_element()->mid);
-      promise->set(std::move(reply));
-    };
-    send_request(to, std::move(message), caf::duration(kDeadline),
-                 {[settle](Result<T>& reply) { settle(std::move(reply)); },
-                  [settle](const caf::error& error) { settle(undelivered(error)); }});
-    return answered;
+  Task<T> task_of(const Waker& waker) {
+    return promise_of(waker).task<T>();
   }
 
-  template <class T>
-  Task<> respond(Task<T> task, Response response) {
-    ++unanswered_;
-    Result<T> result = RINGTAIL_AWAIT(task);
-    response.deliver(caf::make_message(std::move(result)));
-    if (--unanswered_ == 0 && quits_when_idle_) {
-      quit();
-    }
-    co_return {};
-  }
-
-  void send_request(const caf::strong_actor_ptr& to, caf::message message,
-                    const caf::duration& deadline, caf::behavior on_reply);
-  Task<> expect_wake(Waker& waker);
-  void wake(std::uint64_t ticket);
+  /// The promise lasts until the actor's next message at least.
+  const AnyPromise& request(const caf::strong_actor_ptr& to, caf::message message,
+                            std::optional<std::chrono::minutes> deadline, ReadReply read);
+  /// Answers the message that is being handled, when `handling` is done.
+  void respond(detail::AnyAwaited handling, WriteReply write);
+  Task<> deliver(detail::AnyAwaited handling, WriteReply write, Response response);
+  Task<> end_of_address(const caf::actor_addr& address);
+  std::shared_ptr<Waker> make_waker();
+  const AnyPromise& promise_of(const Waker& waker) { return sleepers_[waker.ticket]; }
+  void wake(const Wake& wake);
 
   Self self_;
   std::uint64_t last_ticket_ = 0;
-  std::map<std::uint64_t, Promise<>> sleepers_;
+  std::map<std::uint64_t, AnyPromise> sleepers_;
   std::size_t unanswered_ = 0;
   bool quits_when_idle_ = false;
 };
@@ -192,9 +160,7 @@ struct Behavior<State, caf::typed_actor<caf::reacts_to<Wake>,
   static auto handler(Host self) {
     return [self](M& message) -> caf::delegated<Outcome<M>> {
       State& state = *self->state.state;
-      ActorContext::Response response(
-          static_cast<caf::local_actor*>(self)->make_response_promise());
-      state.respond(call(state, message), std::move(response));
+      state.respond(call(state, message).awaited(), ActorContext::write_reply<typename M::Reply>);
       return {};
     };
   }
@@ -206,7 +172,7 @@ struct Behavior<State, caf::typed_actor<caf::reacts_to<Wake>,
     self->set_exception_handler(
         [](std::exception_ptr&) -> caf::error { return caf::sec::runtime_error; });
     self->state.state->start();
-    return {[self](Wake wake) { static_cast<ActorContext&>(*self->state.state).wake(wake.ticket); },
+    return {[self](const Wake& wake) { static_cast<ActorContext&>(*self->state.state).wake(wake); },
             handler<Ms>(self)...};
   }
 };

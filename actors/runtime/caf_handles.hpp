@@ -17,7 +17,8 @@
 #include <functional>
 #include <utility>
 
-#include "protocol/wire/result.hpp"
+#include <memory>
+#include "shm/worker/any_result.hpp"
 
 namespace ringtail::actors {
 
@@ -35,6 +36,7 @@ void is_ringtail_message(const T&);
 struct Wake {
   using Reply = void;
   std::uint64_t ticket = 0;
+  std::shared_ptr<worker::AnyResult> result;
 };
 
 }  // namespace ringtail::actors

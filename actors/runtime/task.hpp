@@ -6,13 +6,12 @@
 // function is dropped where it waits.
 
 #include <coroutine>
-#include <exception>
 #include <memory>
-#include <optional>
 #include <utility>
 #include <vector>
 
-#include "protocol/wire/result.hpp"
+#include <concepts>
+#include "shm/worker/any_result.hpp"
 
 namespace ringtail::actors {
 
@@ -21,110 +20,116 @@ class Task;
 
 namespace detail {
 
-template <class T>
 struct TaskState {
-  std::optional<Result<T>> result;
+  worker::AnyResult result;
   std::coroutine_handle<> waiter;
   bool is_abandoned = false;
 };
 
 /// The only thing that a Task's function can co_await, so that it must use the macros below.
-template <class T>
-class Awaited {
+class AnyAwaited {
  public:
-  explicit Awaited(std::shared_ptr<TaskState<T>> state) : state_(std::move(state)) {}
-  bool await_ready() const { return state_->result.has_value(); }
+  explicit AnyAwaited(std::shared_ptr<TaskState> state) : state_(std::move(state)) {}
+  bool await_ready() const { return static_cast<bool>(state_->result); }
   void await_suspend(std::coroutine_handle<> waiter) {
     if (state_->is_abandoned) {
       return waiter.destroy();
     }
     state_->waiter = waiter;
   }
-  Result<T> await_resume() { return std::move(*state_->result); }
+  worker::AnyResult await_resume() { return std::move(state_->result); }
 
  private:
-  std::shared_ptr<TaskState<T>> state_;
+  std::shared_ptr<TaskState> state_;
+};
+
+template <class T>
+struct Awaited : AnyAwaited {
+  using AnyAwaited::AnyAwaited;
+  Result<T> await_resume() { return std::move(AnyAwaited::await_resume().template as<T>()); }
 };
 
 }  // namespace detail
 
-/// The side of a Task that gives its result.
+/// The side of a Task that gives its result, for code that does not know the result's type.
+class AnyPromise {
+ public:
+  AnyPromise();
+  AnyPromise(AnyPromise&& other) noexcept = default;
+  AnyPromise& operator=(AnyPromise&& other) noexcept;
+  ~AnyPromise();
+
+  template <class T>
+  Task<T> task() const {
+    return Task<T>(state_);
+  }
+  /// Whoever waits goes on before this returns.
+  void set(worker::AnyResult result);
+
+ private:
+  std::shared_ptr<detail::TaskState> state_;
+};
+
 template <class T = void>
 class Promise {
  public:
-  Promise() = default;
-  Promise(Promise&& other) noexcept = default;
-  Promise& operator=(Promise&& other) noexcept {
-    state_.swap(other.state_);
-    return *this;
-  }
-  ~Promise() {
-    if (state_) {
-      state_->is_abandoned = true;
-      if (state_->waiter) {
-        state_->waiter.destroy();
-      }
-    }
-  }
-
-  Task<T> task() const { return Task<T>(state_); }
-
-  /// Whoever waits goes on before this returns.
-  void set(Result<T> result = {}) {
-    const auto state = std::move(state_);
-    state->result.emplace(std::move(result));
-    if (state->waiter) {
-      state->waiter.resume();
-    }
-  }
+  Task<T> task() const { return any_.task<T>(); }
+  void set(Result<T> result = {}) { any_.set(worker::AnyResult(std::move(result))); }
 
  private:
-  std::shared_ptr<detail::TaskState<T>> state_ = std::make_shared<detail::TaskState<T>>();
+  AnyPromise any_;
 };
+
+namespace detail {
+
+class Coroutine {
+ public:
+  Coroutine() = default;
+  Coroutine(const Coroutine&) = delete;
+  Coroutine& operator=(const Coroutine&) = delete;
+  /// After the function's variables have gone.
+  ~Coroutine();
+
+  std::suspend_never initial_suspend() { return {}; }
+  std::suspend_never final_suspend() noexcept { return {}; }
+  template <std::derived_from<AnyAwaited> A>
+  A await_transform(A awaited) {
+    return awaited;
+  }
+
+ protected:
+  /// Of the exception that is being handled.
+  static Failure current_failure();
+
+  AnyPromise promise_;
+  worker::AnyResult result_;
+};
+
+std::shared_ptr<TaskState> finished_with(worker::AnyResult result);
+
+}  // namespace detail
 
 /// A Result that may be still to come. It is awaited at most once; dropping it stops nothing.
 template <class T>
 class Task {
  public:
-  Task(Result<T> ready)
-      : state_(std::make_shared<detail::TaskState<T>>(detail::TaskState<T>{std::move(ready)})) {}
+  Task(Result<T> ready) : state_(detail::finished_with(worker::AnyResult(std::move(ready)))) {}
   Task(Failure failure) : Task(Result<T>(std::move(failure))) {}
 
-  class promise_type {
-   public:
-    ~promise_type() {
-      if (result_) {
-        promise_.set(std::move(*result_));
-      }
-    }
-    Task get_return_object() { return promise_.task(); }
-    std::suspend_never initial_suspend() { return {}; }
-    std::suspend_never final_suspend() noexcept { return {}; }
-    void return_value(Result<T> result) { result_.emplace(std::move(result)); }
-    void unhandled_exception() {
-      try {
-        throw;
-      } catch (const std::exception& error) {
-        result_.emplace(fail(ErrorCode::system, error.what()));
-      }
-    }
-    template <class U>
-    detail::Awaited<U> await_transform(detail::Awaited<U> awaited) {
-      return awaited;
-    }
-
-   private:
-    Promise<T> promise_;
-    std::optional<Result<T>> result_;
+  struct promise_type : detail::Coroutine {
+    promise_type() = default;
+    Task get_return_object() { return promise_.template task<T>(); }
+    void return_value(Result<T> result) { result_ = worker::AnyResult(std::move(result)); }
+    void unhandled_exception() { return_value(current_failure()); }
   };
 
   detail::Awaited<T> awaited() const { return detail::Awaited<T>(state_); }
 
  private:
-  friend class Promise<T>;
-  explicit Task(std::shared_ptr<detail::TaskState<T>> state) : state_(std::move(state)) {}
+  friend class AnyPromise;
+  explicit Task(std::shared_ptr<detail::TaskState> state) : state_(std::move(state)) {}
 
-  std::shared_ptr<detail::TaskState<T>> state_;
+  std::shared_ptr<detail::TaskState> state_;
 };
 
 template <class T>
@@ -166,46 +171,33 @@ Task<std::vector<Result<T>>> results_of(std::vector<Task<T>> tasks) {
 /// Waits for all, and fails if one has.
 template <class T>
 Task<> all_of(std::vector<Task<T>> tasks) {
-  RINGTAIL_CO_LET(results, results_of(std::move(tasks)));
-  for (const Result<T>& result : results) {
-    if (!result) {
-      co_return fail(result.error());
+  Result<> all;
+  for (const Task<T>& task : tasks) {
+    const Result<T> result = RINGTAIL_AWAIT(task);
+    if (all && !result) {
+      all = fail(result.error());
     }
   }
-  co_return {};
+  co_return all;
 }
 
 /// The same, and adds their values to `total` with +=.
 template <class T>
 Task<T> sum_of(T total, std::vector<Task<T>> tasks) {
-  RINGTAIL_CO_LET(results, results_of(std::move(tasks)));
-  for (const Result<T>& result : results) {
-    if (!result) {
-      co_return result;
+  Result<T> sum = std::move(total);
+  for (const Task<T>& task : tasks) {
+    Result<T> result = RINGTAIL_AWAIT(task);
+    if (sum && result) {
+      *sum += *result;
+    } else if (sum) {
+      sum = std::move(result);
     }
-    total += *result;
   }
-  co_return total;
+  co_return sum;
 }
-
-namespace detail {
-inline Task<> finish_first(Task<> task, std::shared_ptr<std::optional<Promise<>>> first) {
-  Result<> result = RINGTAIL_AWAIT(task);
-  if (*first) {
-    std::exchange(*first, std::nullopt)->set(std::move(result));
-  }
-  co_return {};
-}
-}  // namespace detail
 
 /// Waits for whichever is done first; the other goes on.
-inline Task<> first_of(Task<> one, Task<> other) {
-  const auto first = std::make_shared<std::optional<Promise<>>>(std::in_place);
-  Task<> done = (*first)->task();
-  detail::finish_first(std::move(one), first);
-  detail::finish_first(std::move(other), first);
-  return done;
-}
+Task<> first_of(Task<> one, Task<> other);
 
 /// For a Task that gives one alternative of a variant.
 template <class Variant, class T>
@@ -216,13 +208,9 @@ Task<Variant> widened(Task<T> task) {
 /// Lets any number of an actor's functions wait for something to change.
 class Signal {
  public:
-  Task<> next() { return waiting_.emplace_back().task(); }
+  Task<> next();
   /// They go on in the order that they came.
-  void notify_all() {
-    for (Promise<>& waiter : std::exchange(waiting_, {})) {
-      waiter.set();
-    }
-  }
+  void notify_all();
 
  private:
   std::vector<Promise<>> waiting_;

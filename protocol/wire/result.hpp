@@ -4,6 +4,8 @@
 #include <type_traits>
 #include <utility>
 
+#include <new>
+#include <stdexcept>
 #include "protocol/wire/error.hpp"
 
 namespace ringtail {
@@ -28,52 +30,75 @@ class Result {
 
   Result()
     requires std::is_default_constructible_v<Value>
-      : value_(std::in_place) {}
+      : value_() {}
   Result(Failure failure) : error_(std::move(failure.error)) {}
 
   template <class U = Value>
     requires(!kIsResult<std::remove_cvref_t<U>> &&
              !std::is_same_v<std::remove_cvref_t<U>, Failure> && std::is_convertible_v<U, Value>)
   // NOLINTNEXTLINE(bugprone-forwarding-reference-overload): it takes no Result.
-  Result(U&& value) : value_(std::in_place, std::forward<U>(value)) {}
+  Result(U&& value) : value_(std::forward<U>(value)) {}
 
   template <class U>
     requires(!std::is_same_v<U, T> && std::is_convertible_v<U, Value>)
   Result(Result<U> other) {
     if (other) {
-      value_.emplace(std::move(*other));
+      new (&value_) Value(std::move(*other));
     } else {
       error_ = std::move(other.error());
     }
   }
 
-  bool has_value() const { return value_.has_value(); }
-  explicit operator bool() const { return has_value(); }
+  Result(const Result& other)
+    requires std::is_copy_constructible_v<Value>
+      : error_(other.error_) {
+    if (!error_) {
+      new (&value_) Value(other.value_);
+    }
+  }
+  Result(Result&& other) noexcept : error_(std::move(other.error_)) {
+    if (!error_) {
+      new (&value_) Value(std::move(other.value_));
+    }
+  }
+  Result& operator=(Result other) noexcept {
+    this->~Result();
+    new (this) Result(std::move(other));
+    return *this;
+  }
+  ~Result() {
+    if (!error_) {
+      value_.~Value();
+    }
+  }
+
+  bool has_value() const { return !error_; }
+  explicit operator bool() const { return !error_; }
 
   template <class U>
     requires(!kIsResult<U>)
   bool operator==(const U& other) const {
-    return value_ && *value_ == other;
+    return !error_ && value_ == other;
   }
 
-  Value& operator*() & { return *value_; }
-  const Value& operator*() const& { return *value_; }
-  Value&& operator*() && { return std::move(*value_); }
-  Value* operator->() { return &*value_; }
-  const Value* operator->() const { return &*value_; }
+  Value& operator*() & { return value_; }
+  const Value& operator*() const& { return value_; }
+  Value&& operator*() && { return std::move(value_); }
+  Value* operator->() { return &value_; }
+  const Value* operator->() const { return &value_; }
 
   /// These throw if there is none.
-  Value& value() & { return value_.value(); }
-  const Value& value() const& { return value_.value(); }
-  Value&& value() && { return std::move(value_).value(); }
+  Value& value() & { return check(), value_; }
+  const Value& value() const& { return check(), value_; }
+  Value&& value() && { return check(), std::move(value_); }
 
   template <class U = Value>
   Value value_or(U&& other) const& {
-    return value_.value_or(std::forward<U>(other));
+    return error_ ? static_cast<Value>(std::forward<U>(other)) : value_;
   }
   template <class U = Value>
   Value value_or(U&& other) && {
-    return std::move(value_).value_or(std::forward<U>(other));
+    return error_ ? static_cast<Value>(std::forward<U>(other)) : std::move(value_);
   }
 
   Error& error() { return *error_; }
@@ -86,7 +111,7 @@ class Result {
   }
   template <class Next>
   auto and_then(const Next& next) && {
-    return value_ ? pass_to(next) : fail(std::move(*error_));
+    return !error_ ? pass_to(next) : fail(std::move(*error_));
   }
 
   /// The same for a `next` that cannot fail.
@@ -97,7 +122,7 @@ class Result {
   template <class Next>
   auto map(const Next& next) && {
     using Mapped = Result<std::remove_cvref_t<decltype(pass_to(next))>>;
-    if (!value_) {
+    if (error_) {
       return Mapped(fail(std::move(*error_)));
     }
     if constexpr (std::is_same_v<Mapped, Result<>>) {
@@ -109,17 +134,25 @@ class Result {
   }
 
  private:
+  void check() const {
+    if (error_) {
+      throw std::runtime_error(error_->message);
+    }
+  }
+
   template <class Next>
   auto pass_to(const Next& next) {
     if constexpr (std::is_void_v<T>) {
       return next();
     } else {
-      return next(std::move(*value_));
+      return next(std::move(value_));
     }
   }
 
-  /// Exactly one is set.
-  std::optional<Value> value_;
+  /// Alive unless there is an error. A std::optional of each type would slow every build.
+  union {
+    Value value_;
+  };
   std::optional<Error> error_;
 };
 

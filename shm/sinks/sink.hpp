@@ -66,9 +66,6 @@ struct Shortfall {
 /// Hears of a session's chunks, on the thread of its drain or of its sink.
 class ChunkObserver {
  public:
-  ChunkObserver() = default;
-  ChunkObserver(const ChunkObserver&) = delete;
-  ChunkObserver& operator=(const ChunkObserver&) = delete;
   virtual ~ChunkObserver() = default;
 
   /// Once, and then not until after a rotation.
@@ -81,9 +78,6 @@ class ChunkObserver {
 /// What a sink has taken and its receiver does not have yet.
 class Backlog {
  public:
-  Backlog() = default;
-  Backlog(const Backlog&) = delete;
-  Backlog& operator=(const Backlog&) = delete;
   virtual ~Backlog() = default;
 
   /// On any thread, and for a bounded time.

@@ -7,16 +7,13 @@
 #include <thread>
 #include <utility>
 
-#include "protocol/wire/result.hpp"
+#include "shm/worker/any_result.hpp"
 
 namespace ringtail::worker {
 
 /// What a thread does between commands.
 class Routine {
  public:
-  Routine() = default;
-  Routine(const Routine&) = delete;
-  Routine& operator=(const Routine&) = delete;
   virtual ~Routine() = default;
 
   /// Does what is due, and sleeps until more is. It does not sleep if `wake` has been called since
@@ -26,14 +23,29 @@ class Routine {
   virtual void wake() = 0;
 };
 
+/// Takes the Result of a command's Reply, on the thread that has run it.
+class ReplyTo {
+ public:
+  virtual ~ReplyTo() = default;
+  virtual void take(AnyResult reply) = 0;
+};
+
 /// A command on its way to its model.
 class Job {
  public:
-  Job() = default;
-  Job(const Job&) = delete;
-  Job& operator=(const Job&) = delete;
+  explicit Job(std::shared_ptr<ReplyTo> reply_to) : reply_to_(std::move(reply_to)) {}
   virtual ~Job() = default;
-  virtual void run() = 0;
+
+  void run() {
+    AnyResult reply = carry_out();
+    if (reply_to_) {
+      reply_to_->take(std::move(reply));
+    }
+  }
+
+ private:
+  virtual AnyResult carry_out() = 0;
+  std::shared_ptr<ReplyTo> reply_to_;
 };
 
 /// Runs jobs in the order they were pushed. Tests have one that they step by hand.
@@ -65,17 +77,6 @@ class Thread : public JobQueue {
   std::thread thread_;
 };
 
-/// Takes the reply to a command, on the thread that has run it.
-template <class Reply>
-class ReplyTo {
- public:
-  ReplyTo() = default;
-  ReplyTo(const ReplyTo&) = delete;
-  ReplyTo& operator=(const ReplyTo&) = delete;
-  virtual ~ReplyTo() = default;
-  virtual void take(Result<Reply> reply) = 0;
-};
-
 /// The way to a Model that only one thread may touch. A command is a struct with a member type
 /// `Reply`, and the Model has `Result<Reply> handle(const Command&)` for it.
 template <class Model>
@@ -85,41 +86,32 @@ class Worker {
       : thread_(std::move(thread)), model_(std::move(model)) {}
 
   template <class Command>
-  void post(Command command,
-            std::shared_ptr<ReplyTo<typename Command::Reply>> reply_to = nullptr) const {
+  void post(Command command, std::shared_ptr<ReplyTo> reply_to = nullptr) const {
     thread_->push(
-        std::make_unique<Posted<Command>>(model_, std::move(command), std::move(reply_to)));
+        std::unique_ptr<Job>(new Posted<Command>(model_, std::move(command), std::move(reply_to))));
   }
 
  private:
   template <class Command>
   class Posted : public Job {
    public:
-    using Reply = typename Command::Reply;
-    Posted(std::shared_ptr<Model> model, Command command, std::shared_ptr<ReplyTo<Reply>> reply_to)
-        : model_(std::move(model)), command_(std::move(command)), reply_to_(std::move(reply_to)) {}
-
-    void run() override {
-      Result<Reply> reply = carry_out();
-      if (reply_to_) {
-        reply_to_->take(std::move(reply));
-      }
-    }
+    Posted(std::shared_ptr<Model> model, Command command, std::shared_ptr<ReplyTo> reply_to)
+        : Job(std::move(reply_to)), model_(std::move(model)), command_(std::move(command)) {}
 
    private:
-    Result<Reply> carry_out() {
+    AnyResult carry_out() override {
+      using Outcome = Result<typename Command::Reply>;
       try {
         // What the command holds is released before anybody hears that it is done.
         const Command command = std::move(command_);
-        return model_->handle(command);
+        return AnyResult(Outcome(model_->handle(command)));
       } catch (const std::exception& error) {
-        return fail(ErrorCode::system, error.what());
+        return AnyResult(Outcome(fail(ErrorCode::system, error.what())));
       }
     }
 
     std::shared_ptr<Model> model_;
     Command command_;
-    std::shared_ptr<ReplyTo<Reply>> reply_to_;
   };
 
   /// In this order, so that a model that is also the routine ends on its own thread.

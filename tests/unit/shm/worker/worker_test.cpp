@@ -52,8 +52,8 @@ TEST(Worker, RunsEachThreadsCommandsInOrderBeforeItEnds) {
 }
 
 TEST(Worker, RepliesWithAnErrorToACommandThatThrows) {
-  struct Kept : ReplyTo<void> {
-    void take(Result<> given) override { reply = std::move(given); }
+  struct Kept : ReplyTo {
+    void take(AnyResult given) override { reply = given.as<void>(); }
     Result<> reply;
   };
   const auto kept = std::make_shared<Kept>();
