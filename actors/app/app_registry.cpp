@@ -46,6 +46,8 @@ class Apps : public ActorState<AppRegistry> {
     return {};
   }
 
+  static Result<> handle(CatchUp /*catch_up*/) { return {}; }
+
   Result<std::uint32_t> handle(CountPrograms /*count*/) const { return apps_.size(); }
 
   Result<ProgramList> handle(DescribePrograms wanted) const {

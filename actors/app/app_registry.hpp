@@ -45,7 +45,7 @@ struct DescribePrograms {
 
 /// Owns the programs' socket and their app actors, which end with it.
 using AppRegistry = Actor<AddListener, AdmitPrograms, RefusePrograms, CountPrograms,
-                          DescribePrograms, Announce, Complain, SocketReady>;
+                          DescribePrograms, CatchUp, Announce, Complain, SocketReady>;
 
 /// It calls `on_change` when a program has come or gone.
 AppRegistry spawn_app_registry(caf::actor_system& system, Environment environment, SharedFd socket,

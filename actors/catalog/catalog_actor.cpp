@@ -38,6 +38,7 @@ class CatalogOwner : public ActorState<CatalogActor> {
   }
 
   Task<> handle(ConfigureCatalog configure) {
+    // Only `regenerate metadata` changes it.
     if (configure.record.clock.epoch_offset_ns != record_.clock.epoch_offset_ns) {
       catalog_.set_clock(configure.record.clock);
     }
@@ -123,8 +124,11 @@ class CatalogOwner : public ActorState<CatalogActor> {
     co_return plan;
   }
 
+  static Result<> handle(CatchUp /*catch_up*/) { return {}; }
+
   Result<> handle(const NoteFlaw& note) {
-    if (catalog_.flaw().empty()) {
+    // Before it is open there is no journal, and opening flaws a session that was left recording.
+    if (planner_ && catalog_.flaw().empty()) {
       record(store::fact::Flawed{note.flaw.substr(0, Seal::kLongestFlaw)});
     }
     return {};

@@ -58,7 +58,7 @@ struct KernelPlan {
   StreamGrant stream;
 };
 
-/// The same for one channel of the kernel's.
+/// As PlanProgram, for one channel of the kernel's.
 struct PlanKernel {
   using Reply = KernelPlan;
   struct Event {
@@ -124,7 +124,7 @@ struct RemoveStore {
 /// streams of those buffers, and keeps all that a later daemon needs on disk.
 using CatalogActor = Actor<OpenCatalog, ConfigureCatalog, ProgramArrived, ProgramLeft, PlanProgram,
                            PlanKernel, NoteFlaw, NoteStopping, NoteArchived, DescribeCatalog,
-                           ClearCatalog, CloseStreams, RemoveStore>;
+                           CatchUp, ClearCatalog, CloseStreams, RemoveStore>;
 
 struct CatalogSetup {
   Home home;

@@ -31,8 +31,8 @@ struct DescribeChannel {
 };
 
 /// Owns a channel's settings and rules, and one stream for each user or process that records in it.
-/// It passes the last five messages to one stream or to all, and adds up their answers. It ends
-/// when its session lets go of it.
+/// It passes the streams' own messages on, to one stream or to all, and adds up their answers. It
+/// ends when its session lets go of it.
 using ChannelActor = Actor<ConfigureChannel, SelectEvents, DescribeChannel, OpenStream, CloseStream,
                            MeasureRings, CaptureRings, ClearRings>;
 

@@ -94,6 +94,8 @@ class Programs : public ActorState<ProgramsActor> {
     return ProgramsReport{static_cast<std::uint32_t>(admitted), seen_};
   }
 
+  static Result<> handle(CatchUp /*catch_up*/) { return {}; }
+
   Result<> handle(DismissPrograms /*dismiss*/) {
     is_dismissed_ = true;
     config_.active = false;

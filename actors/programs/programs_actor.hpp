@@ -36,7 +36,7 @@ struct DismissPrograms {
 
 /// Keeps the running programs in step with one session's configuration.
 using ProgramsActor = Actor<Announce, Complain, Withdraw, ConfigurePrograms, PublishPlans,
-                            ReportPrograms, DismissPrograms>;
+                            ReportPrograms, CatchUp, DismissPrograms>;
 
 struct ProgramsSetup {
   std::uint64_t session = 0;

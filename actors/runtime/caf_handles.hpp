@@ -32,6 +32,11 @@ concept Message = requires(const T& message) {
 template <class T>
 void is_ringtail_message(const T&);
 
+/// Answered with nothing done, so the sender knows that all earlier messages have been handled.
+struct CatchUp {
+  using Reply = void;
+};
+
 /// Tells an actor that a timer, a worker's command or a child that it waits for is done.
 struct Wake {
   using Reply = void;

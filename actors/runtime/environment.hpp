@@ -36,13 +36,18 @@ class LazyWorker {
         name_(name),
         model_(std::make_shared<Model>(std::move(model))) {}
 
-  template <class Command>
-  Task<typename Command::Reply> run(ActorContext& actor, Command command) {
+  Result<worker::Worker<Model>> start() {
     if (!worker_) {
       RINGTAIL_LET(thread, start_thread_(name_, nullptr));
       worker_.emplace(thread, model_);
     }
-    return actor.run(*worker_, std::move(command));
+    return *worker_;
+  }
+
+  template <class Command>
+  Task<typename Command::Reply> run(ActorContext& actor, Command command) {
+    RINGTAIL_LET(worker, start());
+    return actor.run(worker, std::move(command));
   }
 
   bool has_started() const { return worker_.has_value(); }

@@ -35,9 +35,9 @@ class Service : public ActorState<Actor<Command, Shutdown, Act, TriggersCounted,
         environment_(std::move(environment)),
         endpoints_(std::move(endpoints)),
         remains_(std::move(remains)),
-        programs_(spawn_app_registry(system(), environment_, endpoints_.apps, options_.on_change)),
+        apps_(spawn_app_registry(system(), environment_, endpoints_.apps, options_.on_change)),
         triggers_(spawn_trigger_registry(system(), environment_, Weak<TriggerOwner>(this->self()),
-                                         programs_)) {}
+                                         apps_)) {}
 
   void start() {
     follow_sessions();
@@ -80,7 +80,7 @@ class Service : public ActorState<Actor<Command, Shutdown, Act, TriggersCounted,
     }
     RINGTAIL_AWAIT(all_of(std::move(destroying)));
     stop(triggers_);
-    stop(programs_);
+    stop(apps_);
     for (const auto& [id, connection] : connections_) {
       stop(connection);
     }
@@ -103,7 +103,7 @@ class Service : public ActorState<Actor<Command, Shutdown, Act, TriggersCounted,
     RINGTAIL_AWAIT(all_of(std::move(loading)));
     // Clients wait for the programs that were there first, so that a session misses none.
     if (!is_stopping_) {
-      RINGTAIL_AWAIT(ask(programs_, AdmitPrograms{}));
+      RINGTAIL_AWAIT(ask(apps_, AdmitPrograms{}));
     }
     if (!is_stopping_) {
       clients_.open(self());
@@ -135,7 +135,7 @@ class Service : public ActorState<Actor<Command, Shutdown, Act, TriggersCounted,
 
   void stop_listening() {
     is_stopping_ = true;
-    tell(programs_, RefusePrograms{});
+    tell(apps_, RefusePrograms{});
     clients_.close();
     vacate_home(endpoints_);
   }
@@ -203,7 +203,7 @@ class Service : public ActorState<Actor<Command, Shutdown, Act, TriggersCounted,
   }
 
   Task<DaemonInfo> serve(request::Ping /*ping*/, Peer peer) {
-    RINGTAIL_CO_LET(programs, ask(programs_, CountPrograms{}));
+    RINGTAIL_CO_LET(programs, ask(apps_, CountPrograms{}));
     const auto sessions = static_cast<std::uint32_t>(sessions_.table().visible_to(peer.uid).size());
     // The number of actors would tell a member of other users' sessions.
     const std::uint64_t actors = peer.uid == ::geteuid() ? running_actors(system()) : 0;
@@ -218,7 +218,7 @@ class Service : public ActorState<Actor<Command, Shutdown, Act, TriggersCounted,
   Task<ProgramList> serve(const request::ListPrograms& wanted, const Peer& /*peer*/) {
     return wanted.domain == Domain::kernel
                ? kernel_lister_.run(*this, KernelLister::List{wanted.kind})
-               : ask(programs_, DescribePrograms{wanted.domain});
+               : ask(apps_, DescribePrograms{wanted.domain});
   }
 
   Task<SessionStatus> serve(const request::CreateSession& create, const Peer& peer) {
@@ -234,9 +234,9 @@ class Service : public ActorState<Actor<Command, Shutdown, Act, TriggersCounted,
   Endpoints endpoints_;
   Remains remains_;
 
-  AppRegistry programs_;
+  AppRegistry apps_;
   TriggerRegistry triggers_;
-  Sessions sessions_{*this, environment_, {programs_, triggers_, options_.survives_bus_errors}};
+  Sessions sessions_{*this, environment_, {apps_, triggers_, options_.survives_bus_errors}};
   Acceptor clients_{*this, environment_, endpoints_.control, Acceptor::Of::clients};
   std::map<std::uint64_t, SocketOwner> connections_;
   LazyWorker<KernelLister> kernel_lister_{environment_, "kernel-list"};

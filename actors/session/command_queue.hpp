@@ -24,7 +24,9 @@ class CommandQueue {
 
   /// Ends the latest turn. The first is the session's opening.
   void release() {
-    (is_borrowed_ ? is_borrowed_ : is_taken_) = false;
+    if (!std::exchange(is_borrowed_, false)) {
+      is_taken_ = false;
+    }
     advance();
   }
 

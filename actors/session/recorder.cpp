@@ -21,6 +21,12 @@ Recorder::~Recorder() {
   stop(catalog_);
 }
 
+Task<> Recorder::join(const Actor<AddListener, CatchUp>& registry,
+                      std::optional<std::uint32_t> only_user) {
+  registry_ = Weak<Actor<CatchUp>>(registry);
+  return actor_.ask(registry, AddListener{programs_, only_user});
+}
+
 Task<> Recorder::open(store::StoredSession stored) {
   RINGTAIL_CO_LET(history, ask_catalog(OpenCatalog{std::move(stored)}));
   history_ = std::move(history);
@@ -46,18 +52,27 @@ Task<> Recorder::check(const store::SessionRecord& record) {
 
 Task<Done> Recorder::configure(store::SessionRecord record) {
   const SessionConfig& config = record.config;
+  const bool had_channels = !channels_.empty();
   history_.retired_counts.resize(config.channels.size());
   while (channels_.size() < config.channels.size()) {
     channels_.push_back(
         spawn_channel(actor_.system(), workers_, history_.retired_counts[channels_.size()]));
   }
-  // The programs' actor hears last, so that it asks nobody about a channel that is not yet set up.
+  // The catalog hears first, or a program that comes now would be planned for with the new rules
+  // and the old count of state dumps. At first it cannot, since it then opens the channels'
+  // streams.
   std::vector<Task<>> steps;
+  if (had_channels) {
+    steps.push_back(save(record));
+  }
   for (std::size_t index = 0; index < channels_.size(); ++index) {
     steps.push_back(
         actor_.ask(channels_[index], ConfigureChannel{config.channels[index], config.active}));
   }
-  steps.push_back(save(record));
+  if (!had_channels) {
+    steps.push_back(save(record));
+  }
+  // The programs' actor hears last, so that it asks nobody about a channel that is not yet set up.
   tell(programs_, ConfigurePrograms{config.trackers, config.active, channels_});
   RINGTAIL_AWAIT(all_of(std::move(steps)));
 
@@ -80,8 +95,18 @@ Task<> Recorder::configure_kernel(store::SessionRecord record) {
   co_return {};
 }
 
+Task<> Recorder::hear_programs_out() {
+  RINGTAIL_AWAIT(actor_.ask(registry_.lock(), CatchUp{}));
+  RINGTAIL_AWAIT(actor_.ask(programs_, CatchUp{}));
+  co_return RINGTAIL_AWAIT(ask_catalog(CatchUp{}));
+}
+
 Task<> Recorder::catch_up() {
-  return kernel_ ? actor_.ask(kernel_, SettleKernel{}) : Task<>(Result<>());
+  RINGTAIL_AWAIT(hear_programs_out());
+  if (kernel_) {
+    RINGTAIL_CO_TRY(actor_.ask(kernel_, SettleKernel{}));
+  }
+  co_return {};
 }
 
 Task<ProgramsReport> Recorder::report_programs() {
@@ -92,6 +117,7 @@ Task<ProgramsReport> Recorder::report_programs() {
 }
 
 Task<std::vector<std::string>> Recorder::close() {
+  RINGTAIL_AWAIT(hear_programs_out());
   RINGTAIL_AWAIT(actor_.ask(programs_, DismissPrograms{}));
   if (kernel_) {
     RINGTAIL_AWAIT(actor_.ask(kernel_, SettleKernel{.then_detaches = true}));

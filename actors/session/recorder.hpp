@@ -26,7 +26,8 @@ class Recorder {
   Recorder& operator=(const Recorder&) = delete;
   ~Recorder();
 
-  ProgramListener listener() const { return programs_; }
+  /// From now on it hears of the registry's programs, or of those of `only_user`.
+  Task<> join(const Actor<AddListener, CatchUp>& registry, std::optional<std::uint32_t> only_user);
 
   Task<> open(store::StoredSession stored);
   /// Fails if `record` asks for what cannot be recorded.
@@ -49,7 +50,10 @@ class Recorder {
 
   void warn(const std::string& warning) const { trouble_.warn(warning); }
 
-  /// Until every event so far is in the rings.
+  /// Until what programs have said so far has taken effect: their complaints, and the rings that
+  /// they have brought back. It comes by way of the registry, so a command can overtake it.
+  Task<> hear_programs_out();
+  /// Until every event so far is in a ring that a channel has.
   Task<> catch_up();
   Task<ProgramsReport> report_programs();
 
@@ -67,6 +71,7 @@ class Recorder {
   CatalogActor catalog_;
   TroubleReporter trouble_;
   ProgramsActor programs_;
+  Weak<Actor<CatchUp>> registry_;
   /// Null until the session has a kernel channel.
   KernelActor kernel_;
   /// In the order of the configuration's.

@@ -13,7 +13,6 @@ class Session : public ActorState<SessionActor> {
   Session(Self self, Environment environment, SessionSetup setup, SessionThreads threads)
       : ActorState(self),
         environment_(std::move(environment)),
-        observer_(std::move(setup.observer)),
         origin_(setup.origin),
         journal_(std::move(setup.stored.journal)),
         recorder_(*this, environment_, setup.stored.record,
@@ -21,18 +20,18 @@ class Session : public ActorState<SessionActor> {
                    origin_ == SessionSetup::Origin::restored}),
         output_(*this, queue_, environment_, setup.stored.record.owner,
                 {threads.workers.drain, threads.store, threads.messenger}),
-        commands_(recorder_, output_, warnings_, environment_.users,
+        commands_(recorder_, output_, warnings_, environment_.users, setup.observer,
                   std::move(setup.stored.record)) {
     threads.messenger->address(this->self());
   }
 
   Task<> handle(const JoinRegistry& join) {
-    AddListener add{recorder_.listener()};
+    std::optional<std::uint32_t> only_user;
     if (environment_.users->records_only_own_programs(record().owner.uid, config().settings)) {
-      add.only_user = record().owner.uid;
+      only_user = record().owner.uid;
       warn("with rings in files, only its owner's programs are recorded");
     }
-    return ask(join.registry, std::move(add));
+    return recorder_.join(join.registry, only_user);
   }
 
   Task<SessionStatus> handle(OpenSession /*open*/) {
@@ -116,7 +115,11 @@ class Session : public ActorState<SessionActor> {
     if (!has_ended_) {
       reply = RINGTAIL_AWAIT(commands_.carry_out(command));
     }
-    only_reads ? queue_.release() : end_turn(is_destroy(command));
+    if (only_reads) {
+      queue_.release();
+    } else {
+      end_turn(is_destroy(command));
+    }
     co_return reply;
   }
 
@@ -124,8 +127,6 @@ class Session : public ActorState<SessionActor> {
   void end_turn(bool ends_session) {
     if (ends_session && !std::exchange(has_ended_, true)) {
       quit_when_idle();
-    } else if (config().active && !has_ended_) {
-      tell(observer_.lock(), LookAtLevels{record().id});
     }
     queue_.release();
   }
@@ -150,7 +151,6 @@ class Session : public ActorState<SessionActor> {
   }
 
   Environment environment_;
-  Weak<SessionObserver> observer_;
   SessionSetup::Origin origin_;
   /// Until it is replayed.
   std::string journal_;

@@ -66,6 +66,9 @@ Task<Done> SessionCommands::commit(store::SessionRecord changed) {
   record_ = std::move(changed);
   const auto known = std::ssize(warnings_.all());
   output_.on_drain(drain::Configure{config().active, config().rotation});
+  if (config().active) {
+    tell(observer_.lock(), LookAtLevels{record_.id});
+  }
   RINGTAIL_CO_LET(done, recorder_.configure(record_));
   done.warnings.insert(done.warnings.end(), warnings_.all().begin() + known, warnings_.all().end());
   co_return std::move(done);
@@ -196,6 +199,7 @@ Task<SessionStatus> SessionCommands::run(request::Stop /*stop*/) {
   if (!config().active) {
     co_return refusal(ErrorCode::already_stopped, "is not recording");
   }
+  RINGTAIL_AWAIT(recorder_.hear_programs_out());
   store::SessionRecord stopped = record_;
   stopped.config.active = false;
   recorder_.ask_catalog(NoteStopping{true});
@@ -208,9 +212,10 @@ Task<SessionStatus> SessionCommands::run(request::Stop /*stop*/) {
 
 Task<SessionStatus> SessionCommands::run(request::DestroySession /*destroy*/) {
   record_.config.active = false;
-  RINGTAIL_CO_LET(traces, recorder_.close());
+  // It goes on after any error, or the next daemon would bring the session back.
+  Result<std::vector<std::string>> traces = RINGTAIL_AWAIT(recorder_.close());
   if (record_.chunk != 0 || config().rotation != RotationSchedule{}) {
-    const Result<> archived = RINGTAIL_AWAIT(archive_last_chunk(std::move(traces)));
+    const Result<> archived = RINGTAIL_AWAIT(archive_last_chunk(std::move(traces).value_or({})));
     if (!archived) {
       recorder_.warn("the last chunk is not in the archives: " + archived.error().message);
     }

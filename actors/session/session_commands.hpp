@@ -14,11 +14,13 @@ namespace ringtail::actors {
 class SessionCommands {
  public:
   SessionCommands(Recorder& recorder, SessionOutput& output, const Warnings& warnings,
-                  std::shared_ptr<const Users> users, store::SessionRecord record)
+                  std::shared_ptr<const Users> users, Weak<SessionObserver> observer,
+                  store::SessionRecord record)
       : recorder_(recorder),
         output_(output),
         warnings_(warnings),
         users_(std::move(users)),
+        observer_(std::move(observer)),
         record_(std::move(record)) {}
 
   const store::SessionRecord& record() const { return record_; }
@@ -70,6 +72,7 @@ class SessionCommands {
   SessionOutput& output_;
   const Warnings& warnings_;
   std::shared_ptr<const Users> users_;
+  Weak<SessionObserver> observer_;
   store::SessionRecord record_;
 };
 

@@ -14,7 +14,9 @@ SessionOutput::SessionOutput(ActorContext& actor, CommandQueue& queue,
 
 template <class Command>
 Task<typename Command::Reply> SessionOutput::run_slowly(Command command) {
-  const Task<typename Command::Reply> running = slow_files_.run(actor_, std::move(command));
+  // With no thread to be had, the journal waits too.
+  const Task<typename Command::Reply> running =
+      actor_.run(slow_files_.start().value_or(files_), std::move(command));
   queue_.lend();
   Result<typename Command::Reply> reply = RINGTAIL_AWAIT(running);
   RINGTAIL_AWAIT(queue_.take_back());

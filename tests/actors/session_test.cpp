@@ -27,11 +27,16 @@ struct PlanHolder : ActorState<Actor<SetPlan>> {
   Plan* plan;
 };
 
-/// Stands for the registry, and keeps the session's listener.
-struct ListenerHolder : ActorState<Actor<AddListener>> {
+/// Stands for the registry: it keeps the session's listener, and passes complaints on.
+struct ListenerHolder : ActorState<Actor<AddListener, CatchUp, Complain>> {
   ListenerHolder(Self self, ProgramListener* into) : ActorState(self), listener(into) {}
   Result<> handle(const AddListener& add) const {
     *listener = add.listener;
+    return {};
+  }
+  static Result<> handle(CatchUp /*catch_up*/) { return {}; }
+  Result<> handle(const Complain& complaint) const {
+    tell(*listener, complaint);
     return {};
   }
   ProgramListener* listener;
@@ -52,6 +57,7 @@ class SteppedSession : public SteppedActors {
     thread("drain")->is_stalled = false;
     stop(session);
     stop(app);
+    stop(registry);
   }
 
   /// Started, with a rule for the one event of `program`.
@@ -64,7 +70,6 @@ class SteppedSession : public SteppedActors {
                                .clock = sinks::describe_clock(),
                                .owner = Credentials::current()}}})
                   .value();
-    const auto registry = spawn<ListenerHolder>(system, &listener);
     ASSERT_TRUE(ask(session, JoinRegistry{registry}));
     ASSERT_TRUE(ask(session, OpenSession{}));
     const ChannelSettings small{.subbuffer_size = 4096,
@@ -115,6 +120,7 @@ class SteppedSession : public SteppedActors {
   Plan plan;
   Actor<SetPlan> app = spawn<PlanHolder>(system, &plan);
   ProgramListener listener;
+  ListenerHolder::Interface registry = spawn<ListenerHolder>(system, &listener);
   SessionActor session;
 };
 
@@ -147,6 +153,26 @@ TEST_P(SteppedSession, AProgramThatComesDuringAChangeEndsUpWithTheNewPlan) {
   EXPECT_TRUE(plan.empty() || plan[0].plan.bindings.empty());
 }
 
+TEST_P(SteppedSession, NoStopOvertakesAComplaint) {
+  open();
+  ASSERT_TRUE(ask(listener, announcement()));
+  tell(registry, Complain{1, "it could not map its rings"});
+  EXPECT_THAT(command(request::Stop{}).value().warnings,
+              testing::Contains(testing::HasSubstr("could not map")));
+}
+
+TEST_P(SteppedSession, ASnapshotIsWrittenWhenNoThreadCanBeStarted) {
+  environment.start_thread = [start = environment.start_thread](const char* name, auto routine) {
+    return std::string_view(name) == "slow-output" ? fail(ErrorCode::system, "no more threads")
+                                                   : start(name, std::move(routine));
+  };
+  open(SessionMode::snapshot);
+  ASSERT_TRUE(ask(listener, announcement()));
+  record_events(10);
+  ASSERT_TRUE(command(request::RecordSnapshot{}));
+  EXPECT_EQ(test::event_count(trace), 10U);
+}
+
 TEST_P(SteppedSession, EveryRequestInFlightAsItEndsIsAnswered) {
   open();
   ASSERT_TRUE(ask(listener, announcement()));
@@ -169,7 +195,7 @@ TEST_P(SteppedSession, EveryRequestInFlightAsItEndsIsAnswered) {
   EXPECT_TRUE(*followed && *measured && *announced);
   EXPECT_TRUE(plan.empty());
   EXPECT_EQ(command(request::GetStatus{}).error().code, ErrorCode::not_found);
-  EXPECT_EQ(actors_alive(), 1U) << "only the app actor is left";
+  EXPECT_EQ(actors_alive(), 2U) << "only the app actor and the registry are left";
   EXPECT_EQ(test::event_count(trace), 10U);
 }
 
