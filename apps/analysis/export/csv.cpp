@@ -4,7 +4,7 @@
 
 #include "apps/analysis/export/event_json.hpp"
 #include "apps/analysis/export/export.hpp"
-#include "apps/analysis/source/write_selected.hpp"
+#include "apps/analysis/export/write_selected.hpp"
 #include "apps/analysis/text/escape.hpp"
 #include "apps/analysis/text/value_text.hpp"
 
@@ -167,7 +167,7 @@ class CsvWriter {
 
 std::uint64_t write_csv(Source& source, BufferedWriter& output) {
   CsvWriter writer(source, output.text);
-  return write_selected(source, output, source.observer(),
+  return write_selected(source, output, {},
                         [&](const reader::Event& event) { writer.append(event); });
 }
 

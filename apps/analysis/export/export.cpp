@@ -1,7 +1,7 @@
 #include "apps/analysis/export/export.hpp"
 
 #include "apps/analysis/export/event_json.hpp"
-#include "apps/analysis/source/write_selected.hpp"
+#include "apps/analysis/export/write_selected.hpp"
 
 namespace ringtail::analysis {
 
@@ -21,7 +21,7 @@ Result<std::uint64_t> export_events(Source& source, ExportFormat format,
   std::uint64_t count = 0;
   if (format == ExportFormat::json_lines) {
     EventJson json;
-    count = write_selected(source, output, source.observer(),
+    count = write_selected(source, output, {},
                            [&](const reader::Event& event) { json.append(output.text, event); });
   } else if (format == ExportFormat::csv) {
     count = write_csv(source, output);

@@ -1,20 +1,28 @@
 #include "apps/analysis/model/model.hpp"
 
 #include "apps/analysis/text/value_text.hpp"
+#include "protocol/ctf/spans.hpp"
 
 namespace ringtail::analysis {
 
-void Model::find_threads() {
-  reader::TraceReader events(*source.traces, source.range,
-                             {.progress = [this](auto bytes) { source.progress.advance(bytes); }});
-  events.next([this](const reader::Event& event) {
-    threads.of(event);
-    return false;
-  });
+EventRoles Model::roles_of(const reader::EventClass& type) {
+  const SpanRole span = span_roles.of(type);
+  const reader::Field* counter = sole_field(type, kCounterField);
+  const bool is_counter =
+      counter != nullptr && counter->type->is_number() && !span.has_edge() && !span.ends_thread;
+  return {IdentityFields(type), span, HeapRole::of(type), is_counter ? counter : nullptr};
+}
+
+reader::TimeRange Model::range_to_read() {
+  if (!span_roles.has_named_span()) {
+    return source.range;
+  }
+  source.selection.limit_to(source.range);
+  return {};
 }
 
 std::string Model::opening_fields(const Span& span) {
-  if (span.kind == SpanKind::function) {
+  if (span.kind == SpanKind::function || !span.has_beginning()) {
     return "";
   }
   const reader::CursorSettings settings{.traces = source.traces.get(),
@@ -27,7 +35,7 @@ std::string Model::opening_fields(const Span& span) {
       continue;
     }
     const reader::Event& event = cursor.event();
-    const SpanRole role = spans.role_of(*event.type);
+    const SpanRole role = span_roles.of(*event.type);
     if (role.edge == SpanRole::Edge::begin && role.name == span.name &&
         &threads.of(event) == span.thread) {
       append_payload_text(text, event);

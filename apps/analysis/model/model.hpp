@@ -1,7 +1,7 @@
 #pragma once
 
-// The one pass that turns events into threads, spans, heaps and gaps. Every answer is a listener to
-// it, so no two can disagree.
+// The one pass that turns events into threads, spans, requests, counters, heaps and gaps. Every
+// answer is a listener to it, so no two can disagree.
 //
 // To model something new, give `EventRoles` what an event class means for it, feed it in
 // `Pass::take_in_order`, and tell listeners of what it finishes.
@@ -20,13 +20,17 @@ struct EventRoles {
   IdentityFields identity;
   SpanRole span;
   std::optional<HeapRole> heap;
+  /// The number of an event that is a counter's new value; else null.
+  const reader::Field* counter = nullptr;
 };
 
-/// A listener derives from this and hides the members that it wants; nothing is virtual, since they
-/// are called for every event. It hears only of what the source selects.
-struct Listener {
+/// A listener derives from this and hides the members that it wants; they are not virtual, since
+/// they are called for every event. It hears only of what the source selects.
+struct Listener : SpanListener {
   static constexpr bool kWantsInstants = false;
   static constexpr bool kWantsHeaps = false;
+  /// Whether even events that are not selected name threads, and show how long those lived.
+  static constexpr bool kDrawsSpans = false;
 
   /// Called once for each class. What it returns is passed to `count`.
   std::nullptr_t describe(const reader::EventClass& /*type*/, const EventRoles& /*roles*/) {
@@ -39,15 +43,12 @@ struct Listener {
 
   // The rest are called in order of time.
 
-  /// With `kWantsInstants`: an event that neither begins nor ends a span.
+  /// With `kWantsInstants`: an event that is no counter, and neither begins nor ends a span.
   void instant(const Thread& /*thread*/, const reader::Event& /*event*/) {}
-  /// The span has no end yet.
-  void began(const Span& /*span*/, const reader::Event& /*event*/) {}
-  /// `event` is null if the span's end was never seen.
-  void ended(const Span& /*span*/, const reader::Event* /*event*/) {}
-  /// An end that has no beginning.
-  void unmatched(const Thread& /*thread*/, std::uint32_t /*name*/, const reader::Event& /*event*/) {
-  }
+  void counter(const Thread& /*thread*/, const reader::Event& /*event*/,
+               const reader::Value& /*value*/) {}
+  /// An event that begins or ends a span, selected or not, after what that does to the span.
+  void edge(const reader::Event& /*event*/, bool /*is_selected*/) {}
   void gap(const reader::Gap& /*gap*/) {}
 
   /// False ends the pass early.
@@ -57,24 +58,19 @@ struct Listener {
 class Model {
  public:
   explicit Model(Source& input)
-      : source(input), threads(*input.traces), symbols(input), spans(input, symbols) {}
+      : source(input), threads(*input.traces), symbols(input), span_roles(input, symbols) {}
   Model(const Model&) = delete;
   Model& operator=(const Model&) = delete;
 
-  /// Reads the source's range. Returns the times of the first and the last of the selected events
-  /// and ends of selected spans, or 0 for both if there are none. Threads and the names of spans
-  /// keep their indexes from one pass to the next.
+  /// Reads the source. Returns the times of the first and the last of the selected events and
+  /// spans within its range, or 0 for both if there are none. Threads and the names of spans keep
+  /// their indexes from one pass to the next.
   template <class L>
   reader::TimeRange read(L& listener) {
     return Pass<L>(*this, listener).run();
   }
 
-  /// A pass that only finds the threads, for a listener that needs their last names from the start.
-  void find_threads();
-
-  EventRoles roles_of(const reader::EventClass& type) {
-    return {IdentityFields(type), spans.role_of(type), HeapRole::of(type)};
-  }
+  EventRoles roles_of(const reader::EventClass& type);
 
   /// The fields of the event that began a span, which is read again for them.
   std::string opening_fields(const Span& span);
@@ -82,13 +78,16 @@ class Model {
   Source& source;
   Threads threads;
   Symbols symbols;
-  Spans spans;
+  SpanRoles span_roles;
   /// Filled by a pass whose listener has `kWantsHeaps`.
   Heaps heaps;
 
  private:
   template <class L>
   class Pass;
+
+  /// A span that overlaps the source's range may begin and end anywhere.
+  reader::TimeRange range_to_read();
 };
 
 /// Sees each event stream by stream, and merges by time only those that need an order.
@@ -98,17 +97,20 @@ class Model::Pass {
   Pass(Model& model, L& listener) : model_(model), source_(model.source), listener_(listener) {}
 
   reader::TimeRange run() {
-    reader::TraceReader events(*source_.traces, source_.range,
+    reader::TraceReader events(*source_.traces, model_.range_to_read(),
                                source_.observer([this](const reader::Gap& gap) {
-                                 model_.spans.take(gap);
-                                 listener_.gap(gap);
+                                 spans_.take(gap);
+                                 if (source_.overlaps(gap.begin, gap.end)) {
+                                   listener_.gap(gap);
+                                 }
                                }));
     const auto sieve = [this](const reader::Event& event) { return take_unordered(event); };
     while (const reader::Event* event = listener_.keep_going() ? events.next(sieve) : nullptr) {
       take_in_order(*event);
     }
-    extent_.end = std::max(extent_.end, model_.spans.last_end());
-    model_.spans.finish(extent_.end, listener_);
+    spans_.finish(model_.threads);
+    extent_ = {std::min(extent_.begin, spans_.extent().begin),
+               std::max(extent_.end, spans_.extent().end)};
     return extent_.begin <= extent_.end ? extent_ : reader::TimeRange{0, 0};
   }
 
@@ -117,6 +119,8 @@ class Model::Pass {
     EventRoles roles;
     /// Whether the model needs its events even if they are not selected.
     bool is_modelled = false;
+    /// Whether its selected events are needed in order of time.
+    bool is_ordered = false;
     decltype(std::declval<L>().describe(std::declval<reader::EventClass>(), roles)) described;
   };
   /// What is known of the event of a stream that waits to be merged.
@@ -128,7 +132,9 @@ class Model::Pass {
 
   ClassInfo describe(const reader::EventClass& type) {
     const EventRoles roles = model_.roles_of(type);
-    return {roles, roles.span.has_edge() || (L::kWantsHeaps && roles.heap),
+    const bool is_modelled =
+        roles.span.has_edge() || roles.span.ends_thread || (L::kWantsHeaps && roles.heap);
+    return {roles, is_modelled, is_modelled || L::kWantsInstants || roles.counter != nullptr,
             listener_.describe(type, roles)};
   }
 
@@ -137,7 +143,7 @@ class Model::Pass {
     ClassInfo& info =
         classes_.get(*event.type, [this](const auto& type) { return describe(type); });
     const bool is_selected = source_.selection.admits(event);
-    if (!is_selected && !info.is_modelled) {
+    if (!is_selected && !info.is_modelled && !L::kDrawsSpans) {
       return false;
     }
     Thread& thread = model_.threads.of(event, info.roles.identity);
@@ -145,7 +151,10 @@ class Model::Pass {
       extent_ = {std::min(extent_.begin, event.time), std::max(extent_.end, event.time)};
       listener_.count(event, thread, info.described);
     }
-    if (!info.is_modelled && !L::kWantsInstants) {
+    if (L::kDrawsSpans || info.is_ordered) {
+      thread.last_seen = std::max(thread.last_seen, event.time);
+    }
+    if (!info.is_ordered || (L::kDrawsSpans && !is_selected && !info.is_modelled)) {
       return false;
     }
     waiting_[event.stream->index] = {&info.roles, &thread, is_selected};
@@ -154,13 +163,18 @@ class Model::Pass {
 
   void take_in_order(const reader::Event& event) {
     const auto [roles, thread, is_selected] = waiting_[event.stream->index];
-    if (roles->span.has_edge()) {
-      return model_.spans.take(event, roles->span, *thread, is_selected, listener_);
+    if (roles->span.has_edge() || roles->span.ends_thread) {
+      spans_.take(event, roles->span, *thread);
     }
-    if (L::kWantsHeaps && roles->heap) {
+    if (roles->span.has_edge()) {
+      return listener_.edge(event, is_selected);
+    }
+    if (L::kWantsHeaps && roles->heap && source_.overlaps(event.time, event.time)) {
       model_.heaps.take(event, *roles->heap, *thread, is_selected);
     }
-    if (L::kWantsInstants && is_selected) {
+    if (roles->counter != nullptr) {
+      listener_.counter(*thread, event, event[*roles->counter]);
+    } else if (L::kWantsInstants && is_selected) {
       listener_.instant(*thread, event);
     }
   }
@@ -168,6 +182,7 @@ class Model::Pass {
   Model& model_;
   Source& source_;
   L& listener_;
+  Spans spans_{source_, model_.span_roles, listener_};
   PerClass<ClassInfo> classes_;
   std::vector<Waiting> waiting_{source_.traces->streams().size()};
   reader::TimeRange extent_{reader::TimeRange().end, reader::TimeRange().begin};

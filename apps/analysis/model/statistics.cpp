@@ -14,10 +14,7 @@ bool holds_numbers(const reader::Type& type) {
 }
 
 const reader::Field* find_numeric_field(const reader::EventClass& type, std::string_view name) {
-  const reader::Field* field = type.find_payload(name);
-  if (field == nullptr) {
-    field = type.find_context(name.substr(name.starts_with("$ctx.") ? 5 : 0));
-  }
+  const reader::Field* field = find_field(type, name);
   return field != nullptr && holds_numbers(*field->type) ? field : nullptr;
 }
 
@@ -33,7 +30,22 @@ void sort_by_count(std::vector<TallyOf<Subject>>& rows) {
   });
 }
 
-class StatisticsListener : public Listener {
+class GroupingListener final : public Listener {
+ public:
+  explicit GroupingListener(Grouping& grouping) : grouping_(grouping) {}
+
+  void began(const Span& span, const reader::Event& event) override {
+    grouping_.began(span, event);
+  }
+  void ended(const Span& span, const reader::Event* event, const Work* /*work*/) override {
+    grouping_.ended(span, event);
+  }
+
+ private:
+  Grouping& grouping_;
+};
+
+class StatisticsListener final : public Listener {
  public:
   static constexpr bool kWantsHeaps = true;
 
@@ -42,7 +54,9 @@ class StatisticsListener : public Listener {
     std::vector<std::pair<const reader::Field*, Histogram*>> histograms;
   };
 
-  StatisticsListener(Model& model, const std::vector<std::string>& fields) : model_(model) {
+  /// `grouping` may be null.
+  StatisticsListener(Model& model, const std::vector<std::string>& fields, Grouping* grouping)
+      : model_(model), grouping_(grouping) {
     for (const std::string& field : fields) {
       result_.histograms.push_back({field});
     }
@@ -71,26 +85,23 @@ class StatisticsListener : public Listener {
     }
   }
 
-  void ended(const Span& span, const reader::Event* event) {
-    SpanStatistics& row = span_row(span.name);
-    if (event == nullptr) [[unlikely]] {
-      ++row.unfinished;
-      return;
-    }
-    row.durations.add(span.duration());
-    row.overlapping_loss += span.overlaps_loss ? 1 : 0;
-    std::vector<Span>& slowest = row.slowest;
-    if (slowest.size() < SpanStatistics::kSlowestKept ||
-        span.duration() > slowest.back().duration()) [[unlikely]] {
-      slowest.insert(
-          std::ranges::upper_bound(slowest, span.duration(), std::greater(), &Span::duration),
-          span);
-      slowest.resize(std::min(slowest.size(), SpanStatistics::kSlowestKept));
+  void began(const Span& span, const reader::Event& event) override {
+    if (grouping_ != nullptr) {
+      grouping_->began(span, event);
     }
   }
 
-  void unmatched(const Thread& /*thread*/, std::uint32_t name, const reader::Event& /*event*/) {
-    ++span_row(name).unmatched;
+  void ended(const Span& span, const reader::Event* event, const Work* work) override {
+    span_row(span.name).add(span, work);
+    if (grouping_ != nullptr) {
+      grouping_->ended(span, event);
+    }
+  }
+
+  void counter(const Thread& thread, const reader::Event& event, const reader::Value& value) {
+    const std::string& name = event.type->name;
+    counters_.try_emplace({name, thread.process->index}, name, *thread.process)
+        .first->second.add(event.time, value);
   }
 
   Statistics finish(reader::TimeRange extent) {
@@ -110,12 +121,13 @@ class StatisticsListener : public Listener {
     sort_by_count(result_.by_event);
     sort_by_count(result_.by_process);
     sort_by_count(result_.by_thread);
-    std::erase_if(result_.by_span, [](const SpanStatistics& row) {
-      return row.durations.count() + row.unfinished + row.unmatched == 0;
-    });
+    std::erase_if(result_.by_span, [](const SpanStatistics& row) { return row.count() == 0; });
     std::ranges::sort(result_.by_span, {}, [](const SpanStatistics& row) {
       return std::pair(~row.durations.total(), row.name_index);
     });
+    for (auto& entry : counters_) {
+      result_.counters.push_back(std::move(entry.second));
+    }
     result_.heaps = model_.heaps.selected(model_.source);
     return std::move(result_);
   }
@@ -129,14 +141,17 @@ class StatisticsListener : public Listener {
   }
 
   [[gnu::noinline]] void add_span_rows() {
-    const std::vector<SpanName>& names = model_.spans.names();
+    const std::vector<SpanName>& names = model_.span_roles.names();
     for (std::size_t next = result_.by_span.size(); next < names.size(); ++next) {
       result_.by_span.push_back({names[next], static_cast<std::uint32_t>(next)});
     }
   }
 
   Model& model_;
+  Grouping* grouping_;
   Statistics result_;
+  /// By name and process.
+  std::map<std::pair<std::string_view, std::size_t>, Counter> counters_;
   std::map<std::string_view, Tally> by_name_;
   std::vector<Tally> by_thread_;
   /// Its size, which is asked for every event.
@@ -145,8 +160,8 @@ class StatisticsListener : public Listener {
 
 }  // namespace
 
-Result<> check_histogram_fields(Source& source, const std::vector<std::string>& fields) {
-  for (const std::string& wanted : fields) {
+Result<> WantedFigures::check(Source& source) const {
+  for (const std::string& wanted : histogram_fields) {
     bool exists = false;
     std::vector<std::string> known;
     for (const reader::EventClass* type : source.traces->event_classes()) {
@@ -165,12 +180,27 @@ Result<> check_histogram_fields(Source& source, const std::vector<std::string>& 
                   "no event has a numeric field " + quote(wanted) + nearest_hint(wanted, known));
     }
   }
-  return {};
+  return group_field ? Grouping::check_field(source, *group_field) : Result<>();
 }
 
-Statistics gather_statistics(Model& model, const std::vector<std::string>& histogram_fields) {
-  StatisticsListener listener(model, histogram_fields);
-  return listener.finish(model.read(listener));
+Statistics gather_statistics(Model& model, const WantedFigures& wanted) {
+  Grouping grouping(wanted.group_field.value_or(""));
+  StatisticsListener listener(model, wanted.histogram_fields,
+                              wanted.group_field ? &grouping : nullptr);
+  Statistics statistics = listener.finish(model.read(listener));
+  if (grouping.prepare_second_pass()) {
+    model.source.warn(quote(*wanted.group_field) + " has more than " +
+                      grouped(Grouping::kMostValues) +
+                      " values; those with the most time and the most spans are kept apart, and "
+                      "the others merged");
+    model.source.expect_passes(1);
+    GroupingListener again(grouping);
+    model.read(again);
+  }
+  for (SpanStatistics& row : statistics.by_span) {
+    row.groups = grouping.take_groups(row.name_index);
+  }
+  return statistics;
 }
 
 double Statistics::rate(const Tally& tally) const {

@@ -3,9 +3,10 @@
 #include <string>
 #include <vector>
 
-#include "apps/analysis/model/durations.hpp"
+#include "apps/analysis/model/counter.hpp"
 #include "apps/analysis/model/histogram.hpp"
 #include "apps/analysis/model/model.hpp"
+#include "apps/analysis/model/span_statistics.hpp"
 
 namespace ringtail::analysis {
 
@@ -28,22 +29,6 @@ struct TallyOf {
   Tally tally;
 };
 
-struct SpanStatistics {
-  static constexpr std::size_t kSlowestKept = 3;
-
-  SpanName name;
-  /// As in Span.
-  std::uint32_t name_index = 0;
-  Durations durations;
-  /// The slowest first.
-  std::vector<Span> slowest;
-  /// Neither of these is among `durations`.
-  std::uint64_t unfinished = 0;
-  std::uint64_t unmatched = 0;
-  /// Finished spans during which events were lost, so that their ends may be those of others.
-  std::uint64_t overlapping_loss = 0;
-};
-
 struct FieldHistogram {
   std::string field;
   Histogram histogram;
@@ -59,6 +44,8 @@ struct Statistics {
   std::vector<TallyOf<const Thread*>> by_thread;
   /// By total duration.
   std::vector<SpanStatistics> by_span;
+  /// By name.
+  std::vector<Counter> counters;
   std::vector<FieldHistogram> histograms;
   Heaps::Rows heaps;
 
@@ -67,10 +54,17 @@ struct Statistics {
   double rate(const Tally& tally) const;
 };
 
-/// Fails unless each of `fields` is a number in some selected event.
-Result<> check_histogram_fields(Source& source, const std::vector<std::string>& fields);
+/// The figures that are only gathered on request.
+struct WantedFigures {
+  std::vector<std::string> histogram_fields;
+  /// The field by whose values spans are grouped.
+  std::optional<std::string> group_field;
 
-/// Reads the model once.
-Statistics gather_statistics(Model& model, const std::vector<std::string>& histogram_fields = {});
+  /// Fails unless the selected events have these fields.
+  Result<> check(Source& source) const;
+};
+
+/// Reads the model once, or twice if the `group_field` has very many values.
+Statistics gather_statistics(Model& model, const WantedFigures& wanted = {});
 
 }  // namespace ringtail::analysis

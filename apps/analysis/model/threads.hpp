@@ -40,6 +40,8 @@ struct Thread {
   /// The latest of its names; for a stream, the name of its file.
   std::string name;
   reader::Time named_at = 0;
+  /// The time of its last event that a pass has needed in order or drawn.
+  reader::Time last_seen = reader::TimeRange().begin;
   /// All threads of its host that have had its id, in the order in which they were met.
   const std::vector<Thread*>* with_same_tid = nullptr;
 

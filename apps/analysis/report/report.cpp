@@ -37,6 +37,7 @@ class ReportData {
     json_.member("began", date_text(statistics_.extent.begin));
     json_.member("duration", statistics_.duration()).member("count", statistics_.total.events);
     json_.member("threadCount", statistics_.by_thread.size());
+    json_.member("mostLanes", Timeline::kMostLanes);
     json_.member("processCount", statistics_.by_process.size());
     json_.member("sliceCount", timeline_.slice_count)
         .member("instantCount", timeline_.instant_count);
@@ -66,14 +67,14 @@ class ReportData {
 
   void write_lanes(const Model& model) {
     const bool names_hosts = model.threads.has_several_hosts();
-    std::size_t lane = 0;
-    write_list("lanes", timeline_.lanes, [&](const Thread* thread) {
-      const Process& process = *thread->process;
-      json_.open('{').member("thread", printable_text(thread->label()));
+    write_list("lanes", timeline_.lanes, [&](const Timeline::Lane& lane) {
+      const Process& process = *lane.thread->process;
+      json_.open('{').member(
+          "thread", lane.has_overlaps ? "Overlapping spans" : printable_text(lane.thread->label()));
       json_.member("process", printable_text(process.pid == kUnknownId ? process.host
                                              : names_hosts ? process.label() + " on " + process.host
                                                            : process.label()));
-      write_list("activity", timeline_.activity[lane++], [&](auto count) { json_.value(count); });
+      write_list("activity", lane.activity, [&](auto count) { json_.value(count); });
       json_.close('}');
     });
   }
@@ -98,12 +99,14 @@ class ReportData {
       json_.member("kind", span_kind_name(span.name.kind));
       json_.member("count", times.count()).member("total", times.total());
       json_.member("p50", times.percentile(50)).member("p99", times.percentile(99));
-      json_.member("max", times.most()).member("unfinished", span.unfinished);
-      json_.member("unmatched", span.unmatched).member("duringLoss", span.overlapping_loss);
+      json_.member("max", times.most());
+      write_list("leftOut", span.left_out(), [&](const SpanStatistics::LeftOut& left_out) {
+        json_.open('[').value(left_out.count).value(left_out.reason).close(']');
+      });
       write_list("bars", times.bars(),
                  [&](const Durations::Bar& bar) { json_.value(bar.from).value(bar.count); });
       write_list("kept", timeline_.slices[row++], [&](const Timeline::Slice& slice) {
-        json_.value(slice.begin).value(slice.duration).value(slice.lane).value(slice.depth);
+        json_.value(slice.begin).value(slice.duration).value(slice.lane).value(slice.row);
         json_.value(slice.is_unfinished ? 1 : 0).value(slice.fields);
       });
       json_.close('}');

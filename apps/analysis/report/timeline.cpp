@@ -24,8 +24,34 @@ std::uint64_t fair_share(std::vector<std::uint64_t> counts, std::uint64_t budget
   return std::max<std::uint64_t>(counts.empty() ? 0 : counts.back(), 1);
 }
 
-class TimelineCollector : public Listener {
+/// Gives each slice the first row that is free. On a thread that is the row below those around it.
+void arrange_rows(Timeline& timeline) {
+  std::vector<Timeline::Slice*> slices;
+  for (std::vector<Timeline::Slice>& of_name : timeline.slices) {
+    for (Timeline::Slice& slice : of_name) {
+      slices.push_back(&slice);
+    }
+  }
+  std::ranges::sort(slices, {}, [](const Timeline::Slice* slice) {
+    return std::tuple(slice->lane, slice->begin, ~slice->duration);
+  });
+  std::vector<std::int64_t> busy_until;
+  std::uint32_t lane = kNoPlace;
+  for (Timeline::Slice* slice : slices) {
+    if (std::exchange(lane, slice->lane) != slice->lane) {
+      busy_until.assign(Timeline::kMostRows, INT64_MIN);
+    }
+    const auto row = std::find_if(busy_until.begin(), busy_until.end() - 1,
+                                  [&](std::int64_t until) { return until <= slice->begin; });
+    *row = static_cast<std::int64_t>(static_cast<std::uint64_t>(slice->begin) + slice->duration);
+    slice->row = static_cast<std::uint32_t>(row - busy_until.begin());
+  }
+}
+
+class TimelineCollector final : public Listener {
  public:
+  static constexpr bool kDrawsSpans = true;
+
   struct Sample {
     std::uint32_t row = 0;
     std::uint64_t count = 0;
@@ -40,17 +66,20 @@ class TimelineCollector : public Listener {
     result_.slices.resize(statistics.by_span.size());
     result_.instants.resize(statistics.by_event.size());
     std::vector<std::uint64_t> counts;
-    row_of_span_.assign(model.spans.names().size(), kNoPlace);
+    row_of_span_.assign(model.span_roles.names().size(), kNoPlace);
     for (const SpanStatistics& row : statistics.by_span) {
       row_of_span_[row.name_index] = static_cast<std::uint32_t>(counts.size());
-      counts.push_back(row.durations.count() + row.unfinished);
+      counts.push_back(row.durations.count() + row.count_of(SpanOutcome::without_end));
       result_.slice_count += counts.back();
     }
     slice_share_ = fair_share(counts, most);
     plan_samples(most);
   }
 
-  Timeline finish() { return std::move(result_); }
+  Timeline finish() {
+    arrange_rows(result_);
+    return std::move(result_);
+  }
 
   /// Null for the beginnings and ends of spans.
   Sample* describe(const reader::EventClass& type, const EventRoles& /*roles*/) {
@@ -65,7 +94,8 @@ class TimelineCollector : public Listener {
     if (lane == kNoPlace) {
       return;
     }
-    ++result_.activity[lane][bin(time, result_.activity[lane].size())];
+    std::vector<std::uint32_t>& activity = result_.lanes[lane].activity;
+    ++activity[bin(time, activity.size())];
     if (sample != nullptr && is_next_sample(*sample)) {
       scratch_.clear();
       append_payload_text(scratch_, event);
@@ -73,34 +103,42 @@ class TimelineCollector : public Listener {
     }
   }
 
-  void began(const Span& span, const reader::Event& event) {
-    if (const std::uint32_t lane = lane_of(*span.thread); lane != kNoPlace) {
-      OpenFields& open = open_[lane];
-      open.starts.push_back(open.text.size());
-      if (span.kind != SpanKind::function) {
-        append_payload_text(open.text, event);
-      }
+  void began(const Span& span, const reader::Event& event) override {
+    scratch_.clear();
+    if (span.kind != SpanKind::function) {
+      append_payload_text(scratch_, event);
     }
+    fields_by_slot_.resize(std::max<std::size_t>(fields_by_slot_.size(), span.slot + 1));
+    fields_by_slot_[span.slot] = scratch_.view();
   }
 
-  void ended(const Span& span, const reader::Event* event) {
-    const std::uint32_t lane = lane_of(*span.thread);
+  void ended(const Span& span, const reader::Event* event, const Work* work) override {
+    const std::uint32_t row = span.name < row_of_span_.size() ? row_of_span_[span.name] : kNoPlace;
+    if (row == kNoPlace || span.thread->index >= lane_of_thread_.size()) {
+      return;
+    }
+    if (!span.can_be_drawn()) {
+      result_.slice_count -= span.outcome == SpanOutcome::without_end ? 1 : 0;
+      return;
+    }
+    const std::uint32_t lane = lane_for(span, span.nests && statistics_.by_span[row].nests);
     if (lane == kNoPlace) {
       return;
     }
-    OpenFields& open = open_[lane];
-    const std::size_t start = open.starts.back();
-    open.starts.pop_back();
-    if (span.name < row_of_span_.size() && row_of_span_[span.name] != kNoPlace) {
-      if (event != nullptr && span.kind == SpanKind::system_call) {
-        append_payload_text(open.text << " -> ", *event);
-      }
-      offer(result_.slices[row_of_span_[span.name]],
-            {offset(span.begin), span.duration(), lane,
-             static_cast<std::uint32_t>(open.starts.size()), event == nullptr},
-            open.text.view().substr(start));
+    scratch_.clear();
+    scratch_ << (span.has_beginning() ? std::string_view(fields_by_slot_[span.slot]) : "");
+    if (event != nullptr && (span.kind == SpanKind::system_call || span.is_request)) {
+      append_payload_text(scratch_ << " -> ", *event);
     }
-    open.text.shorten(start);
+    if (work != nullptr) {
+      scratch_ << "\nqueued for " << duration_text(work->queued) << ", worked on in "
+               << counted(work->piece_count, "piece");
+    }
+    const auto begin =
+        static_cast<std::int64_t>(static_cast<std::uint64_t>(span.begin) -
+                                  static_cast<std::uint64_t>(statistics_.extent.begin));
+    offer(result_.slices[row], {begin, span.duration(), lane, 0, event == nullptr},
+          scratch_.view());
   }
 
   void gap(const reader::Gap& found) {
@@ -115,35 +153,31 @@ class TimelineCollector : public Listener {
   }
 
  private:
-  /// The fields of a lane's open spans, one after the other.
-  struct OpenFields {
-    TextBuffer text;
-    std::vector<std::size_t> starts;
-  };
-
   void choose_lanes() {
     const auto& rows = statistics_.by_thread;
     for (std::size_t row = 0; row < std::min(rows.size(), Timeline::kMostLanes); ++row) {
-      result_.lanes.push_back(rows[row].subject);
+      result_.lanes.push_back({rows[row].subject});
     }
-    std::ranges::sort(result_.lanes, {}, [](const Thread* thread) {
+    std::ranges::sort(result_.lanes, {}, [](const Timeline::Lane& lane) {
+      const Thread* thread = lane.thread;
       return std::tie(thread->process->host, thread->process->pid, thread->process->index,
                       thread->tid, thread->index);
     });
     lane_of_thread_.assign(model_.threads.all().size(), kNoPlace);
     for (std::uint32_t lane = 0; lane < result_.lanes.size(); ++lane) {
-      lane_of_thread_[result_.lanes[lane]->index] = lane;
+      lane_of_thread_[result_.lanes[lane].thread->index] = lane;
     }
     const std::size_t bins =
         std::min(kActivityBinsInAll / (result_.lanes.size() + 1), Timeline::kRateBins);
-    result_.activity.assign(result_.lanes.size(), std::vector<std::uint32_t>(bins));
-    open_.resize(result_.lanes.size());
+    for (Timeline::Lane& lane : result_.lanes) {
+      lane.activity.resize(bins);
+    }
   }
 
   void plan_samples(std::size_t most) {
     std::set<std::string_view> edges;
     for (const reader::EventClass* type : model_.source.traces->event_classes()) {
-      if (model_.spans.role_of(*type).has_edge()) {
+      if (model_.span_roles.of(*type).has_edge()) {
         edges.insert(type->name);
       }
     }
@@ -160,6 +194,18 @@ class TimelineCollector : public Listener {
 
   std::uint32_t lane_of(const Thread& thread) const {
     return thread.index < lane_of_thread_.size() ? lane_of_thread_[thread.index] : kNoPlace;
+  }
+
+  /// The lane of a span, which is added if its thread has no selected event.
+  std::uint32_t lane_for(const Span& span, bool nests) {
+    std::uint32_t& lane =
+        nests ? lane_of_thread_[span.thread->index]
+              : overlap_lanes_.try_emplace(span.thread->process, kNoPlace).first->second;
+    if (lane == kNoPlace && result_.lanes.size() < 2 * Timeline::kMostLanes) {
+      lane = static_cast<std::uint32_t>(result_.lanes.size());
+      result_.lanes.push_back({span.thread, !nests, {0}});
+    }
+    return lane;
   }
 
   std::uint64_t offset(Time time) const {
@@ -199,7 +245,8 @@ class TimelineCollector : public Listener {
   std::map<std::string_view, Sample> samples_;
   std::vector<std::uint32_t> lane_of_thread_;
   std::vector<std::uint32_t> row_of_span_;
-  std::vector<OpenFields> open_;
+  std::vector<std::string> fields_by_slot_;
+  std::map<const Process*, std::uint32_t> overlap_lanes_;
   std::uint64_t slice_share_ = 0;
   std::uint64_t instant_share_ = 0;
   TextBuffer scratch_;

@@ -13,14 +13,23 @@ namespace ringtail::analysis {
 /// Times are nanoseconds after the first event.
 struct Timeline {
   static constexpr std::size_t kMostLanes = 1000;
+  static constexpr std::size_t kMostRows = 48;
   static constexpr std::size_t kMostGaps = 2000;
   static constexpr std::size_t kRateBins = 4096;
 
+  struct Lane {
+    const Thread* thread = nullptr;
+    /// Whether it is not the thread's, but has the spans of its process that do not nest.
+    bool has_overlaps = false;
+    /// The count of all its events, in bins of equal length.
+    std::vector<std::uint32_t> activity;
+  };
   struct Slice {
-    std::uint64_t begin = 0;
+    /// Negative if it began before the range, or before what the trace still holds.
+    std::int64_t begin = 0;
     std::uint64_t duration = 0;
     std::uint32_t lane = 0;
-    std::uint32_t depth = 0;
+    std::uint32_t row = 0;
     bool is_unfinished = false;
     std::string fields;
   };
@@ -35,9 +44,8 @@ struct Timeline {
     LossTotals lost;
   };
 
-  /// The busiest threads, each with the count of all its events in bins of equal length.
-  std::vector<const Thread*> lanes;
-  std::vector<std::vector<std::uint32_t>> activity;
+  /// The busiest threads, and then what else the spans need.
+  std::vector<Lane> lanes;
   /// The count of all events in each of `kRateBins`.
   std::vector<std::uint64_t> rate;
   /// In the order of `Statistics::by_span`: the longest of each name.

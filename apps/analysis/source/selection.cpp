@@ -1,8 +1,12 @@
 #include "apps/analysis/source/selection.hpp"
 
 #include <algorithm>
+#include <array>
+#include <map>
 
+#include "apps/analysis/source/edge_names.hpp"
 #include "protocol/ctf/context.hpp"
+#include "protocol/ctf/spans.hpp"
 #include "protocol/rules/filter_evaluator.hpp"
 #include "protocol/rules/filter_types.hpp"
 #include "protocol/rules/nearest.hpp"
@@ -39,6 +43,11 @@ FilterValue filter_value_of(const reader::Value& value) {
   return type.is_string() ? FilterValue::of_text(value.text()) : FilterValue{};
 }
 
+bool is_duration(const FilterExpression* name) {
+  return name->kind == FilterExpression::Kind::field && name->text == kDurationField &&
+         !name->index;
+}
+
 }  // namespace
 
 Result<Selection> Selection::create(std::vector<std::string> patterns, const std::string& filter) {
@@ -48,8 +57,41 @@ Result<Selection> Selection::create(std::vector<std::string> patterns, const std
   if (!filter.empty()) {
     RINGTAIL_LET(parsed, parse_filter(filter));
     selection.filter_ = std::make_unique<FilterExpression>(std::move(parsed));
+    selection.names_ = names_in(*selection.filter_);
   }
   return selection;
+}
+
+void Selection::resolve_span_names(const std::vector<const reader::EventClass*>& classes) {
+  const auto matches_an_event = [&](const std::string& pattern) {
+    return std::ranges::any_of(classes,
+                               [&](auto* type) { return glob_match(pattern, type->name); });
+  };
+  for (const std::string& pattern : std::exchange(patterns_, {})) {
+    const std::size_t count = patterns_.size();
+    if (!matches_an_event(pattern)) {
+      std::ranges::copy_if(std::array{pattern + "_begin", pattern + "_end"},
+                           std::back_inserter(patterns_), matches_an_event);
+    }
+    if (patterns_.size() == count) {
+      patterns_.push_back(pattern);
+    }
+  }
+}
+
+void Selection::limit_to(const reader::TimeRange& range) {
+  range_ = range;
+  admits_all_ = admits_all_ && range.begin == reader::TimeRange().begin &&
+                range.end == reader::TimeRange().end;
+}
+
+bool Selection::may_admit(const reader::EventClass& type) {
+  const ClassRule& rule = rule_for(type);
+  if (!rule.is_named || rule.suits()) {
+    return rule.is_named;
+  }
+  const std::optional<EdgeName> edge = EdgeName::of(type.name);
+  return edge && !edge->begins && needs_durations();
 }
 
 bool Selection::matches_a_pattern(const std::string& name) const {
@@ -58,13 +100,12 @@ bool Selection::matches_a_pattern(const std::string& name) const {
          });
 }
 
+bool Selection::needs_durations() const { return std::ranges::any_of(names_, is_duration); }
+
 Selection::ClassRule Selection::make_rule(const reader::EventClass& type) const {
-  ClassRule rule{.is_admitted = matches_a_pattern(type.name)};
-  if (!rule.is_admitted || !filter_) {
-    return rule;
-  }
-  for (const FilterExpression* name : names_in(*filter_)) {
-    Operand operand{name};
+  ClassRule rule{.is_named = matches_a_pattern(type.name)};
+  for (const FilterExpression* name : names_) {
+    Operand& operand = rule.operands.emplace_back();
     std::string path = name->text;
     if (name->kind == FilterExpression::Kind::context) {
       operand.field = find_filtered_context(type, path);
@@ -78,38 +119,121 @@ Selection::ClassRule Selection::make_rule(const reader::EventClass& type) const 
       operand.members.insert(operand.members.begin(), path.substr(dot + 1));
       path.resize(dot);
     }
-    if (operand.field == nullptr) {
-      return {.missing = name};
+    if (operand.field == nullptr && rule.missing == nullptr) {
+      rule.missing = name;
     }
-    rule.operands.push_back(std::move(operand));
+  }
+  if (!filter_ || rule.missing != nullptr) {
+    return rule;
   }
   const auto fault = find_type_fault(*filter_, [&](const FilterExpression& name) {
-    const Operand& operand = *std::ranges::find(rule.operands, &name, &Operand::name);
+    const Operand& operand = rule.operands[place_of(name)];
     const reader::Type& field = *operand.field->type;
     if (!operand.members.empty() || (name.index && !field.is_list())) {
       return FilterType::unknown;
     }
     return filter_type_of(name.index ? field.element() : field);
   });
-  return fault ? ClassRule{.type_fault = fault->reason} : rule;
+  rule.type_fault = fault ? fault->reason : "";
+  return rule;
+}
+
+std::size_t Selection::place_of(const FilterExpression& name) const {
+  return static_cast<std::size_t>(std::ranges::find(names_, &name) - names_.begin());
+}
+
+FilterValue Selection::value_in(const reader::Event& event, const ClassRule& rule,
+                                std::size_t place) const {
+  const Operand& operand = rule.operands[place];
+  std::optional<reader::Value> value = event[*operand.field].chosen();
+  for (const std::string& member : operand.members) {
+    value = value ? value->chosen().member(member) : value;
+  }
+  if (const std::optional<std::uint64_t>& index = names_[place]->index; value && index) {
+    value = value->chosen().element(*index);
+  }
+  return value ? filter_value_of(value->chosen()) : FilterValue{};
+}
+
+bool Selection::passes(const reader::Event& event, const ClassRule& rule) const {
+  const auto value_of = [&](const FilterExpression& name) {
+    return value_in(event, rule, place_of(name));
+  };
+  // By reference, since a std::function would allocate for a copy.
+  return rule.suits() && passes_filter(*filter_, std::cref(value_of));
 }
 
 bool Selection::test(const reader::Event& event) {
   const ClassRule& rule = rule_for(*event.type);
-  if (!rule.is_admitted || !filter_) {
-    return rule.is_admitted;
+  return rule.is_named && event.time >= range_.begin && event.time <= range_.end &&
+         (!filter_ || passes(event, rule));
+}
+
+Selection::Verdict Selection::filter_beginning(const reader::Event& event, HeldValues& held) {
+  const ClassRule& rule = rule_for(*event.type);
+  if (rule.missing == nullptr) {
+    return passes(event, rule) ? Verdict::yes : Verdict::no;
   }
-  return passes_filter(*filter_, [&rule, &event](const FilterExpression& name) {
-    const Operand& operand = *std::ranges::find(rule.operands, &name, &Operand::name);
-    std::optional<reader::Value> value = event[*operand.field].chosen();
-    for (const std::string& member : operand.members) {
-      value = value ? value->chosen().member(member) : value;
+  held.resize(names_.size());
+  for (std::size_t place = 0; place < names_.size(); ++place) {
+    held[place].value.reset();
+    if (rule.operands[place].field != nullptr) {
+      const FilterValue value = held[place].value.emplace(value_in(event, rule, place));
+      held[place].text = value.kind == FilterValue::Kind::text ? value.text() : "";
     }
-    if (value && name.index) {
-      value = value->chosen().element(*name.index);
+  }
+  return Verdict::depends_on_end;
+}
+
+bool Selection::admits_span(const HeldValues& held, const reader::Event* end,
+                            std::optional<std::uint64_t> duration) {
+  if (!filter_) {
+    return true;
+  }
+  const ClassRule* rule = end != nullptr ? &rule_for(*end->type) : nullptr;
+  const auto find = [&](std::size_t place) -> std::optional<FilterValue> {
+    if (const auto value = held.empty() ? std::nullopt : held[place].value) {
+      return value->kind == FilterValue::Kind::text ? FilterValue::of_text(held[place].text)
+                                                    : value;
     }
-    return value ? filter_value_of(value->chosen()) : FilterValue{};
+    if (rule != nullptr && rule->operands[place].field != nullptr) {
+      return value_in(*end, *rule, place);
+    }
+    if (duration && is_duration(names_[place])) {
+      return FilterValue::of_unsigned(*duration);
+    }
+    return std::nullopt;
+  };
+  for (std::size_t place = 0; place < names_.size(); ++place) {
+    if (!find(place)) {
+      return false;
+    }
+  }
+  return passes_filter(*filter_, [&](const FilterExpression& name) {
+    return find(place_of(name)).value_or(FilterValue{});
   });
+}
+
+bool Selection::suits_a_span(const std::vector<const reader::EventClass*>& classes) {
+  // By the name of a span's first event: which of the filter's names either end has.
+  std::map<std::string, std::vector<bool>> found;
+  for (const reader::EventClass* type : classes) {
+    const std::optional<EdgeName> edge = EdgeName::of(type->name);
+    const ClassRule& rule = rule_for(*type);
+    if (!edge || !rule.type_fault.empty() || !(rule.is_named || matches_a_pattern(edge->partner))) {
+      continue;
+    }
+    std::vector<bool>& has = found[edge->begins ? type->name : edge->partner];
+    has.resize(names_.size());
+    for (std::size_t place = 0; place < names_.size(); ++place) {
+      has[place] =
+          has[place] || rule.operands[place].field != nullptr || is_duration(names_[place]);
+    }
+    if (std::ranges::count(has, false) == 0) {
+      return true;
+    }
+  }
+  return false;
 }
 
 std::vector<std::string> Selection::misses(const std::vector<const reader::EventClass*>& classes) {
@@ -121,11 +245,17 @@ std::vector<std::string> Selection::misses(const std::vector<const reader::Event
       messages.push_back("no event matches " + quote(pattern) + nearest_hint(pattern, names));
     }
   }
+  if (suits_a_span(classes)) {
+    return messages;
+  }
   const ClassRule* unsuited = nullptr;
   std::vector<std::string> fields;
   for (const reader::EventClass* type : classes) {
     const ClassRule& rule = rule_for(*type);
-    if (rule.is_admitted) {
+    if (!rule.is_named) {
+      continue;
+    }
+    if (rule.suits()) {
       return messages;
     }
     if (!rule.type_fault.empty() || (rule.missing != nullptr && unsuited == nullptr)) {

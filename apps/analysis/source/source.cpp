@@ -37,6 +37,7 @@ Result<std::unique_ptr<Source>> Source::open(const SourceOptions& options, Warn 
   source->traces = std::move(traces);
   source->range = chosen.range;
   source->selection = std::move(selection);
+  source->selection.resolve_span_names(source->traces->event_classes());
   source->warn_ = std::move(warn);
   if (chosen.miss) {
     source->warn(*chosen.miss);
@@ -66,7 +67,9 @@ reader::Observer Source::observer(std::function<void(const reader::Gap&)> on_gap
   if (!std::exchange(has_observed_, true)) {
     result.damage = [this](const reader::Damage& found) { note(found); };
     result.gap = [this, next = std::move(result.gap)](const reader::Gap& gap) {
-      loss.add(gap);
+      if (overlaps(gap.begin, gap.end)) {
+        loss.add(gap);
+      }
       if (next) {
         next(gap);
       }
@@ -92,6 +95,12 @@ void Source::warn(const std::string& message) {
   progress.erase();
   warnings.push_back(message);
   warn_(message);
+}
+
+void Source::warn_once(std::string_view message) {
+  if (std::find(warnings.rbegin(), warnings.rend(), message) == warnings.rend()) {
+    warn(std::string(message));
+  }
 }
 
 std::vector<std::string> Source::why_incomplete() const {
@@ -124,18 +133,6 @@ void Source::warn_of_loss() {
 
 std::string_view host_of(const reader::Stream& stream) {
   return stream.trace->metadata->env("hostname");
-}
-
-std::string grouped(std::uint64_t count) {
-  std::string digits = std::to_string(count);
-  for (std::size_t end = digits.size(); end > 3; end -= 3) {
-    digits.insert(end - 3, ",");
-  }
-  return digits;
-}
-
-std::string counted(std::uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", grouped(count), noun, count == 1 ? "" : "s");
 }
 
 }  // namespace ringtail::analysis

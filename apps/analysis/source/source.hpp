@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "apps/analysis/source/selection.hpp"
+#include "apps/analysis/text/count_text.hpp"
 #include "apps/analysis/text/progress.hpp"
 #include "protocol/ctf/reader/trace_reader.hpp"
 
@@ -48,10 +49,15 @@ class Source {
   /// Says that the traces will be read this many times, for the sake of the progress line.
   void expect_passes(unsigned count) { progress.expect(traces->bytes() * count); }
 
-  /// An observer for a pass over the range. Damage and loss are noted in the first such pass.
+  bool overlaps(reader::Time begin, reader::Time end) const {
+    return end >= range.begin && begin <= range.end;
+  }
+
+  /// An observer for a pass. Damage, and the loss in the range, are noted in the first such pass.
   reader::Observer observer(std::function<void(const reader::Gap&)> on_gap = {});
 
   void warn(const std::string& message);
+  void warn_once(std::string_view message);
   /// After a pass: why there may be more loss than `loss`; empty if that is all.
   std::vector<std::string> why_incomplete() const;
   /// After a pass: `loss` and why it may be more, for people. Empty only if nothing at all was
@@ -83,9 +89,5 @@ class Source {
 
 /// The name of the host that recorded a stream; empty if the trace does not say.
 std::string_view host_of(const reader::Stream& stream);
-
-/// "1,234,567", and that with a noun: "1 event", "2 events".
-std::string grouped(std::uint64_t count);
-std::string counted(std::uint64_t count, std::string_view noun);
 
 }  // namespace ringtail::analysis

@@ -6,10 +6,10 @@ namespace ringtail::analysis {
 
 Result<> stats(Source& source, const StatsOptions& options) {
   RINGTAIL_LET(output, BufferedWriter::open(std::nullopt, source.progress));
-  RINGTAIL_TRY(check_histogram_fields(source, options.histogram_fields));
+  RINGTAIL_TRY(options.wanted.check(source));
   source.expect_passes(1);
   Model model(source);
-  const Statistics statistics = gather_statistics(model, options.histogram_fields);
+  const Statistics statistics = gather_statistics(model, options.wanted);
   (options.as_json ? append_stats_json : append_stats_text)(output.text, model, statistics,
                                                             options);
   return output.finish();

@@ -9,7 +9,7 @@
 namespace ringtail::analysis {
 
 struct StatsOptions {
-  std::vector<std::string> histogram_fields;
+  WantedFigures wanted;
   /// The most rows in each table; 0 for all.
   std::size_t top = 0;
   bool as_json = false;

@@ -30,6 +30,7 @@ class StatsJson {
     write_spans("spans", SpanKind::span);
     write_spans("functions", SpanKind::function);
     write_spans("system_calls", SpanKind::system_call);
+    write_rows("counters", statistics_.counters, [&](const Counter& row) { write_counter(row); });
     write_rows("heaps", statistics_.heaps,
                [&](const auto& row) { write_heap(*row.first, *row.second); });
     json_.key("histograms").open('[');
@@ -113,22 +114,89 @@ class StatsJson {
     write_rows(key, rows, [&](const SpanStatistics* row) { write_span(*row); });
   }
 
-  void write_span(const SpanStatistics& row) {
-    const Durations& times = row.durations;
-    json_.member("name", row.name.text).member("count", times.count());
+  void write_durations(const Durations& times) {
+    json_.member("count", times.count());
     json_.member("total_ns", times.total()).member("min_ns", times.least());
     json_.member("p50_ns", times.percentile(50)).member("p99_ns", times.percentile(99));
     json_.member("max_ns", times.most()).member("percentiles_are_exact", times.is_exact());
-    json_.member("without_end", row.unfinished).member("without_beginning", row.unmatched);
-    json_.member("during_loss", row.overlapping_loss).key("slowest").open('[');
-    for (const Span& span : row.slowest) {
-      json_.open('{').member("duration_ns", span.duration()).member("begin_ns", span.begin);
-      json_.member("fields", model_.opening_fields(span));
-      json_.member("during_loss", span.overlaps_loss).key("thread").open('{');
-      write_identity(*span.thread);
-      json_.close('}').close('}');
+  }
+
+  void write_span(const SpanStatistics& row) {
+    json_.member("name", row.name.text);
+    write_durations(row.durations);
+    if (row.has_self_time()) {
+      json_.member("self_ns", row.self_time).member("self_count", row.self_count);
+    } else {
+      json_.member("self_ns", nullptr).member("self_count", 0);
+    }
+    for (const SpanStatistics::LeftOut& left_out : row.left_out()) {
+      json_.member(left_out.key, left_out.count);
+    }
+    json_.member("without_fields", row.without_fields);
+    if (row.piece_count > 0) {
+      json_.member("piece_count", row.piece_count).key("worked").open('{');
+      write_durations(row.worked);
+      json_.close('}').key("queued").open('{');
+      write_durations(row.queued);
+      json_.close('}');
+    }
+    json_.key("slowest").open('[');
+    for (const SpanStatistics::Slow& slow : row.slowest) {
+      write_slow_span(slow);
     }
     json_.close(']');
+    if (options_.wanted.group_field) {
+      write_rows("by", row.groups, [&](const Group& group) { write_group(group); });
+    }
+  }
+
+  void write_place(Time begin, Time end, const Thread& thread) {
+    json_.member("duration_ns", elapsed(begin, end)).member("begin_ns", begin);
+    json_.key("thread").open('{');
+    write_identity(thread);
+    json_.close('}');
+  }
+
+  void write_slow_span(const SpanStatistics::Slow& slow) {
+    const Span& span = slow.span;
+    json_.open('{');
+    write_place(span.begin, span.end, *span.thread);
+    json_.member("fields", model_.opening_fields(span)).member("during_loss", span.overlaps_loss);
+    if (slow.piece_count > 0) {
+      json_.member("queued_ns", slow.queued).member("piece_count", slow.piece_count);
+      json_.key("pieces").open('[');
+      for (const Piece& piece : slow.pieces) {
+        json_.open('{');
+        write_place(piece.begin, piece.end, *piece.thread);
+        json_.close('}');
+      }
+      json_.close(']');
+    }
+    json_.close('}');
+  }
+
+  void write_group(const Group& group) {
+    json_.key("value");
+    if (group.kind == Group::Kind::merged || group.kind == Group::Kind::missing) {
+      json_.value(nullptr).member("rest", group.kind == Group::Kind::merged ? "merged" : "missing");
+    } else if (group.kind == Group::Kind::text) {
+      json_.value(group.value);
+    } else {
+      json_.separate() << group.value;
+    }
+    write_durations(group.durations);
+  }
+
+  void write_counter(const Counter& counter) {
+    json_.member("name", counter.name).key("process").open('{');
+    write_identity(*counter.process);
+    json_.close('}').member("count", counter.count).member("not_finite", counter.not_finite);
+    if (counter.count > 0) {
+      json_.key("min").separate() << counter.text(counter.least);
+      json_.key("max").separate() << counter.text(counter.most);
+      json_.key("last").separate() << counter.text(counter.last);
+      json_.member("mean", counter.mean());
+    }
   }
 
   void write_heap(const Process& process, const Heap& heap) {

@@ -1,17 +1,18 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <span>
 
 #include "apps/analysis/stats/stats.hpp"
 #include "apps/analysis/text/escape.hpp"
+#include "apps/analysis/text/text_table.hpp"
 #include "apps/analysis/text/time_text.hpp"
 
 namespace ringtail::analysis {
 namespace {
 
 constexpr std::uint64_t kLongestBar = 40;
+constexpr std::size_t kMostPiecesShown = 8;
 
 std::string byte_count_text(std::uint64_t bytes) {
   auto amount = static_cast<double>(bytes);
@@ -24,46 +25,6 @@ std::string byte_count_text(std::uint64_t bytes) {
   }
   return unit == nullptr ? fmt::format("{} B", bytes) : fmt::format("{:.1f} {}", amount, unit);
 }
-
-std::string rate_text(double rate) {
-  return rate < 100 ? fmt::format("{:.1f}", rate)
-                    : grouped(static_cast<std::uint64_t>(std::min(std::round(rate), 1e18)));
-}
-
-/// Every column but the last is aligned to the right, so the last may be of any length.
-class TextTable {
- public:
-  explicit TextTable(std::vector<std::string> heading) { add(std::move(heading)); }
-
-  void add(std::vector<std::string> row) { rows_.push_back(std::move(row)); }
-
-  /// `count` is how many rows there would be without a limit.
-  void print(TextBuffer& out, std::size_t count = 0) const {
-    if (rows_.size() == 1) {
-      return;
-    }
-    std::vector<std::size_t> widths(rows_[0].size());
-    for (const auto& row : rows_) {
-      for (std::size_t column = 0; column < row.size(); ++column) {
-        widths[column] = std::max(widths[column], row[column].size());
-      }
-    }
-    out << '\n';
-    for (const auto& row : rows_) {
-      for (std::size_t column = 0; column + 1 < row.size(); ++column) {
-        out << std::string(widths[column] + 2 - row[column].size(), ' ') << row[column];
-      }
-      append_printable(out << (row.back().empty() ? "" : "  "), row.back());
-      out << '\n';
-    }
-    if (count >= rows_.size()) {
-      out << "  and " << grouped(count - rows_.size() + 1) << " more; --top 0 shows all\n";
-    }
-  }
-
- private:
-  std::vector<std::vector<std::string>> rows_;
-};
 
 class StatsPrinter {
  public:
@@ -90,6 +51,7 @@ class StatsPrinter {
     print_spans(SpanKind::span, "Span");
     print_spans(SpanKind::function, "Function");
     print_spans(SpanKind::system_call, "System call");
+    print_counters();
     for (const auto& [process, heap] : first_rows(statistics_.heaps)) {
       print_heap(*process, *heap, source);
     }
@@ -142,43 +104,118 @@ class StatsPrinter {
 
   static std::string remarks_on(const SpanStatistics& row) {
     std::vector<std::string> remarks;
-    for (const auto& [count, remark] : {std::pair(row.unfinished, " more without an end"),
-                                        std::pair(row.unmatched, " more without a beginning"),
-                                        std::pair(row.overlapping_loss, " during a loss")}) {
+    for (const auto& [key, reason, count] : row.left_out()) {
       if (count > 0) {
-        remarks.push_back(grouped(count) + remark);
+        remarks.push_back(fmt::format("{} more {}", grouped(count), reason));
       }
+    }
+    if (row.has_self_time() && row.self_count < row.durations.count()) {
+      remarks.push_back("self time of only " + grouped(row.self_count));
     }
     return remarks.empty() ? "" : fmt::format(" ({})", fmt::join(remarks, ", "));
   }
 
+  /// The count, total, p50, p99 and maximum, and then `rest`.
+  static std::vector<std::string> cells_of(const Durations& times,
+                                           std::initializer_list<std::string> rest) {
+    std::vector<std::string> cells{grouped(times.count())};
+    for (const std::uint64_t time :
+         {times.total(), times.percentile(50), times.percentile(99), times.most()}) {
+      cells.push_back(times.count() == 0 ? "-" : duration_text(time));
+    }
+    cells.insert(cells.end(), rest);
+    return cells;
+  }
+
   void print_spans(SpanKind kind, const std::string& title) {
-    TextTable table({"Count", "Total", "p50", "p99", "Max", title});
-    TextTable slowest({"Slowest", "Began", title});
-    std::size_t count = 0;
+    std::vector<const SpanStatistics*> rows;
     for (const SpanStatistics& row : statistics_.by_span) {
-      const SpanName& name = row.name;
-      if (name.kind != kind) {
-        continue;
-      }
-      if (++count; options_.shown(count) < count) {
-        continue;
-      }
-      const Durations& times = row.durations;
-      const auto text = [&](std::uint64_t time) {
-        return times.count() == 0 ? "-" : duration_text(time);
-      };
-      table.add({grouped(times.count()), text(times.total()), text(times.percentile(50)),
-                 text(times.percentile(99)), text(times.most()), name.text + remarks_on(row)});
-      for (const Span& span : row.slowest) {
-        const std::string fields = model_.opening_fields(span);
-        slowest.add({duration_text(span.duration()), time_of_day_text(span.begin),
-                     name.text + (fields.empty() ? "" : " { " + fields + " }") + " in " +
-                         label(*span.thread) + (span.overlaps_loss ? ", during a loss" : "")});
+      if (row.name.kind == kind) {
+        rows.push_back(&row);
       }
     }
-    table.print(out_, count);
+    TextTable table({"Count", "Total", "p50", "p99", "Max", "Self", title});
+    TextTable work({"Count", "Total", "p50", "p99", "Max", "Time of a request"});
+    TextTable slowest({"Slowest", "Began", title});
+    for (const SpanStatistics* row : first_rows(rows)) {
+      const std::string& name = row->name.text;
+      table.add(cells_of(
+          row->durations,
+          {row->has_self_time() ? duration_text(row->self_time) : "-", name + remarks_on(*row)}));
+      if (row->piece_count > 0) {
+        work.add(
+            cells_of(row->worked, {name + ", worked on in " + counted(row->piece_count, "piece")}));
+        work.add(cells_of(row->queued, {name + ", queued"}));
+      }
+      for (const SpanStatistics::Slow& slow : row->slowest) {
+        add_slow_span(slowest, name, slow);
+      }
+    }
+    table.print(out_, rows.size());
+    work.print(out_);
     slowest.print(out_);
+    for (const SpanStatistics* row : first_rows(rows)) {
+      print_groups(*row);
+    }
+  }
+
+  void add_slow_span(TextTable& table, const std::string& name, const SpanStatistics::Slow& slow) {
+    const Span& span = slow.span;
+    const std::string fields = model_.opening_fields(span);
+    table.add({duration_text(span.duration()), time_of_day_text(span.begin),
+               name + (fields.empty() ? "" : " { " + fields + " }") + " in " + label(*span.thread) +
+                   (span.has_beginning() ? "" : ", whose first event is missing") +
+                   (slow.piece_count > 0 ? ", queued for " + duration_text(slow.queued) : "")});
+    const std::size_t shown = std::min(slow.pieces.size(), kMostPiecesShown);
+    for (const Piece& piece : std::span(slow.pieces).first(shown)) {
+      table.add({"", time_of_day_text(piece.begin),
+                 "  " + duration_text(elapsed(piece.begin, piece.end)) + " of work in " +
+                     label(*piece.thread)});
+    }
+    if (shown < slow.piece_count) {
+      table.add({"", "", "  and " + counted(slow.piece_count - shown, "more piece")});
+    }
+  }
+
+  std::string label(const Group& group) const {
+    switch (group.kind) {
+      case Group::Kind::merged:
+        return "(all other values)";
+      case Group::Kind::missing:
+        return "(without " + *options_.wanted.group_field + ")";
+      case Group::Kind::hexadecimal:
+        return fmt::format("0x{:X}", std::stoull(group.value));
+      default:
+        return group.value.empty() ? "\"\"" : group.value;
+    }
+  }
+
+  void print_groups(const SpanStatistics& row) {
+    TextTable table({"Count", "Total", "p50", "p99", "Max",
+                     row.name.text + " by " + options_.wanted.group_field.value_or("")});
+    for (std::size_t index = 0; index < row.groups.size(); ++index) {
+      const Group& group = row.groups[index];
+      if (index < options_.shown(row.groups.size()) || group.kind >= Group::Kind::merged) {
+        table.add(cells_of(group.durations, {label(group)}));
+      }
+    }
+    table.print(out_, row.groups.size());
+  }
+
+  void print_counters() {
+    TextTable table({"Values", "Min", "Mean", "Max", "Last", "Counter"});
+    for (const Counter& counter : first_rows(statistics_.counters)) {
+      const auto known = [&](const std::string& text) { return counter.count > 0 ? text : "-"; };
+      table.add({grouped(counter.count), known(counter.text(counter.least)),
+                 known(fmt::format("{:.6g}", counter.mean())), known(counter.text(counter.most)),
+                 known(counter.text(counter.last)),
+                 counter.name +
+                     (statistics_.by_process.size() > 1 ? " of " + label(*counter.process) : "") +
+                     (counter.not_finite > 0
+                          ? " (" + grouped(counter.not_finite) + " more that are not finite)"
+                          : "")});
+    }
+    table.print(out_, statistics_.counters.size());
   }
 
   void print_heap(const Process& process, const Heap& heap, const Source& source) {

@@ -7,7 +7,7 @@
 #include <cstdlib>
 
 #include "apps/analysis/export/event_json.hpp"
-#include "apps/analysis/source/write_selected.hpp"
+#include "apps/analysis/export/write_selected.hpp"
 #include "apps/analysis/text/escape.hpp"
 #include "apps/analysis/view/event_text.hpp"
 
@@ -52,7 +52,7 @@ Result<> view(Source& source, const ViewOptions& options) {
       std::fputs(gap_line(gap, colours_gaps).c_str(), stderr);
     }
   };
-  write_selected(source, output, source.observer(on_gap), [&](const reader::Event& event) {
+  write_selected(source, output, on_gap, [&](const reader::Event& event) {
     if (options.as_json) {
       json.append(output.text, event);
     } else {

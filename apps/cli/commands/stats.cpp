@@ -10,7 +10,8 @@ constexpr std::size_t kRowsForPeople = 20;
 
 Result<> run_stats(Invocation& call) {
   const bool as_json = call.console.wants_json();
-  analysis::StatsOptions options{call.flags.list("--histogram"), as_json ? 0 : kRowsForPeople,
+  analysis::StatsOptions options{{call.flags.list("--histogram"), call.flags.value("--by")},
+                                 as_json ? 0 : kRowsForPeople,
                                  as_json};
   RINGTAIL_TRY(call.flags.read("--top", options.top, parse_count));
   return with_source(call,
@@ -25,18 +26,25 @@ Command stats_command() {
        .summary = "Count a trace's events, and time its spans, functions and system calls",
        .operands = "[TRACE]...",
        .most_operands = kMostTraces,
-       .flags = source_flags() +
-                FlagTable{{"--histogram", "FIELD",
-                           "Add a histogram of a numeric field or context, or of an array's "
-                           "elements. May be repeated",
-                           Occurs::repeatedly},
-                          {"--top", "N",
-                           "Rows in each table; 0 for all (default: 20, or all with --json)"}},
+       .flags =
+           source_flags() +
+           FlagTable{
+               {"--by", "FIELD", "Also time the spans for each value of a field or context"},
+               {"--histogram", "FIELD",
+                "Add a histogram of a numeric field or context, or of an array's "
+                "elements. May be repeated",
+                Occurs::repeatedly},
+               {"--top", "N", "Rows in each table; 0 for all (default: 20, or all with --json)"}},
        .details =
            std::string(kSourceDetails) +
-           "\n\n--event and --filter choose a span by its first event, and choose whose heap is "
-           "shown. Percentiles are exact for up to 1,000 instances, and within 0.4% for more.",
-       .examples = {"stats", "stats -e shop:order --histogram price ./trace"}},
+           "\n\nA range keeps the spans that overlap it. --event takes a span's name too, and "
+           "--filter sees its duration_ns and the fields of both its events. Both also choose "
+           "whose "
+           "heap is shown. Percentiles are exact for up to 1,000 instances, and within 0.4% for "
+           "more.",
+       .examples = {"stats", "stats -e web:request --by url",
+                    "stats --filter 'duration_ns > 1000000'",
+                    "stats -e shop:order --histogram price ./trace"}},
       run_stats};
 }
 

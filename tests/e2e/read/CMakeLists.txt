@@ -18,7 +18,7 @@ set_target_properties(read_steps PROPERTIES C_EXTENSIONS ON)
 
 ringtail_test(read
   SOURCES completeness_test.cpp export_test.cpp figures_test.cpp identity_test.cpp lttng_test.cpp
-          random_trace_test.cpp recorded_test.cpp report_test.cpp stats_test.cpp view_test.cpp
-          typed_values_test.cpp
+          perfetto_test.cpp random_trace_test.cpp recorded_test.cpp report_test.cpp spans_test.cpp
+          stats_test.cpp typed_values_test.cpp view_test.cpp
   USES ringtail_analysis
   NEEDS ringtail_cli ringtaild ringtail_preload read_lttng_workload read_steps read_workload)

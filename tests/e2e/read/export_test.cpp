@@ -30,9 +30,9 @@ class ExportTest : public ReadingTest {
         .u32(2)
         .f64(NAN)
         .string(std::string(300, 'x'));
+    trace.stream().event(1, 3, {10, 11, "worker"});
     trace.stream().end_packet();
     trace.stream().lose_events(4);
-    trace.stream().event(1, 3, {10, 11, "worker"});
     trace.stream().event(0, 4, {10, 10, "main"}).u64(0).u64(0).f64(0).string("");
     trace.write(path("trace"));
   }

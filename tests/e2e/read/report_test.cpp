@@ -18,7 +18,7 @@ class ReportTest : public ReadingTest {
   std::string jobs() {
     SyntheticTrace trace({.has_identity = true});
     trace.declare("app:job_begin", "string _what;");
-    trace.declare("app:job_end");
+    trace.declare("app:job_end", "u64 _duration_ns;");
     trace.declare("app:note", "u32 _n;");
     trace.declare("<b>rare</b>");
     for (std::uint32_t n = 0; n < 1000; ++n) {
@@ -26,7 +26,8 @@ class ReportTest : public ReadingTest {
       const std::uint64_t time = n * 1'000'000ULL;
       trace.stream().event(0, time, who).string(n == 700 ? kUnrulyText : "job");
       trace.stream().event(2, time + 1, who).u32(n);
-      trace.stream().event(1, time + (n == 700 ? 900'000 : 1000 + n), who);
+      const std::uint64_t duration = n == 700 ? 900'000 : 1000 + n;
+      trace.stream().event(1, time + duration, who).u64(duration);
       if (n % 100 == 99) {
         trace.stream().lose_events(n == 499 ? 42 : 0);
         trace.stream().end_packet();

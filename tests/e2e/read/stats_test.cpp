@@ -70,7 +70,7 @@ TEST_F(StatsTest, SelectsSpansByTheirBeginning) {
   EXPECT_EQ(job["count"], 10);
   EXPECT_EQ(job["max_ns"], 10'000);
   EXPECT_EQ(job["without_end"], 0);
-  EXPECT_EQ(stats({"--begin", "+1ns"})["spans"][0]["without_beginning"], 1);
+  EXPECT_EQ(stats({"--begin", "+1ns"})["spans"][0]["count"], 200);
 }
 
 TEST_F(StatsTest, PairsNestedSpansAndOwnsUpToThoseItCannot) {
@@ -89,7 +89,7 @@ TEST_F(StatsTest, PairsNestedSpansAndOwnsUpToThoseItCannot) {
   stream.event(end, 110);
   const nlohmann::json spans = stats()["spans"];
   ASSERT_EQ(spans.size(), 2U);
-  EXPECT_EQ(spans[0]["total_ns"], 105);
+  EXPECT_EQ(spans[0]["total_ns"], 5);
   EXPECT_EQ(spans[0]["without_beginning"], 1);
   EXPECT_EQ(spans[0]["during_loss"], 1);
   EXPECT_EQ(spans[1]["count"], 0);
@@ -124,7 +124,8 @@ TEST_F(StatsTest, WarnsWhenSpansHaveNoThread) {
   bare.stream().event(0, 1);
   bare.stream().event(1, 3);
   const nlohmann::json all = json({"stats", bare.write(path("bare"))});
-  EXPECT_EQ(all["spans"][0]["total_ns"], 2);
+  EXPECT_EQ(all["spans"][0]["count"], 0);
+  EXPECT_EQ(all["spans"][0]["without_thread"], 1);
   EXPECT_THAT(all["warnings"].dump(), HasSubstr("vtid"));
 }
 

@@ -8,7 +8,6 @@ const AXIS = 22;
 const ACTIVITY = 6;
 const INSTANTS = 13;
 const ROW = 17;
-const MOST_ROWS = 48;
 
 /** The range on screen, the item that was clicked, and the set that a search found, if any. */
 const view = {from: 0, to: trace.length, chosen: null, found: null};
@@ -17,7 +16,7 @@ let lanesHeight = AXIS;
 for (const lane of trace.lanes) {
   lane.top = lanesHeight;
   lane.firstRow = ACTIVITY + 2 + (lane.instants.length > 0 ? INSTANTS : 0);
-  lane.height = Math.max(lane.firstRow + Math.min(lane.rows, MOST_ROWS) * ROW + 6, 38);
+  lane.height = Math.max(lane.firstRow + lane.rows * ROW + 6, 38);
   lanesHeight += lane.height;
 }
 byId('lanes-height').style.height = `${lanesHeight}px`;
@@ -132,7 +131,7 @@ function boxOf(item, xOf) {
   const x = Math.max(xOf(item.begin), GUTTER - 2);
   return {
     x,
-    y: item.lane.firstRow + Math.min(item.depth, MOST_ROWS - 1) * ROW,
+    y: item.lane.firstRow + item.row * ROW,
     width: Math.max(Math.min(xOf(item.begin + item.duration), 1e5) - x, 1),
     height: ROW - 1,
   };

@@ -30,11 +30,11 @@ for (const lane of trace.lanes) {
 trace.spans.forEach((type, rank) => {
   type.rank = rank;
   for (let at = 0; at < type.kept.length; at += 6) {
-    const [begin, duration, laneIndex, depth, unfinished, fields] = type.kept.slice(at, at + 6);
+    const [begin, duration, laneIndex, row, unfinished, fields] = type.kept.slice(at, at + 6);
     const lane = trace.lanes[laneIndex];
-    const slice = {type, begin, duration, lane, depth, unfinished, fields, isSpan: true};
+    const slice = {type, begin, duration, lane, row, unfinished, fields, isSpan: true};
     lane.slices.push(slice);
-    lane.rows = Math.max(lane.rows, depth + 1);
+    lane.rows = Math.max(lane.rows, row + 1);
     trace.items.push(slice);
     if (!unfinished && (!type.slowest || duration > type.slowest.duration)) {
       type.slowest = slice;
@@ -64,6 +64,9 @@ function countText(count) {
 
 /** With three significant digits, or with enough to tell apart times that differ by `step`. */
 function durationText(time, step) {
+  if (time < 0) {
+    return `-${durationText(-time, step)}`;
+  }
   const [size, unit] = [[1e9, 's'], [1e6, 'ms'], [1e3, 'µs']]
       .find(([least]) => time >= least * 0.9995) || [1, 'ns'];
   const digits = step ? Math.ceil(Math.log10(size / step) - 1e-9)

@@ -60,10 +60,10 @@ function showSummary() {
         element('div', '', element('dt', '', title), element('dd', className, value)));
   }
   const notices = [
-    trace.count === 0 && 'There are no events to show.',
+    trace.count + trace.sliceCount === 0 && 'There are no events to show.',
     trace.isAggregated && aggregationNotice(),
-    trace.lanes.length < trace.threadCount &&
-        `The timeline has only the ${countText(trace.lanes.length)} busiest threads.`,
+    trace.mostLanes < trace.threadCount &&
+        `The timeline has only the ${countText(trace.mostLanes)} busiest threads.`,
     ...trace.warnings.map((warning) => `Warning: ${warning}`),
   ];
   byId('notices').append(...notices.filter(Boolean).map((text) => element('p', 'notice', text)));
@@ -94,11 +94,8 @@ function histogram(type) {
 function latencyCard(type) {
   const title = element('h3', '', named(type));
   title.title = `${type.name} (${type.kind})`;
-  const remarks = [
-    [type.unfinished, 'without an end'],
-    [type.unmatched, 'without a beginning'],
-    [type.duringLoss, 'during a loss'],
-  ].filter(([count]) => count > 0).map(([count, remark]) => ` · ${countText(count)} ${remark}`);
+  const remarks = type.leftOut.filter(([count]) => count > 0)
+      .map(([count, reason]) => ` · ${countText(count)} more ${reason}`);
   const card = element('div', 'card', title, element(
       'p', 'quiet', `${countText(type.count)} in ${durationText(type.total)}`, ...remarks));
   if (type.count > 0) {

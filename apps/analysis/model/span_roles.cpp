@@ -1,0 +1,118 @@
+#include "apps/analysis/model/span_roles.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "protocol/ctf/spans.hpp"
+
+namespace ringtail::analysis {
+namespace {
+
+const reader::Field* if_integer(const reader::Field* field) {
+  return field != nullptr && field->type->kind == reader::Kind::integer ? field : nullptr;
+}
+
+/// Beside other fields, a `duration_ns` is the program's own measurement and finds no beginning.
+const reader::Field* duration_field(const reader::EventClass& type) {
+  return if_integer(sole_field(type, kDurationField));
+}
+
+const reader::Field* id_field(const reader::EventClass& type) {
+  const reader::Field* field = type.find_payload(kIdField);
+  return field != nullptr && field->type->is_string() ? field : if_integer(field);
+}
+
+/// Whether the id is as RINGTAIL_BEGIN and RINGTAIL_END write it.
+bool is_request_id(const reader::Field* id) {
+  return if_integer(id) != nullptr && id->type->bits == 64 && id->type->base == 16;
+}
+
+}  // namespace
+
+const reader::Field* sole_field(const reader::EventClass& type, std::string_view name) {
+  return std::ranges::count(type.fields, reader::Scope::payload, &reader::Field::scope) == 1
+             ? type.find_payload(name)
+             : nullptr;
+}
+
+SpanRole SpanRoles::of(const reader::EventClass& type) {
+  const std::optional<EdgeName> edge = EdgeName::of(type.name);
+  if (!edge) {
+    return {.ends_thread = type.name == "sched_process_exit"};
+  }
+  SpanRole role{.edge = edge->begins ? SpanRole::Edge::begin : SpanRole::Edge::end,
+                .kind = edge->kind,
+                .pairs_by_name = true,
+                .is_named = source_.selection.matches_a_pattern(type.name) ||
+                            source_.selection.matches_a_pattern(edge->partner)};
+  if (edge->kind == SpanKind::function) {
+    role.address = if_integer(type.find_payload("addr"));
+  } else if (edge->kind == SpanKind::system_call) {
+    role.ends_thread = edge->stem == "exit" || edge->stem == "exit_group";
+  } else {
+    const Variants* partners = variants_of(edge->partner);
+    role.id = id_field(type);
+    role.duration = edge->begins ? nullptr : duration_field(type);
+    // Without its partner, a program's own "job_end" is just an event with that name.
+    if (partners == nullptr && role.duration == nullptr && !is_request_id(role.id)) {
+      return {};
+    }
+    const Variants other = partners != nullptr ? *partners : Variants{.with_id = true};
+    role.is_piece = edge->stem == kWorkForSpan && role.id != nullptr;
+    role.pairs_by_time = edge->begins ? other.with_duration : role.duration != nullptr;
+    role.pairs_by_id = role.id != nullptr && other.with_id && !role.is_piece;
+    role.pairs_by_name = edge->begins
+                             ? other.with_neither || (other.with_id && role.id == nullptr)
+                             : !role.pairs_by_time && (role.id == nullptr || other.without_id);
+  }
+  role.name = intern(edge->kind, edge->stem);
+  return role;
+}
+
+bool SpanRoles::has_named_span() {
+  return std::ranges::any_of(source_.traces->event_classes(),
+                             [&](const reader::EventClass* type) { return of(*type).is_named; });
+}
+
+const SpanRoles::Variants* SpanRoles::variants_of(std::string_view name) {
+  const auto& classes = source_.traces->event_classes();
+  for (; classes_seen_ < classes.size(); ++classes_seen_) {
+    const reader::EventClass& type = *classes[classes_seen_];
+    Variants& variants = variants_[type.name];
+    if (id_field(type) != nullptr) {
+      variants.with_id = true;
+    } else {
+      variants.without_id = true;
+      (duration_field(type) != nullptr ? variants.with_duration : variants.with_neither) = true;
+    }
+  }
+  const auto found = variants_.find(name);
+  return found != variants_.end() ? &found->second : nullptr;
+}
+
+std::uint32_t SpanRoles::function_name(const Process& process, std::uint64_t address, Time time) {
+  if (process.index >= functions_.size()) {
+    functions_.resize(process.index + 1);
+  }
+  KnownFunction& known = functions_[process.index][address];
+  if (time < known.holds.begin || time > known.holds.end) {
+    const Symbols::Answer answer = symbols_.find(process, address, time, false);
+    // With its file and line, which tell static functions of one name apart.
+    known = {intern(SpanKind::function, answer.symbol != nullptr ? answer.symbol->description
+                                                                 : fmt::format("{:#x}", address)),
+             answer.holds};
+  }
+  return known.name;
+}
+
+std::uint32_t SpanRoles::intern(SpanKind kind, std::string_view text) {
+  const auto [entry, is_new] = name_indexes_.emplace(SpanName{kind, std::string(text)},
+                                                     static_cast<std::uint32_t>(names_.size()));
+  if (is_new) {
+    names_.push_back(entry->first);
+  }
+  return entry->second;
+}
+
+}  // namespace ringtail::analysis

@@ -1,0 +1,29 @@
+#pragma once
+
+// The names of the events that begin and end a span, a function call or a system call.
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace ringtail::analysis {
+
+enum class SpanKind : std::uint8_t { span, function, system_call };
+
+/// "span", "function" or "system call".
+std::string_view span_kind_name(SpanKind kind);
+
+struct EdgeName {
+  SpanKind kind = SpanKind::span;
+  bool begins = false;
+  /// The name of the span or system call.
+  std::string stem;
+  /// The name of the event at the other end.
+  std::string partner;
+
+  /// Nothing for any other name.
+  static std::optional<EdgeName> of(std::string_view event_name);
+};
+
+}  // namespace ringtail::analysis
