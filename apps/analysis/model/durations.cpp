@@ -47,6 +47,20 @@ std::uint64_t Durations::percentile(unsigned percent) const {
   return 0;
 }
 
+std::vector<Durations::Bar> Durations::buckets() const {
+  std::vector<Bar> result;
+  result.reserve(values_.size() + buckets_.size());
+  for (const std::uint64_t value : values_) {
+    result.push_back({start_of(bucket_of(value)), 1});
+  }
+  for (std::size_t place = 0; place < buckets_.size(); ++place) {
+    if (buckets_[place] > 0) {
+      result.push_back({start_of(first_bucket_ + place), buckets_[place]});
+    }
+  }
+  return result;
+}
+
 std::vector<Durations::Bar> Durations::bars() const {
   constexpr unsigned precision = 2;
   const std::size_t first = bucket_of(least(), precision);
@@ -54,11 +68,8 @@ std::vector<Durations::Bar> Durations::bars() const {
   for (std::size_t bar = first; bar <= bucket_of(most_, precision) + 1; ++bar) {
     result.push_back({start_of(bar, precision)});
   }
-  for (const std::uint64_t value : values_) {
-    ++result[bucket_of(value, precision) - first].count;
-  }
-  for (std::size_t place = 0; place < buckets_.size(); ++place) {
-    result[bucket_of(start_of(first_bucket_ + place), precision) - first].count += buckets_[place];
+  for (const Bar& bucket : buckets()) {
+    result[bucket_of(bucket.from, precision) - first].count += bucket.count;
   }
   return result;
 }

@@ -41,6 +41,8 @@ class Durations {
   };
   /// Exact counts from the least value to the most, four bars for each doubling, and an empty last.
   std::vector<Bar> bars() const;
+  /// The counts within the precision of percentiles, in no order. A `from` may be repeated.
+  std::vector<Bar> buckets() const;
 
  private:
   /// Each doubling has 2^kPrecision buckets.

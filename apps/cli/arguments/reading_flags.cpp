@@ -23,6 +23,10 @@ FlagTable source_flags() {
          selection_flags();
 }
 
+Flag top_flag() {
+  return {"--top", "N", "Rows in each table; 0 for all (default: 20, or all with --json)"};
+}
+
 Flag colour_flag() {
   return {"--color", "auto|always|never",
           "When to use colour (default: on a terminal, unless NO_COLOR is set)"};
@@ -37,18 +41,24 @@ Result<analysis::Colour> read_colour(const Flags& flags) {
   return static_cast<analysis::Colour>(colour);
 }
 
-Result<> with_source(Invocation& call, const std::function<Result<>(analysis::Source&)>& action) {
+Result<std::unique_ptr<analysis::Source>> open_source(Invocation& call, const Words& traces,
+                                                      const std::string& prefix) {
   analysis::SourceOptions options{.begin = call.flags.value("--begin"),
                                   .end = call.flags.value("--end"),
                                   .patterns = call.flags.list("--event"),
                                   .filter = call.flags.value("--filter").value_or("")};
-  for (std::size_t index = 0; index == 0 || index < call.flags.operands.size(); ++index) {
-    RINGTAIL_LET(path, find_trace(call, call.flags.operand(index)));
+  for (std::size_t index = 0; index == 0 || index < traces.size(); ++index) {
+    RINGTAIL_LET(path,
+                 find_trace(call, traces.empty() ? std::nullopt : std::optional(traces[index])));
     options.paths.push_back(std::move(path));
   }
-  RINGTAIL_LET(source, analysis::Source::open(options, [&](const std::string& message) {
-                 call.console.warn(message);
-               }));
+  return analysis::Source::open(options, [&call, prefix](const std::string& message) {
+    call.console.warn(prefix + message);
+  });
+}
+
+Result<> with_source(Invocation& call, const std::function<Result<>(analysis::Source&)>& action) {
+  RINGTAIL_LET(source, open_source(call, call.flags.operands));
   Result<> outcome = action(*source);
   call.exit_status = source->damage_count > 0 ? 1 : 0;
   return outcome;

@@ -24,8 +24,17 @@ FlagTable selection_flags();
 /// Those, and the range of time.
 FlagTable source_flags();
 
+/// --top, and its default without --json.
+Flag top_flag();
+inline constexpr std::size_t kRowsForPeople = 20;
+
 Flag colour_flag();
 Result<analysis::Colour> read_colour(const Flags& flags);
+
+/// Opens `traces`, or the default one if there are none, with the choices of `source_flags`. Their
+/// warnings begin with `prefix`.
+Result<std::unique_ptr<analysis::Source>> open_source(Invocation& call, const Words& traces,
+                                                      const std::string& prefix = "");
 
 /// Opens the traces that the command line names and gives them to `action`.
 Result<> with_source(Invocation& call, const std::function<Result<>(analysis::Source&)>& action);

@@ -6,8 +6,6 @@
 namespace ringtail::cli {
 namespace {
 
-constexpr std::size_t kRowsForPeople = 20;
-
 Result<> run_stats(Invocation& call) {
   const bool as_json = call.console.wants_json();
   analysis::StatsOptions options{{call.flags.list("--histogram"), call.flags.value("--by")},
@@ -28,13 +26,12 @@ Command stats_command() {
        .most_operands = kMostTraces,
        .flags =
            source_flags() +
-           FlagTable{
-               {"--by", "FIELD", "Also time the spans for each value of a field or context"},
-               {"--histogram", "FIELD",
-                "Add a histogram of a numeric field or context, or of an array's "
-                "elements. May be repeated",
-                Occurs::repeatedly},
-               {"--top", "N", "Rows in each table; 0 for all (default: 20, or all with --json)"}},
+           FlagTable{{"--by", "FIELD", "Also time the spans for each value of a field or context"},
+                     {"--histogram", "FIELD",
+                      "Add a histogram of a numeric field or context, or of an array's "
+                      "elements. May be repeated",
+                      Occurs::repeatedly},
+                     top_flag()},
        .details =
            std::string(kSourceDetails) +
            "\n\nA range keeps the spans that overlap it. --event takes a span's name too, and "

@@ -23,6 +23,19 @@ TEST_F(ReadingTest, ReadsARecordingFromBothKindsOfRing) {
   }
 }
 
+TEST_F(ReadingTest, FollowsRecordedRequestsThroughThreadsAndProcesses) {
+  ok({"record", "-o", path("trace"), "--", test_program("read_requests")});
+  const nlohmann::json all = json({"stats", path("trace"), "-e", "web:*", "--by", "url"});
+  const nlohmann::json& request = all["spans"].at(0);
+  EXPECT_EQ(request["name"], "web:request");
+  EXPECT_EQ(request["count"], 4);
+  EXPECT_EQ(request["piece_count"], 8);
+  EXPECT_EQ(request["by"].size(), 2U);
+  const nlohmann::json& pieces = request["slowest"][0]["pieces"];
+  EXPECT_NE(pieces.at(0)["thread"]["pid"], pieces.at(1)["thread"]["pid"]);
+  EXPECT_EQ(all["counters"].at(0)["last"], 3);
+}
+
 TEST_F(ReadingTest, ListsEachRingOnceWhateverChunksAndFilesItFilled) {
   start_daemon();
   const std::string trace = start_session(

@@ -1,7 +1,7 @@
 #include <unistd.h>
 
 #include "protocol/os/file.hpp"
-#include "tests/e2e/read/reading_test.hpp"
+#include "tests/e2e/read/span_trace.hpp"
 
 namespace ringtail::test {
 namespace {
@@ -91,6 +91,20 @@ TEST_F(ReportTest, SaysWhenItAggregatesAndKeepsWhatStandsOut) {
   EXPECT_THAT(text(seen["command"]), HasSubstr("ringtail report --begin 1772366400."));
   EXPECT_EQ(seen["resultCount"], "1 found among the 100 in this report");
   EXPECT_THAT(read_file(path("report.html")).value(), HasSubstr("700000000,900000,"));
+}
+
+TEST_F(ReportTest, DrawsSpansThatDoNotNestApartEvenInARangeWithoutEvents) {
+  SpanTrace trace;
+  trace.begin("web:get", 0, "/early");
+  trace.begin("web:get", 100, "/late");
+  trace.end("web:get", 0, 5000);
+  trace.end("web:get", 100, 7000);
+  ok({"report", trace.write(path("trace")), "-o", path("report.html"), "--begin", "+1us", "--end",
+      "+2us"});
+  const nlohmann::json seen = seen_in_browser("early");
+  EXPECT_THAT(text(seen["detail"]),
+              HasSubstr("web:get: 5.00 µs at -1.000 µs in Overlapping spans"));
+  EXPECT_GT(seen["spanPixels"], 1000);
 }
 
 TEST_F(ReportTest, OpensWithNoEvents) {
