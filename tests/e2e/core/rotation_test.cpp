@@ -178,6 +178,7 @@ TEST_F(Rotating, DoesNotDisturbAViewThatHasBegun) {
 
 TEST_F(Rotating, LeavesASpanWholeAcrossChunks) {
   const std::string trace = start_session("s", "job:*", {"--buffer-allocation=per-thread"});
+  ok({"add-context", "-t", "vtid"});
   LineProgram program(*this);
   program.say("begin");
   rotate();
