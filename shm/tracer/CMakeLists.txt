@@ -16,10 +16,11 @@ target_compile_options(ringtail_recording PRIVATE
   $<$<BOOL:${RINGTAIL_HAS_TLS_DESCRIPTORS}>:-mtls-dialect=gnu2>)
 
 add_library(ringtail_tracer SHARED
-  callbacks_api.cpp children.cpp daemon_socket.cpp guarded_fd.cpp heap.cpp hit_api.cpp ids.cpp jumps.cpp
-  keep.cpp link.cpp link_thread.cpp main_thread.cpp memory_locking.cpp modules_api.cpp own_thread.cpp
-  parking.cpp probe_api.cpp probe_table.cpp registry.cpp rights.cpp runtime.cpp sandboxing.cpp
-  site_table.cpp wrapped_function.cpp wrappers.cpp)
+  callbacks_api.cpp children.cpp daemon_socket.cpp define_api.cpp definitions.cpp guarded_fd.cpp
+  heap.cpp hit_api.cpp ids.cpp jumps.cpp keep.cpp link.cpp link_thread.cpp main_thread.cpp
+  memory_locking.cpp modules_api.cpp own_thread.cpp parking.cpp probe_api.cpp probe_table.cpp
+  record_api.cpp registry.cpp rights.cpp runtime.cpp sandboxing.cpp site_table.cpp
+  wrapped_function.cpp wrappers.cpp)
 add_library(Ringtail::tracer ALIAS ringtail_tracer)
 # No search path: it needs none of our libraries, and each place to look delays a program's start.
 set_target_properties(ringtail_tracer PROPERTIES

@@ -20,6 +20,16 @@ Module& SiteTable::add(const void* key, std::vector<const ringtail_event*> event
   return module;
 }
 
+bool SiteTable::add_fault(const std::string& fault) {
+  // A daemon keeps no more.
+  constexpr std::size_t kMostFaults = 16;
+  if (faults_.size() == kMostFaults || std::ranges::find(faults_, fault) != faults_.end()) {
+    return false;
+  }
+  faults_.push_back(fault);
+  return true;
+}
+
 void SiteTable::read(Module& module) {
   std::vector<const ringtail_event*> events = std::exchange(module.unread, {});
   std::ranges::sort(events);
@@ -32,9 +42,7 @@ void SiteTable::read(Module& module) {
   for (const ringtail_event* event : events) {
     Result<SiteShape> shape = shape_of(*event);
     if (!shape) {
-      if (std::ranges::find(faults_, shape.error().message) == faults_.end()) {
-        faults_.push_back(shape.error().message);
-      }
+      add_fault(shape.error().message);
       continue;
     }
     const auto [entry, is_new] = indexes_.try_emplace(app::encode_schema(shape->schema),

@@ -45,6 +45,8 @@ class SiteTable {
   /// The module's sites if this was its last registration, for the caller to disarm.
   std::vector<Site> remove(const void* key);
 
+  /// Keeps, for every session to warn of, why an event cannot be recorded. True if that is news.
+  bool add_fault(const std::string& fault);
   /// Turns the module's unread events into sites.
   void read(Module& module);
 

@@ -8,6 +8,7 @@
 #include "apps/cli/record/kernel_recording.hpp"
 #include "apps/cli/record/log_rules.hpp"
 #include "apps/cli/record/preloads.hpp"
+#include "apps/cli/record/python_path.hpp"
 #include "apps/cli/record/recording_daemon.hpp"
 #include "apps/cli/record/summary.hpp"
 #include "apps/cli/record/supervision.hpp"
@@ -63,6 +64,9 @@ Result<RecordPlan> read_plan(Flags flags) {
   plan.session.name = session_name_for(flags.operands.front());
   plan.session.ends_with_creator = true;
   plan.environment = preloads;
+  if (const auto python_path = python_path_change()) {
+    plan.environment.push_back(*python_path);
+  }
   RINGTAIL_LET(kernel_rules, read_kernel_rules(flags));
   plan.kernel_rules = kernel_rules;
   for (const Rule& rule : rules) {

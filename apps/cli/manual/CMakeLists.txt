@@ -47,7 +47,7 @@ endfunction()
 ringtail_daemon_page(ringtaild ringtaild tools)
 ringtail_daemon_page(ringtail_relayd ringtail-relayd relay)
 ringtail_library_page(ringtail "record events from C and C++ programs" shm/tracer
-                      ringtail.h ids.h context.h state.h probe.h value.h)
+                      ringtail.h ids.h dynamic.h context.h state.h probe.h value.h)
 ringtail_library_page(ringtail-ctl "control tracing sessions from C" apps/lib/control
                       control.h triggers.h consumer.h)
 add_custom_target(ringtail_pages ALL DEPENDS ${page_files})

@@ -105,7 +105,8 @@ using MacroLayout = MacroSurroundings;
 TEST_F(MacroLayout, SharedTypesKeepTheirSizes) {
   std::string program =
       "#include <lttng/lttng.h>\n#include <lttng/tracepoint.h>\n#include "
-      "<ringtail/consumer.h>\n#include <ringtail/probe.h>\nAFTER_THE_HEADERS\nint main(void) {\n";
+      "<ringtail/consumer.h>\n#include <ringtail/dynamic.h>\n#include "
+      "<ringtail/probe.h>\nAFTER_THE_HEADERS\nint main(void) {\n";
   const Lines types = from_headers(
       R"(sed -nE 's/^(struct|union) ((ringtail|lttng)_\w+) \{.*/\1 \2/p; s/^enum RINGTAIL_INT_SIZED_\((\w+).*/enum \1/p' | grep -vE 'detail|is_signed')");
   ASSERT_GT(types.size(), 50U);

@@ -28,9 +28,9 @@
   m(bytes) m(c_str) m(calibration) m(callback) m(capacity) m(captures) m(certificate) m(channel) \
   m(channels) m(chunk) m(chunk_size) m(clock_ns) m(code) m(condition) m(config) m(consumer) \
   m(context) m(contexts) m(control_url) m(Count) m(count) m(Countdown) m(countdown) m(counts) \
-  m(created) m(ctx) m(ctx_name) m(data) m(data_size) m(data_url) m(delivery) m(Describe) \
-  m(describe) m(describe_fields) m(descriptor) m(directory) m(disabled_ns) m(domain) m(domains) \
-  m(done) m(dropped) m(Element) m(element_size) m(elements) m(emit_fields) m(enabled) \
+  m(created) m(ctx) m(ctx_name) m(data) m(data_size) m(data_url) m(definition) m(delivery) \
+  m(Describe) m(describe) m(describe_fields) m(descriptor) m(directory) m(disabled_ns) m(domain) \
+  m(domains) m(done) m(dropped) m(Element) m(element_size) m(elements) m(emit_fields) m(enabled) \
   m(enabled_ns) m(end) m(error) m(Event) m(event) m(event_class) m(event_pattern) m(events) \
   m(exclusion) m(exclusion_count) m(exclusions) m(executable) m(extended) m(extent) m(facts) \
   m(failed) m(Field) m(field) m(field_count) m(field_name) m(field_names) m(FieldOf) m(Fields) \
@@ -46,15 +46,15 @@
   m(level_match) m(limit) m(line) m(list) m(listed) m(little_endian) m(live_timer_interval) \
   m(live_timer_us) m(location) m(loglevel) m(loglevel_type) m(lost) m(lost_full) m(lost_no_ring) \
   m(lost_output_failed) m(lost_overwritten) m(lost_too_large) m(Marker) m(MarkerWords) m(matched) \
-  m(max_size) m(maybe_unused) m(merged) m(method) m(microseconds) m(mismatched_probes) \
+  m(max_size) m(maybe_unused) m(merged) m(message) m(method) m(microseconds) m(mismatched_probes) \
   m(model_uri) m(module) m(name) m(name_or_id) m(names) m(Needed) m(notes) m(notifications) \
-  m(nowrite) m(num_subbuf) m(numbers) m(object) m(offset) m(once) m(others) m(Outline) m(outline) \
-  m(output) m(outputs) m(over_limit) m(overflows) m(override_name) m(override_url) m(overwrite) \
-  m(own) m(owner) m(padding) m(parts) m(path) m(paths) m(pattern) m(perf_counter) m(period_us) \
-  m(pid) m(pids) m(point) m(pointer) m(Pointers) m(pointers) m(policy) m(pop) m(probe) \
-  m(process_id) m(program) m(provider) m(provider_name) m(ptr) m(push) m(read_format) \
-  m(read_timer_interval) m(read_timer_us) m(recorded) m(remove) m(restricted) m(result) m(Room) \
-  m(room) m(rotation) m(rule) m(scratch) m(second) m(seconds) m(session) m(session_name) \
+  m(nowrite) m(num_subbuf) m(number) m(numbers) m(object) m(offset) m(once) m(others) m(Outline) \
+  m(outline) m(output) m(outputs) m(over_limit) m(overflows) m(override_name) m(override_url) \
+  m(overwrite) m(own) m(owner) m(padding) m(parts) m(path) m(paths) m(pattern) m(perf_counter) \
+  m(period_us) m(pid) m(pids) m(point) m(pointer) m(Pointers) m(pointers) m(policy) m(pop) \
+  m(probe) m(process_id) m(program) m(provider) m(provider_name) m(ptr) m(push) m(read_format) \
+  m(read_timer_interval) m(read_timer_us) m(recorded) m(refusal) m(remove) m(restricted) m(result) \
+  m(Room) m(room) m(rotation) m(rule) m(scratch) m(second) m(seconds) m(session) m(session_name) \
   m(sessions) m(settings) m(Shape) m(shape) m(shm_path) m(signature) m(signed_integer) m(site) \
   m(Size) m(size) m(snapshot) m(snapshot_mode) m(Span) m(span) m(spelling) m(stage_fixed) \
   m(Staged) m(staged) m(start) m(status) m(stream) m(string) m(struct_size) m(subbuf_size) \
@@ -125,6 +125,7 @@ RINGTAIL_NAMES_(RINGTAIL_SAVE_MACRO_)
 #undef data
 #undef data_size
 #undef data_url
+#undef definition
 #undef delivery
 #undef Describe
 #undef describe
@@ -263,6 +264,7 @@ RINGTAIL_NAMES_(RINGTAIL_SAVE_MACRO_)
 #undef max_size
 #undef maybe_unused
 #undef merged
+#undef message
 #undef method
 #undef microseconds
 #undef mismatched_probes
@@ -276,6 +278,7 @@ RINGTAIL_NAMES_(RINGTAIL_SAVE_MACRO_)
 #undef notifications
 #undef nowrite
 #undef num_subbuf
+#undef number
 #undef numbers
 #undef object
 #undef offset
@@ -318,6 +321,7 @@ RINGTAIL_NAMES_(RINGTAIL_SAVE_MACRO_)
 #undef read_timer_interval
 #undef read_timer_us
 #undef recorded
+#undef refusal
 #undef remove
 #undef restricted
 #undef result
