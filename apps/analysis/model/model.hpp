@@ -12,6 +12,7 @@
 
 #include "apps/analysis/model/heap.hpp"
 #include "apps/analysis/model/spans.hpp"
+#include "apps/analysis/model/stacks.hpp"
 
 namespace ringtail::analysis {
 
@@ -58,7 +59,11 @@ struct Listener : SpanListener {
 class Model {
  public:
   explicit Model(Source& input)
-      : source(input), threads(*input.traces), symbols(input), span_roles(input, symbols) {}
+      : source(input),
+        threads(*input.traces),
+        symbols(input),
+        stacks(input, symbols),
+        span_roles(input, symbols) {}
   Model(const Model&) = delete;
   Model& operator=(const Model&) = delete;
 
@@ -78,6 +83,7 @@ class Model {
   Source& source;
   Threads threads;
   Symbols symbols;
+  Stacks stacks;
   SpanRoles span_roles;
   /// Filled by a pass whose listener has `kWantsHeaps`.
   Heaps heaps;

@@ -4,149 +4,118 @@
 
 #include <algorithm>
 
+#include "apps/analysis/model/function_names.hpp"
+
 namespace ringtail::analysis {
 namespace {
 
 constexpr std::size_t kMaxKnownAddresses = 100'000;
 
-enum class LoaderEvent : std::uint8_t { none, load, build_id, unload };
-
-LoaderEvent loader_event(const reader::EventClass& type) {
-  const std::string& name = type.name;
-  if (name == "lttng_ust_statedump:bin_info" || name == "lttng_ust_lib:load" ||
-      name == "lttng_ust_dl:dlopen" || name == "lttng_ust_dl:dlmopen") {
-    return LoaderEvent::load;
-  }
-  if (name.starts_with("lttng_ust_") && name.ends_with(":build_id")) {
-    return LoaderEvent::build_id;
-  }
-  // Not dlclose, after which a library may well stay loaded.
-  return name == "lttng_ust_lib:unload" ? LoaderEvent::unload : LoaderEvent::none;
+bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> prefixes) {
+  return std::ranges::any_of(prefixes, [&](auto prefix) { return text.starts_with(prefix); });
 }
 
-std::optional<std::uint64_t> payload_integer(const reader::Event& event, std::string_view name) {
-  const reader::Field* field = event.type->find_payload(name);
-  return field != nullptr && field->type->kind == reader::Kind::integer
-             ? std::optional(event[*field].integer())
-             : std::nullopt;
+bool is_runtime(const Frame& frame) {
+  return starts_with_any(frame.object,
+                         {"libc.so", "libpthread.so", "libstdc++.so", "libc++.so", "libc++abi.so",
+                          "libgcc_s.so", "ld-linux", "[vdso]", "libringtail.so", "liblttng-ust"}) ||
+         starts_with_any(frame.name, {"std::", "__gnu_cxx::", "__gthread_", "operator new"}) ||
+         frame.name == "_start";
 }
-
-struct ByteCollector : reader::Visitor {
-  std::string bytes;
-  void integer(const reader::Type& /*type*/, std::uint64_t value) {
-    bytes += static_cast<char>(value);
-  }
-};
 
 }  // namespace
 
-bool Symbols::has_objects() {
-  read_mappings();
-  return !mappings_.empty();
+std::string Frame::text() const {
+  return line != 0 ? fmt::format("{} ({}:{})", name, file, line) : std::string(name);
 }
 
-void Symbols::read_mappings() {
+const Mappings& Symbols::mappings() {
   if (std::exchange(has_read_, true) ||
       std::ranges::none_of(source_.traces->event_classes(), [](const reader::EventClass* type) {
-        return loader_event(*type) == LoaderEvent::load;
+        return Mappings::is_told_by(*type);
       })) {
-    return;
+    return mappings_;
   }
   source_.expect_passes(1);
   reader::TraceReader events(*source_.traces, {},
                              {.progress = [&](auto bytes) { source_.progress.advance(bytes); }});
-  PerClass<LoaderEvent> kinds;
+  PerClass<bool> wanted;
   const auto is_wanted = [&](const reader::Event& event) {
-    return kinds.get(*event.type, loader_event) != LoaderEvent::none;
+    return wanted.get(*event.type, Mappings::is_told_by);
   };
   while (const reader::Event* event = events.next(is_wanted)) {
-    note(*event);
+    mappings_.take(*event);
   }
-}
-
-void Symbols::note(const reader::Event& event) {
-  const std::uint64_t base = payload_integer(event, "baddr").value_or(0);
-  std::vector<Mapping>& mappings =
-      mappings_[identities_.of(event, IdentityFields(*event.type)).key];
-  const auto latest = std::find_if(mappings.rbegin(), mappings.rend(),
-                                   [&](const Mapping& mapping) { return mapping.base == base; });
-  const LoaderEvent kind = loader_event(*event.type);
-  const reader::Field* path = event.type->find_payload("path");
-  const reader::Field* build_id = event.type->find_payload("build_id");
-  if (kind == LoaderEvent::load && path != nullptr && path->type->is_string()) {
-    const bool is_repeat = latest != mappings.rend() && latest->path == event[*path].text() &&
-                           latest->loaded.end > event.time;
-    if (!is_repeat) {
-      mappings.push_back({.base = base,
-                          .size = payload_integer(event, "memsz").value_or(0),
-                          .loaded = {.begin = event.time},
-                          .is_relocated = payload_integer(event, "is_pic").value_or(1) != 0,
-                          .path = std::string(event[*path].text())});
-    }
-  } else if (kind == LoaderEvent::build_id && latest != mappings.rend() && build_id != nullptr) {
-    ByteCollector collector;
-    event[*build_id].visit(collector);
-    latest->build_id = std::move(collector.bytes);
-  } else if (kind == LoaderEvent::unload && latest != mappings.rend()) {
-    latest->loaded.end = event.time;
-  }
+  return mappings_;
 }
 
 Symbols::Answer Symbols::find(const Process& process, std::uint64_t address, reader::Time time,
                               bool is_return_address) {
-  read_mappings();
-  Answer answer;
-  const auto found = mappings_.find(process.key);
-  if (found == mappings_.end()) {
-    return answer;
+  const std::uint64_t instruction = address - (is_return_address ? 1 : 0);
+  const auto [mapping, holds] = mappings().find(process, instruction, time);
+  if (mapping == nullptr) {
+    return {nullptr, holds};
   }
-  // An object runs before the event that tells of it: its constructors do, and so does a program
-  // that started before the session. So the next object at an address stands in for none.
-  Mapping* best = nullptr;
-  for (Mapping& mapping : found->second) {
-    if (address - mapping.base >= mapping.size) {
-      continue;
-    }
-    if (mapping.loaded.end < time) {
-      answer.holds.begin = mapping.loaded.end + 1;
-      best = nullptr;
-    } else if (best == nullptr || mapping.loaded.begin <= time) {
-      answer.holds.begin = best == nullptr ? answer.holds.begin : mapping.loaded.begin;
-      answer.holds.end = mapping.loaded.end;
-      best = &mapping;
-    } else {
-      answer.holds.end = std::min(answer.holds.end, mapping.loaded.begin - 1);
-    }
+  const Place place{mapping->file, mapping->origin, instruction - mapping->start + mapping->offset,
+                    is_return_address};
+  if (const auto found = known_.find(place); found != known_.end()) {
+    return {&found->second, holds};
   }
-  answer.symbol = best != nullptr ? &symbol_in(*best, address, is_return_address) : nullptr;
-  return answer;
+  if (known_.size() >= kMaxKnownAddresses) {
+    known_.clear();
+  }
+  return {&(known_[place] = describe(place, instruction_at(place))), holds};
 }
 
-const Symbol& Symbols::symbol_in(Mapping& mapping, std::uint64_t address, bool is_return_address) {
-  if (mapping.object == nullptr) {
-    mapping.object = &objects_[{mapping.path, mapping.build_id}];
-  }
-  Object& object = *mapping.object;
-  if (!std::exchange(object.is_tried, true) && mapping.path.starts_with('/')) {
-    if (auto opened = ObjectFile::open(mapping.path, mapping.build_id)) {
+Instruction Symbols::instruction_at(const Place& place) {
+  Object& object = objects_[place.file];
+  // The kernel calls memory without a file "//anon".
+  if (const std::string& path = place.file->path;
+      !std::exchange(object.is_tried, true) && path.starts_with('/') && !path.starts_with("//")) {
+    if (auto opened = ObjectFile::open(path, place.file->build_id)) {
       object.file = std::move(*opened);
     } else {
       source_.warn("some addresses have no symbols: " + opened.error().message);
     }
   }
-  const std::uint64_t offset = address - mapping.base;
-  if (object.known.size() >= kMaxKnownAddresses) {
-    object.known.clear();
+  if (!object.file) {
+    return {};
   }
-  const auto [entry, is_new] = object.known.try_emplace(offset * 2 + (is_return_address ? 1 : 0));
-  Symbol& symbol = entry->second;
-  if (is_new && object.file) {
-    symbol = object.file->symbol_at(
-        mapping.is_relocated ? object.file->first_address() + offset : address, is_return_address);
+  const std::optional<std::uint64_t> address = place.origin == Mapping::Origin::start_of_file
+                                                   ? object.file->address_of_offset(place.offset)
+                                                   : object.file->first_address() + place.offset;
+  return address ? object.file->instruction_at(*address) : Instruction{};
+}
+
+Symbol Symbols::describe(const Place& place, const Instruction& instruction) {
+  const std::string& path = place.file->path;
+  const std::string_view object = keep(path.substr(path.rfind('/') + 1));
+  const std::uint64_t back = place.is_return_address ? 1 : 0;
+  Symbol symbol;
+  for (const SourcePlace& each : instruction.places) {
+    symbol.frames.push_back({keep(short_name(each.function)), keep(each.function), keep(each.file),
+                             each.line, object, &each != &instruction.places.back()});
   }
-  if (symbol.description.empty()) {
-    symbol.description =
-        fmt::format("{}+{:#x}", mapping.path.substr(mapping.path.rfind('/') + 1), offset);
+  if (symbol.frames.empty()) {
+    // Code without a file, such as a virtual machine makes, has no functions to tell apart.
+    const std::string_view name =
+        path.starts_with('/') && !path.starts_with("//")
+            ? keep(fmt::format("{}+{:#x}", object, place.offset - instruction.offset))
+        : path.starts_with('[') ? object
+                                : kUnknownFunction;
+    symbol.frames.push_back({.name = name, .function = name, .object = object});
+    symbol.description = fmt::format("{}+{:#x}", object, place.offset + back);
+  } else {
+    symbol.description = symbol.frames.back().function;
+    if (instruction.offset + back != 0) {
+      symbol.description += fmt::format("+{:#x}", instruction.offset + back);
+    }
+    if (const Frame& innermost = symbol.frames.front(); innermost.line != 0) {
+      symbol.description += fmt::format(" at {}:{}", innermost.file, innermost.line);
+    }
+  }
+  for (Frame& frame : symbol.frames) {
+    frame.is_runtime = is_runtime(frame);
   }
   return symbol;
 }

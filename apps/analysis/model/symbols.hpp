@@ -1,19 +1,48 @@
 #pragma once
 
-#include <map>
 #include <optional>
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
+#include "apps/analysis/model/mappings.hpp"
 #include "apps/analysis/model/object_file.hpp"
-#include "apps/analysis/model/threads.hpp"
 #include "apps/analysis/source/source.hpp"
 
 namespace ringtail::analysis {
 
-/// Turns addresses into names, by the state dump and the library events of a trace. These are read
-/// at the first question, whatever the range and the selection.
+inline constexpr std::string_view kUnknownFunction = "[unknown]";
+
+/// One call in a stack. Its texts last as long as the `Symbols`, and are the user's: escape them.
+struct Frame {
+  /// "Store::get". For a function without a name, where it starts, as "gzip+0x4a30".
+  std::string_view name;
+  /// "Store::get(int) const"; else as `name`.
+  std::string_view function;
+  /// Without its directory. Empty, and 0, if not known.
+  std::string_view file;
+  std::uint32_t line = 0;
+  /// The file name of the executable or library; empty if not known.
+  std::string_view object;
+  /// Whether it was inlined in the next frame.
+  bool is_inlined = false;
+  /// Whether it belongs to the C or C++ runtime or to Ringtail, rather than to the program.
+  bool is_runtime = false;
+
+  /// "Store::get (store.cpp:88)", or as much as is known.
+  std::string text() const;
+};
+
+struct Symbol {
+  /// Innermost first; never empty.
+  std::vector<Frame> frames;
+  /// "function+0x1c at file.c:12", or as much as is known.
+  std::string description;
+};
+
+/// Turns addresses into names, by what a trace says was mapped. That is read at the first question,
+/// whatever the range and the selection.
 class Symbols {
  public:
   struct Answer {
@@ -23,11 +52,13 @@ class Symbols {
     reader::TimeRange holds;
   };
 
-  explicit Symbols(Source& source) : source_(source), identities_(*source.traces) {}
+  explicit Symbols(Source& source) : source_(source), mappings_(*source.traces) {}
 
   /// Whether the trace says where any object was loaded.
-  bool has_objects();
+  bool has_objects() { return !mappings().empty(); }
+  const Mappings& mappings();
 
+  /// A return address is given the line of the call before it.
   Answer find(const Process& process, std::uint64_t address, reader::Time time,
               bool is_return_address);
 
@@ -35,30 +66,27 @@ class Symbols {
   struct Object {
     bool is_tried = false;
     std::optional<ObjectFile> file;
-    /// By twice the address in the file, plus one for a return address.
-    std::unordered_map<std::uint64_t, Symbol> known;
   };
-  struct Mapping {
-    std::uint64_t base = 0;
-    std::uint64_t size = 0;
-    reader::TimeRange loaded;
-    bool is_relocated = true;
-    std::string path;
-    std::string build_id;
-    Object* object = nullptr;
+  /// An instruction of a file, in terms that need no look at the file.
+  struct Place {
+    const MappedFile* file;
+    Mapping::Origin origin;
+    std::uint64_t offset;
+    bool is_return_address;
+
+    auto operator<=>(const Place&) const = default;
   };
 
-  void read_mappings();
-  void note(const reader::Event& event);
-  const Symbol& symbol_in(Mapping& mapping, std::uint64_t address, bool is_return_address);
+  Instruction instruction_at(const Place& place);
+  Symbol describe(const Place& place, const Instruction& instruction);
+  std::string_view keep(std::string text) { return *texts_.insert(std::move(text)).first; }
 
   Source& source_;
   bool has_read_ = false;
-  Identities identities_;
-  /// In order of time.
-  std::map<ProcessKey, std::vector<Mapping>> mappings_;
-  /// By path and build id.
-  std::map<std::pair<std::string, std::string>, Object> objects_;
+  Mappings mappings_;
+  std::unordered_map<const MappedFile*, Object> objects_;
+  std::map<Place, Symbol> known_;
+  std::unordered_set<std::string> texts_;
 };
 
 }  // namespace ringtail::analysis

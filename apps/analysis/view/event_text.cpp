@@ -54,6 +54,26 @@ void EventText::append_untimed(TextBuffer& out, const reader::Event& event) {
     }
   }
   out << layout.tail;
+  if (layout.stack != nullptr) [[unlikely]] {
+    append_stack(out, event, *layout.stack);
+  }
+}
+
+void EventText::append_stack(TextBuffer& out, const reader::Event& event,
+                             const reader::Field& field) {
+  Model& model = *style_.model;
+  const StackId stack =
+      model.stacks.intern(*model.threads.of(event).process, event.time, event[field]);
+  for (const Frame& frame : model.stacks.frames(stack)) {
+    append_printable(out << "    ", frame.function);
+    if (frame.line != 0) {
+      append_printable(out << " at ", frame.file);
+      (out << ':').number(frame.line);
+    } else if (!frame.function.starts_with(frame.object)) {
+      append_printable(out << " in ", frame.object);
+    }
+    out << (frame.is_inlined ? " (inlined)\n" : "\n");
+  }
 }
 
 void LineTimes::append(TextBuffer& out, Time time) {
@@ -96,7 +116,7 @@ void EventText::append_symbol(TextBuffer& out, const reader::Event& event,
 
 EventText::Layout EventText::lay_out(const reader::Event& event) const {
   const reader::EventClass& type = *event.type;
-  Layout layout;
+  Layout layout{.stack = style_.model != nullptr ? stack_field(type) : nullptr};
   std::string text = origin_text(*event.stream->trace->metadata) +
                      coloured(printable_text(type.name), kEventColour) + ": ";
   const char* before_scope = "{";
@@ -113,6 +133,10 @@ EventText::Layout EventText::lay_out(const reader::Event& event) const {
       }
       text += std::exchange(before_field, ", ") +
               coloured(printable_text(field.name()), kFieldColour) + " = ";
+      if (&field == layout.stack) {
+        text += "[ see below ]";
+        continue;
+      }
       const bool is_plain = field.type->kind == reader::Kind::integer && !field.type->labels;
       const bool is_pointer = field.type->bits >= 32 && field.name() != "baddr" &&
                               (field.type->base == 16 || field.name() == "ip");

@@ -12,7 +12,7 @@ namespace ringtail::analysis {
 struct TextStyle {
   bool has_colour = false;
   bool for_terminal = false;
-  /// If set, addresses are followed by what they point to.
+  /// If set, addresses are followed by what they point to, and events by their stacks.
   Model* model = nullptr;
 };
 
@@ -53,11 +53,14 @@ class EventText {
   struct Layout {
     std::vector<Piece> pieces;
     std::string tail;
+    /// Null unless the event has a stack, and that is to be printed under its line.
+    const reader::Field* stack = nullptr;
   };
 
   Layout lay_out(const reader::Event& event) const;
   std::string coloured(std::string_view text, std::string_view colour) const;
   void append_symbol(TextBuffer& out, const reader::Event& event, const reader::Field& field);
+  void append_stack(TextBuffer& out, const reader::Event& event, const reader::Field& field);
 
   TextStyle style_;
   PerClass<Layout> layouts_;
