@@ -28,6 +28,8 @@ struct Group {
   Kind kind = Kind::text;
   std::string value;
   Durations durations;
+
+  bool has_value() const { return kind != Kind::merged && kind != Kind::missing; }
 };
 
 /// Every group has all the spans with its value. If a name has too many values, the first pass

@@ -73,7 +73,7 @@ class Requests {
   void remember(const RequestId& id, std::uint32_t name);
 
   struct Hash {
-    std::size_t operator()(const RequestId& id) const noexcept { return id.hash(); }
+    std::size_t operator()(const RequestId& id) const { return id.hash(); }
   };
   std::unordered_map<RequestId, InUse, Hash> in_use_;
   std::uint64_t flows_ = 0;

@@ -81,8 +81,10 @@ std::uint32_t Spans::name_of(const reader::Event& event, const SpanRole& role,
 
 void Spans::begin(const reader::Event& event, const SpanRole& role, const Thread& thread) {
   if (open_.size() == kMostOpen) [[unlikely]] {
-    source_.warn_once("more than " + grouped(kMostOpen) +
-                      " spans were open at once, so the oldest count as having no end");
+    static const std::string warning =
+        "more than " + grouped(kMostOpen) +
+        " spans were open at once, so the oldest count as having no end";
+    source_.warn_once(warning);
     give_up(*open_.oldest(), event.time);
   }
   Stacks& stacks = stacks_of(thread);

@@ -15,6 +15,10 @@ struct StatsOptions {
   bool as_json = false;
 
   std::size_t shown(std::size_t rows) const { return top == 0 ? rows : std::min(rows, top); }
+  /// The rows for what has no value of its own are never left out.
+  bool shows(const std::vector<Group>& groups, std::size_t index) const {
+    return index < shown(groups.size()) || !groups[index].has_value();
+  }
 };
 
 /// Prints statistics of the selected events to standard output.

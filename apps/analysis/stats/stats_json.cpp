@@ -146,7 +146,13 @@ class StatsJson {
     }
     json_.close(']');
     if (options_.wanted.group_field) {
-      write_rows("by", row.groups, [&](const Group& group) { write_group(group); });
+      json_.key("by").open('[');
+      for (std::size_t index = 0; index < row.groups.size(); ++index) {
+        if (options_.shows(row.groups, index)) {
+          write_group(row.groups[index]);
+        }
+      }
+      json_.close(']');
     }
   }
 
@@ -176,8 +182,8 @@ class StatsJson {
   }
 
   void write_group(const Group& group) {
-    json_.key("value");
-    if (group.kind == Group::Kind::merged || group.kind == Group::Kind::missing) {
+    json_.open('{').key("value");
+    if (!group.has_value()) {
       json_.value(nullptr).member("rest", group.kind == Group::Kind::merged ? "merged" : "missing");
     } else if (group.kind == Group::Kind::text) {
       json_.value(group.value);
@@ -185,6 +191,7 @@ class StatsJson {
       json_.separate() << group.value;
     }
     write_durations(group.durations);
+    json_.close('}');
   }
 
   void write_counter(const Counter& counter) {

@@ -195,7 +195,7 @@ class StatsPrinter {
                      row.name.text + " by " + options_.wanted.group_field.value_or("")});
     for (std::size_t index = 0; index < row.groups.size(); ++index) {
       const Group& group = row.groups[index];
-      if (index < options_.shown(row.groups.size()) || group.kind >= Group::Kind::merged) {
+      if (options_.shows(row.groups, index)) {
         table.add(cells_of(group.durations, {label(group)}));
       }
     }

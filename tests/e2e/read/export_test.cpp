@@ -113,6 +113,19 @@ TEST_F(ExportTest, PerfettoHasSlicesInstantsNamedThreadsAndLoss) {
                     R"(bool_value: true name: "unfinished" } type: END track_uuid: 5)"});
 }
 
+TEST_F(ExportTest, PerfettoHasCountersOfEveryTypeAndFlows) {
+  SyntheticTrace more({.has_identity = true, .uuid = 0x22});
+  more.stream().event(more.declare("app:debt", "s32 _counter;"), 10).u32(-5);
+  more.stream().event(more.declare("app:load", "f64 _counter;"), 11).f64(0.25);
+  more.stream().event(more.declare("app:huge", "u64 _counter;"), 12).u64(~0ULL);
+  more.stream().event(more.declare("app:order_begin", "x64 _id;"), 13).u64(1);
+  more.stream().event(more.declare("app:order_end", "x64 _id;"), 14).u64(1);
+  more.write(path("trace/more"));
+  expect_all(decoded_perfetto(), {R"(name: "app:debt" parent_uuid: 2 counter { })",
+                                  " counter_value: -5 ", "double_counter_value: 0.25",
+                                  "double_counter_value: 1.8446744073709552e+19", "flow_ids: 1"});
+}
+
 TEST_F(ExportTest, PerfettoKeepsHostsWithEqualIdsApart) {
   SyntheticTrace other({.has_identity = true, .uuid = 0x22, .environment = "hostname = \"far\";"});
   other.declare("tick");

@@ -247,6 +247,7 @@ TEST_F(SpansTest, GroupsByAFieldOfEitherEnd) {
   expect_members(groups[1],
                  R"({"value":"/a","count":2,"total_ns":40,"p50_ns":10,"p99_ns":30,"max_ns":30})");
   expect_members(groups[2], R"({"value":null,"rest":"missing","total_ns":5})");
+  EXPECT_EQ(row("web:get", {"--by", "url", "--top", "1"})["by"].at(1), groups[2]);
   EXPECT_EQ(row("own:job", {"--by", "status"})["by"][0]["value"], -1);
   EXPECT_EQ(row("web:get", {"--by", "status"})["by"], nlohmann::json::array());
   EXPECT_EQ(row("own:job", {"--by", "$ctx.vtid"})["by"][0]["value"], 11);
