@@ -39,7 +39,7 @@ std::string macros_for_all_names() {
       grep -viE 'ringtail|lttng|_t$|^(ctf|tp|trace|tracepoint|do)_|^v?trace(f|log|point)$' |
       grep -vxE 'auto|bool|char|class|const(expr)?|continue|decltype|defined?|delete|do(uble)?|elif|else|endif|enum' |
       grep -vxE 'explicit|extern|false|float|for|if(n?def)?|inline|int|long|namespace|noexcept|nullptr|operator' |
-      grep -vxE 'private|public|\w+_cast|return|(un)?signed|sizeof|static(_assert)?|struct|template|true|undef' |
+      grep -vxE 'private|public|\w+_cast|return|(un)?signed|sizeof|static(_assert)?|struct|template|this|true|undef' |
       grep -vxE 'type(def|name)|union|using|void|while|NULL|\w+_M(AX|IN)|UINT64_C|va_list')re");
   EXPECT_THAT(names, testing::IsSupersetOf({"name", "size", "T", "session"}));
   // The C library is not so careful.
