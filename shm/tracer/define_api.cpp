@@ -10,7 +10,8 @@
 namespace ringtail::tracer {
 namespace {
 
-constexpr ringtail_field kId = RINGTAIL_HEX_FIELD(kIdField.data());
+constexpr ringtail_field kId = RINGTAIL_HEX_FIELD("id");
+static_assert(kId.name == kIdField);
 
 /// Guarded by the registry's mutex, and never destroyed.
 struct Defined {
@@ -133,15 +134,17 @@ const ringtail_definition* ringtail_define_counter(const char* name, int level, 
       return fail(ErrorCode::invalid_argument,
                   "a counter cannot be recorded: its type is not that of a number");
     }
+    const std::string field(kCounterField);
     const ringtail_field value{
-        .name = kCounterField.data(), .type = static_cast<std::uint8_t>(type), .size = 8};
+        .name = field.c_str(), .type = static_cast<std::uint8_t>(type), .size = 8};
     return describe(name, "", level, {}, &value, 1);
   });
 }
 
 const ringtail_definition* ringtail_define_work_for(ringtail_refusal* refusal) noexcept {
   return define(refusal, [] {
-    auto description = describe_span(kWorkForSpan.data(), RINGTAIL_DEBUG_LINE, &kId, 1);
+    auto description =
+        describe_span(std::string(kWorkForSpan).c_str(), RINGTAIL_DEBUG_LINE, &kId, 1);
     description->counts = false;
     return description;
   });

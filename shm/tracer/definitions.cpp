@@ -9,7 +9,8 @@
 namespace ringtail::tracer {
 namespace {
 
-constexpr ringtail_field kDuration = RINGTAIL_UNSIGNED_FIELD(kDurationField.data());
+constexpr ringtail_field kDuration = RINGTAIL_UNSIGNED_FIELD("duration_ns");
+static_assert(kDuration.name == kDurationField);
 
 ringtail_event event_of(ringtail_site* site, const std::string& name, int level,
                         std::span<const ringtail_field> fields) {

@@ -34,38 +34,38 @@ static PyObject* record(enum form form, PyObject* arguments, PyObject* keywords)
   Py_RETURN_NONE;
 }
 
-#define UNUSED_MODULE __attribute__((unused)) PyObject* module
+#define UNUSED __attribute__((unused))
 
-static PyObject* call_event(UNUSED_MODULE, PyObject* arguments, PyObject* keywords) {
+static PyObject* call_event(UNUSED PyObject* module, PyObject* arguments, PyObject* keywords) {
   return record(FORM_EVENT, arguments, keywords);
 }
 
-static PyObject* call_begin(UNUSED_MODULE, PyObject* arguments, PyObject* keywords) {
+static PyObject* call_begin(UNUSED PyObject* module, PyObject* arguments, PyObject* keywords) {
   return record(FORM_BEGIN, arguments, keywords);
 }
 
-static PyObject* call_end(UNUSED_MODULE, PyObject* arguments, PyObject* keywords) {
+static PyObject* call_end(UNUSED PyObject* module, PyObject* arguments, PyObject* keywords) {
   return record(FORM_END, arguments, keywords);
 }
 
-static PyObject* call_counter(UNUSED_MODULE, PyObject* arguments) {
+static PyObject* call_counter(UNUSED PyObject* module, PyObject* arguments) {
   return record(FORM_COUNTER, arguments, NULL);
 }
 
-static PyObject* call_span(UNUSED_MODULE, PyObject* arguments, PyObject* keywords) {
+static PyObject* call_span(UNUSED PyObject* module, PyObject* arguments, PyObject* keywords) {
   return new_span(FORM_SPAN, arguments, keywords);
 }
 
-static PyObject* call_work_for(UNUSED_MODULE, PyObject* arguments) {
+static PyObject* call_work_for(UNUSED PyObject* module, PyObject* arguments) {
   return new_span(FORM_WORK_FOR, arguments, NULL);
 }
 
-static PyObject* id_new(UNUSED_MODULE, __attribute__((unused)) PyObject* nothing) {
+static PyObject* id_new(UNUSED PyObject* module, UNUSED PyObject* nothing) {
   return PyLong_FromUnsignedLongLong(ringtail_id_new());
 }
 
 /* A header comes from outside, so a bad one is no error of the program's. */
-static PyObject* id_from_traceparent(UNUSED_MODULE, PyObject* header) {
+static PyObject* id_from_traceparent(UNUSED PyObject* module, PyObject* header) {
   if (header == Py_None) {
     Py_RETURN_NONE;
   }
@@ -81,7 +81,7 @@ static PyObject* id_from_traceparent(UNUSED_MODULE, PyObject* header) {
   return PyLong_FromUnsignedLongLong(id);
 }
 
-static PyObject* id_to_traceparent(UNUSED_MODULE, PyObject* object) {
+static PyObject* id_to_traceparent(UNUSED PyObject* module, PyObject* object) {
   uint64_t id = 0;
   if (!read_id(object, &id)) {
     return NULL;

@@ -55,17 +55,17 @@ TEST_F(Definitions, RefuseWhatATraceCannotHold) {
 }
 
 TEST_F(Definitions, HaveALimitThatALaterSessionHearsOf) {
-  const std::string reason = "event 'many:4096' cannot be recorded: a process may define at most";
+  const std::string reason = "event 'many:2048' cannot be recorded: a process may define at most";
   Process program = start_program({program_, "limit"});
-  EXPECT_THAT(program.read_line().value(), testing::StartsWith("4096 " + reason));
+  EXPECT_THAT(program.read_line().value(), testing::StartsWith("2048 " + reason));
   start_daemon();
   ASSERT_TRUE(
-      eventually([&] { return ok({"list", "-u"}).find("many:4095") != std::string::npos; }));
-  start_session("trace", "many:409*");
+      eventually([&] { return ok({"list", "-u"}).find("many:2047") != std::string::npos; }));
+  start_session("trace", "many:204*");
   EXPECT_EQ(program.wait().status, 0);
   EXPECT_THAT(ok({"status"}), HasSubstr(reason));
   ok({"stop"});
-  EXPECT_THAT(events(), ElementsAre("many:4095: { n = 1 }"));
+  EXPECT_THAT(events(), ElementsAre("many:2047: { n = 1 }"));
   EXPECT_THAT(ringtail({"stats", "--json", trace_}).out, HasSubstr(reason));
 }
 

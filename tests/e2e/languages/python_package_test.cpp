@@ -123,6 +123,12 @@ TEST_F(PythonPackage, KeepsTheExtraOfLogRecords) {
   EXPECT_THAT(values_of(events(), "msg"), ElementsAre("failed", "wide"));
 }
 
+TEST_F(PythonPackage, KeysOfExtraDoNotUseUpTheDefinitions) {
+  record_python("many_keys");
+  EXPECT_EQ(event_count(trace_), 3000U);
+  EXPECT_EQ(values_of(events(), "extra").size(), 3000 - 256U);
+}
+
 TEST_F(PythonPackage, WrongArgumentsRaiseWhetherOrNotTheyAreRecorded) {
   const Lines raised = printed_alone("misuse");
   EXPECT_THAT(raised, ElementsAre("TypeError", "TypeError", "ValueError", "TypeError", "TypeError",
@@ -135,7 +141,7 @@ TEST_F(PythonPackage, WarnsOnceOfEachRefusal) {
   EXPECT_THAT(printed_alone("limits"),
               ElementsAre("RefusedWarning traced.py event 'py:wide_begin' cannot be recorded: it "
                           "has more than 32 fields",
-                          HasSubstr("'py:4096' cannot be recorded: a process may define at most")));
+                          HasSubstr("'py:2048' cannot be recorded: a process may define at most")));
 }
 
 TEST_F(PythonPackage, KeepsNoReferenceToAValue) {

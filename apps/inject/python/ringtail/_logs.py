@@ -17,7 +17,7 @@ _OUR_LEVELS = (_native.DEBUG, _native.INFO, _native.WARNING, _native.ERR, _nativ
 _NOT_EXTRA = {*vars(logging.LogRecord("", 0, "", 0, "", (), None)), "message", "asctime"}
 
 # Keys may come from data, and must not use up the event types that the process may define.
-_MOST_SHAPES = 512
+_MOST_SHAPES = 256
 _shapes: Set[Tuple[object, ...]] = set()
 
 _formatter = logging.Formatter()

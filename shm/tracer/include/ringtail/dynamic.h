@@ -15,7 +15,7 @@ extern "C" {
 
 /* A process may have this many different definitions, each with this many fields. The id of a
  * beginning or an end is one of its fields. */
-#define RINGTAIL_MAX_DEFINITIONS 4096
+#define RINGTAIL_MAX_DEFINITIONS 2048
 #define RINGTAIL_MAX_FIELDS 32
 
 /* Initializers of a struct ringtail_field: a signed or an unsigned 64-bit integer, the latter shown

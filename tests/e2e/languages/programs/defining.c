@@ -179,8 +179,8 @@ static void limit(void) {
   printf("%d %s\n", made, refusal.message);
   fflush(stdout);
   getchar();
-  record_number(define_numbered("many:4095", LEVEL), 1);
-  record_number(define_numbered("many:4097", LEVEL), 2);
+  record_number(define_numbered("many:2047", LEVEL), 1);
+  record_number(define_numbered("many:2049", LEVEL), 2);
 }
 
 int main(int count, char** arguments) {

@@ -175,6 +175,13 @@ def logs():
     log.handle(logging.makeLogRecord({"name": "db", "msg": "made", "levelno": 1}))
 
 
+def many_keys():
+    log = logging.Logger("db")
+    log.addHandler(logging.NullHandler())
+    for n in range(3000):
+        log.info("", extra={f"key{n}": n})
+
+
 def misuse():
     span = ringtail.span("py:span")
     for call in (lambda: ringtail.event(), lambda: ringtail.event(b"py:name"),
@@ -196,7 +203,7 @@ def limits():
         for _ in range(2):
             with ringtail.span("py:wide", **{f"f{n}": n for n in range(40)}):
                 pass
-        for n in range(5000):
+        for n in range(3000):
             ringtail.event(f"py:{n}")
     for warning in caught:
         print(warning.category.__name__, os.path.basename(warning.filename), warning.message)
