@@ -41,7 +41,10 @@ struct Rule {
   /// Where a probe or function goes, whose event `pattern` then names: SYMBOL, SYMBOL+OFFSET or
   /// 0xADDRESS in the kernel, and elf:PATH:FUNCTION or sdt:PATH:PROVIDER:NAME in a binary.
   std::string location;
-  RINGTAIL_WIRE(pattern, exclusions, level_match, level, filter, logger_level, kind, location)
+  /// For a kernel rule that selects samples: how many in a second of running, or 0 for the default.
+  std::uint32_t sample_hz = 0;
+  RINGTAIL_WIRE(pattern, exclusions, level_match, level, filter, logger_level, kind, location,
+                sample_hz)
   bool operator==(const Rule&) const = default;
 };
 

@@ -21,6 +21,8 @@ struct FieldSource {
     priority,
     /// The process of the thread whose id is there.
     process,
+    /// One byte, 1 if the record's flags, which are there, say that an interrupt wrote it.
+    in_interrupt,
     /// These two find their data by 16 bits of place and 16 of size.
     text,
     elements,

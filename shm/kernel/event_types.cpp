@@ -1,4 +1,5 @@
 #include "shm/kernel/event_types.hpp"
+#include "protocol/ctf/causes.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -129,6 +130,11 @@ EventTypePtr tracepoint_type(const std::string& name, const Format& format) {
     if (name == "sched_process_fork" && raw.name.ends_with("_pid") && raw.size == 4) {
       type.add(integer_field(raw.name, 4, true), {FieldSource::Kind::process, raw.offset, 4});
     }
+  }
+  if (name == kWakingEvent) {
+    constexpr std::uint32_t kFlagsOffset = 2;
+    type.add(integer_field(std::string(kInInterruptField), 1, false),
+             {FieldSource::Kind::in_interrupt, kFlagsOffset, 1});
   }
   return std::make_shared<const EventType>(std::move(type));
 }

@@ -1,5 +1,9 @@
 #include "shm/kernel/tracefs.hpp"
 
+#include <linux/mount.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
 #if defined(__SANITIZE_ADDRESS__)
 #include <sanitizer/lsan_interface.h>
 #endif
@@ -19,6 +23,30 @@ int tracefs_tracing_dir_is_mounted(bool mount, const char** path);
 }
 
 namespace ringtail::kernel {
+namespace {
+
+/// A mount that is in no namespace, so that nobody else sees it, and that ends with the daemon.
+UniqueFd mount_unattached() {
+  const UniqueFd context(static_cast<int>(::syscall(SYS_fsopen, "tracefs", FSOPEN_CLOEXEC)));
+  if (!context ||
+      ::syscall(SYS_fsconfig, context.get(), FSCONFIG_CMD_CREATE, nullptr, nullptr, 0) != 0) {
+    return {};
+  }
+  return UniqueFd(static_cast<int>(::syscall(SYS_fsmount, context.get(), FSMOUNT_CLOEXEC, 0)));
+}
+
+/// Its descriptor, or -1.
+int own_mount() {
+  static std::mutex mounting;
+  static UniqueFd mount;
+  const std::scoped_lock lock(mounting);
+  if (!mount) {
+    mount = mount_unattached();
+  }
+  return mount.get();
+}
+
+}  // namespace
 
 const RawField* Format::find(std::string_view name) const {
   const auto found = std::ranges::find(fields, name, &RawField::name);
@@ -76,13 +104,16 @@ Result<Tracefs> Tracefs::find() {
 #endif
     return Tracefs(root);
   }
+  if (const int mount = own_mount(); mount >= 0) {
+    return Tracefs("/proc/self/fd/" + std::to_string(mount));
+  }
   if (read_file("/proc/filesystems").value_or("tracefs").find("tracefs") == std::string::npos) {
     return fail(ErrorCode::unsupported,
                 "the running kernel has no tracefs: it was built without CONFIG_FTRACE");
   }
   return fail(ErrorCode::unsupported,
-              "kernel events need tracefs, which is not mounted where the daemon runs; as root, "
-              "run `mount -t tracefs tracefs /sys/kernel/tracing`");
+              "kernel events need tracefs, which is not mounted where the daemon runs; start the "
+              "daemon as root, or as root run `mount -t tracefs tracefs /sys/kernel/tracing`");
 }
 
 Result<std::vector<std::string>> Tracefs::tracepoints() const {

@@ -49,6 +49,11 @@ Bytes dynamic_bytes(const FieldSource& source, const FieldSchema& field, Bytes r
                         : data.size() - data.size() % field.size);
 }
 
+std::uint8_t in_interrupt(std::byte flags) {
+  constexpr std::byte kHardSoftOrUnmaskable{0x08 | 0x10 | 0x40};
+  return (flags & kHardSoftOrUnmaskable) != std::byte{0} ? 1 : 0;
+}
+
 template <class T>
 std::byte* put_value(std::byte* to, const T& value) {
   std::memcpy(to, &value, sizeof value);
@@ -152,6 +157,8 @@ inline std::byte* Translator::put_fields(const EventType& type, Bytes raw, std::
     } else if (source.kind == FieldSource::Kind::priority ||
                source.kind == FieldSource::Kind::process) {
       to = put_value(to, derived(source, raw));
+    } else if (source.kind == FieldSource::Kind::in_interrupt) {
+      to = put_value(to, in_interrupt(*from));
     } else {
       const FieldSchema& field = type.schema.fields[&source - type.sources.data()];
       const Bytes data = source.kind == FieldSource::Kind::bytes
@@ -186,6 +193,8 @@ bool Translator::passes_filters(OutputIndex index, Sample& sample) {
       put_value(put_value(to, data.data()), data.size() / field.size);
     } else if (source.kind == FieldSource::Kind::bytes) {
       std::copy_n(from, source.size, to);
+    } else if (source.kind == FieldSource::Kind::in_interrupt) {
+      put_value(to, in_interrupt(*from));
     } else {
       put_value(to, derived(source, sample.raw));
     }

@@ -7,6 +7,7 @@
 #include "apps/cli/arguments/setting_flags.hpp"
 #include "apps/cli/arguments/snapshot_on.hpp"
 #include "apps/cli/commands/commands.hpp"
+#include "apps/cli/record/kernel_recording.hpp"
 #include "apps/cli/replies/status_json.hpp"
 #include "apps/flags/quantities.hpp"
 #include "apps/lib/client/remembered.hpp"
@@ -28,6 +29,19 @@ Result<> read_live_timer(Flags& flags, SessionSettings& settings) {
   RINGTAIL_TRY(flags.read("--live", settings.live_timer_us, parse_microseconds));
   return settings.live_timer_us != 0 ? Result<>()
                                      : fail(ErrorCode::usage, "--live: it cannot be 0");
+}
+
+/// Destroys the session if it cannot have them.
+Result<SessionStatus> with_causes(Invocation& call, const SessionStatus& created) {
+  if (!call.flags.has("--why")) {
+    return created;
+  }
+  const std::string& session = created.config.settings.name;
+  if (const Result<> added = add_causes(call, session); !added) {
+    std::ignore = call.ask(request::DestroySession{session});
+    return fail(added.error());
+  }
+  return call.ask(request::GetStatus{session});
 }
 
 Result<> run_create(Invocation& call) {
@@ -54,7 +68,8 @@ Result<> run_create(Invocation& call) {
   if (snapshot_on.rules.empty() && call.flags.has("--filter")) {
     return fail(ErrorCode::usage, "--filter needs --snapshot-on; `enable-event` filters a rule");
   }
-  RINGTAIL_LET(status, create_with_snapshot_triggers(call, settings, snapshot_on));
+  RINGTAIL_LET(created, create_with_snapshot_triggers(call, settings, snapshot_on));
+  RINGTAIL_LET(status, with_causes(call, created));
   const SessionSettings& made = status.config.settings;
   call.console.say(fmt::format("Session {} created.", made.name));
   if (!location_of(made).empty()) {
@@ -77,7 +92,7 @@ Command create_command() {
            .summary = "Make a session, and make it the current one",
            .operands = "[SESSION]",
            .most_operands = 1,
-           .flags = session_setting_flags() + snapshot_on_flags() +
+           .flags = session_setting_flags() + snapshot_on_flags() + cause_flags() +
                     FlagTable{{"-f,--filter", "EXPR",
                                "With --snapshot-on: only events for which this holds"},
                               {"--no-output", "", "Write no trace"},

@@ -113,7 +113,7 @@ Result<> configure_and_start(Invocation& call, const RecordPlan& plan) {
                                         .channels = {kDefaultChannel},
                                         .settings = user_channel_of(plan.session, plan.channel)}));
   RINGTAIL_TRY(add_log_channels(call, session, plan.channel, plan.written_rules));
-  const bool has_kernel = !plan.kernel_rules.empty();
+  const bool has_kernel = !plan.kernel_rules.empty() || call.flags.has("--why");
   const Words contexts = has_kernel ? contexts_for(Domain::user, plan.contexts) : plan.contexts;
   if (!contexts.empty()) {
     RINGTAIL_TRY(call.tell(request::AddContexts{.session = session, .contexts = contexts}));
@@ -216,7 +216,8 @@ Result<> record_with_daemon(Invocation& call, const Home& home, const RecordPlan
                                 "; what was recorded is in " + quote(output));
   }
   recording->end = end;
-  recording->expects_programs = plan.kernel_rules.empty() || call.flags.has("--event");
+  recording->expects_programs =
+      (plan.kernel_rules.empty() && !call.flags.has("--why")) || call.flags.has("--event");
   if (recording->trace.empty() && plan.session.output.empty()) {
     ::rmdir(output.c_str());
   }
@@ -286,7 +287,7 @@ Command record_command() {
                   "hides none.\n\n"
                   "With no flag of a channel, no snapshots and no --shm-path, a ring has 64 "
                   "sub-buffers. A TIME is in microseconds, or has a unit: us, ms, s, m or h.",
-       .examples = {"record -- ./app",
+       .examples = {"record -- ./app", "record --why -- ./app",
                     "record -e 'shop:*' --filter 'price > 100' -o trace -- ./app",
                     "record --snapshot-on shop:failure -- ./app",
                     "record --kernel 'sched_*' --syscall '*' -- ./app"}},

@@ -9,15 +9,80 @@
 
 namespace ringtail::cli {
 
-FlagTable kernel_recording_flags() {
+namespace {
+
+std::vector<Rule> rules_for(const Words& patterns) {
+  std::vector<Rule> rules;
+  for (const std::string& pattern : patterns) {
+    rules.push_back({.pattern = pattern});
+  }
+  return rules;
+}
+
+/// Passes over those that the channel has.
+Result<> enable_in_kernel(Invocation& call, const std::string& session, std::vector<Rule> rules,
+                          const std::vector<Rule>& enabled) {
+  std::erase_if(rules, [&](const Rule& rule) { return std::ranges::count(enabled, rule) != 0; });
+  if (!rules.empty()) {
+    RINGTAIL_TRY(call.ask(request::EnableRules{session, Domain::kernel, kDefaultChannel, rules}));
+  }
+  return {};
+}
+
+Result<> set_up_channel(Invocation& call, const std::string& session,
+                        const std::optional<ChannelSettings>& settings, Words contexts,
+                        const std::vector<Rule>& rules) {
+  const bool explains = call.flags.has("--why");
+  for (const char* needed : {"vpid", "vtid", "procname", "pid", "tid"}) {
+    if (explains && std::ranges::count(contexts, needed) == 0) {
+      contexts.emplace_back(needed);
+    }
+  }
+  RINGTAIL_TRY(
+      call.ask(request::EnableChannels{session, Domain::kernel, {kDefaultChannel}, settings}));
+  if (!contexts.empty()) {
+    RINGTAIL_TRY(call.ask(request::AddContexts{session, Domain::kernel, "", contexts}));
+  }
+  RINGTAIL_TRY(enable_in_kernel(call, session, rules, {}));
+  if (!explains) {
+    return {};
+  }
+  return enable_in_kernel(
+      call, session,
+      rules_for({"sched_switch", "sched_waking", "sched_wakeup_new", "sched_process_fork",
+                 "sched_process_exit", "lttng_statedump_*"}),
+      rules);
+}
+
+/// --why alone is content with the programs' own events, if the kernel's cannot be had.
+Result<> forgive_why(Invocation& call, Result<> outcome, const std::vector<Rule>& rules) {
+  if (outcome || !rules.empty() ||
+      (outcome.error().code != ErrorCode::permission_denied &&
+       outcome.error().code != ErrorCode::unsupported)) {
+    return outcome;
+  }
+  call.console.warn("--why records nothing of the kernel: " + outcome.error().message);
+  return {};
+}
+
+}  // namespace
+
+FlagTable cause_flags() {
   return {
-      {"-k,--kernel", "PATTERN,...", "Also record these kernel tracepoints", Occurs::repeatedly},
-      {"--syscall", "PATTERN,...", "Also record these system calls", Occurs::repeatedly},
-      {"--userspace-probe", "PATH:FUNCTION", "Also record the calls of this function",
-       Occurs::repeatedly}};
+      {"--why", "", "Also record what `ringtail why` needs, as far as the daemon's rights allow"}};
+}
+
+FlagTable kernel_recording_flags() {
+  return cause_flags() + FlagTable{{"-k,--kernel", "PATTERN,...",
+                                    "Also record these kernel tracepoints", Occurs::repeatedly},
+                                   {"--syscall", "PATTERN,...", "Also record these system calls",
+                                    Occurs::repeatedly},
+                                   {"--userspace-probe", "PATH:FUNCTION",
+                                    "Also record the calls of this function", Occurs::repeatedly}};
 }
 
 Result<std::vector<Rule>> read_kernel_rules(const Flags& flags) {
+  RINGTAIL_TRY(flags.at_most_one_of({"--why", "--no-context"}));
   // With --event, the filter and the exclusions are written for those events.
   const bool narrows = !flags.has("--event");
   std::vector<Rule> rules;
@@ -73,13 +138,13 @@ Result<> add_kernel_channel(Invocation& call, const std::string& session,
   }
   const Tracker own_descendants{TrackerKind::descendants, false, {std::to_string(::getpid())}};
   RINGTAIL_TRY(call.ask(request::Track{session, Domain::kernel, {own_descendants}}));
+  return forgive_why(call, set_up_channel(call, session, settings, contexts, rules), rules);
+}
+
+Result<> add_causes(Invocation& call, const std::string& session) {
   RINGTAIL_TRY(
-      call.ask(request::EnableChannels{session, Domain::kernel, {kDefaultChannel}, settings}));
-  if (!contexts.empty()) {
-    RINGTAIL_TRY(call.ask(request::AddContexts{session, Domain::kernel, "", contexts}));
-  }
-  RINGTAIL_TRY(call.ask(request::EnableRules{session, Domain::kernel, kDefaultChannel, rules}));
-  return {};
+      call.ask(request::AddContexts{.session = session, .contexts = {"vpid", "vtid", "procname"}}));
+  return forgive_why(call, set_up_channel(call, session, std::nullopt, {}, {}), {});
 }
 
 }  // namespace ringtail::cli

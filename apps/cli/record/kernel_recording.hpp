@@ -1,6 +1,6 @@
 #pragma once
 
-// The kernel's share of `record`.
+// The kernel's share of `record` and `create`.
 
 #include <optional>
 #include <vector>
@@ -11,7 +11,10 @@ namespace ringtail::cli {
 
 FlagTable kernel_recording_flags();
 
-/// Empty if no flag asks for the kernel.
+/// Those of them that `create` has too.
+FlagTable cause_flags();
+
+/// Empty if no flag but --why asks for the kernel.
 Result<std::vector<Rule>> read_kernel_rules(const Flags& flags);
 
 /// Those of `contexts` that `domain` has, and those that no domain has, for the daemon to refuse.
@@ -19,9 +22,12 @@ Result<std::vector<Rule>> read_kernel_rules(const Flags& flags);
 Words contexts_for(Domain domain, Words contexts);
 
 /// Gives `session` a kernel channel for what this process starts, with as much of `settings` as
-/// applies to one.
+/// applies to one. It gets `rules`, and for --why what the daemon may record of that.
 Result<> add_kernel_channel(Invocation& call, const std::string& session,
                             std::optional<ChannelSettings> settings, const Words& contexts,
                             const std::vector<Rule>& rules);
+
+/// Gives a session that has just been created what its `cause_flags` ask for.
+Result<> add_causes(Invocation& call, const std::string& session);
 
 }  // namespace ringtail::cli

@@ -14,7 +14,7 @@ target_link_libraries(kernel_control PRIVATE Ringtail::control ringtail_lttng_ct
 
 ringtail_test(recording
   SOURCES gaps_test.cpp kernel_test.cpp probes_test.cpp record_test.cpp sessions_test.cpp
-          triggers_test.cpp
+          triggers_test.cpp why_test.cpp
   USES ringtail_messages
   NEEDS ringtail_cli ringtaild ringtail_relayd ringtail_lttng kernel_program kernel_alternating
         kernel_control kernel_old_shim)
