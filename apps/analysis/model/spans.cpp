@@ -270,7 +270,11 @@ void Spans::close(OpenSpan& open, Time time, const reader::Event* event) {
   const bool takes_time = span.nests && span.is_measured() && !open.is_piece;
   leave_nesting(open, takes_time ? span.duration() : span.nested);
   stacks_[span.thread->index].by_name.remove(open);
-  if (open.verdict != Verdict::no && (time >= source_.range.begin || is_finishing_) &&
+  // One with no end is taken to reach into a later range, unless that end may have been lost.
+  const bool reaches_range =
+      span.begin >= source_.range.begin ||
+      ((time >= source_.range.begin || is_finishing_) && (event != nullptr || !span.overlaps_loss));
+  if (open.verdict != Verdict::no && reaches_range &&
       (open.verdict == Verdict::yes ||
        source_.selection.admits_span(open.held, event, duration_if_measured(span)))) {
     std::optional<Work> work;

@@ -74,6 +74,7 @@ class ReportData {
       json_.member("process", printable_text(process.pid == kUnknownId ? process.host
                                              : names_hosts ? process.label() + " on " + process.host
                                                            : process.label()));
+      json_.member("hasOverlaps", lane.has_overlaps);
       write_list("activity", lane.activity, [&](auto count) { json_.value(count); });
       json_.close('}');
     });

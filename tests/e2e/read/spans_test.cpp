@@ -165,6 +165,7 @@ TEST_F(SpansTest, ARequestKnowsItsPiecesAndItsTimeInQueues) {
 
 TEST_F(SpansTest, ARangeKeepsWhatOverlapsItWhole) {
   trace.span("web:get", 0, 50);
+  trace.begin("web:get", 55, "/end-is-lost");
   trace.begin("web:get", 60, "/long");
   trace.begin("own:job", 70);
   trace.with_id("job:run_begin", 1, 80);

@@ -52,6 +52,12 @@ trace.events.forEach((type) => {
     trace.items.push(instant);
   }
 });
+// The lanes of a process stay together, with its overlapping spans first.
+const processPlaces = new Map([...new Set(trace.lanes.map((lane) => lane.process))]
+    .map((process, place) => [process, place]));
+trace.lanes.sort((first, second) =>
+  processPlaces.get(first.process) - processPlaces.get(second.process) ||
+    second.hasOverlaps - first.hasOverlaps);
 trace.keptInstants = trace.items.length - trace.keptSlices;
 trace.isAggregated = trace.keptSlices < trace.sliceCount || trace.keptInstants < trace.instantCount;
 for (const items of [trace.items, ...trace.lanes.flatMap((lane) => [lane.slices, lane.instants])]) {
