@@ -49,7 +49,7 @@ void fuzz_ctf_decoder(std::string_view input) {
     }
   }
   analysis::Model model(source);
-  const analysis::Statistics statistics = analysis::gather_statistics(model, {"n", "f"});
+  const analysis::Statistics statistics = analysis::gather_statistics(model, {{"n", "f"}, "n"});
   analysis::append_stats_text(out, model, statistics, {});
   analysis::collect_timeline(model, statistics, 4);
   if (statistics.total.events != count) {
