@@ -26,10 +26,8 @@ class Upgrade : public Machine {
   static void unpack() {
     constexpr std::string_view kOldBoot = "00000000-0000-4000-8000-000000000001";
     const std::string boot = read_file("/proc/sys/kernel/random/boot_id").value();
-    ASSERT_EQ(run({"tar", "-xf", RINGTAIL_SOURCE_DIR "/tests/e2e/service/release-0.1.tar.gz", "-C",
-                   "/run"})
-                  .status,
-              0);
+    const std::string archive = RINGTAIL_SOURCE_DIR "/tests/e2e/service/release-0.1.tar.gz";
+    ASSERT_EQ(run({"tar", "-xf", archive, "-C", "/run"}).status, 0);
     std::filesystem::rename(kRoot.home() + "/relay/old", stored());
     for (const auto& entry : std::filesystem::recursive_directory_iterator("/run/ringtail")) {
       if (entry.path().filename() == "session") {

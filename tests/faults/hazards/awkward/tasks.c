@@ -94,7 +94,7 @@ static void make_each_kind_of_child(void) {
   char* stack = mmap(NULL, 2 * kStackSize, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   mprotect(stack + kStackSize, kStackSize, PROT_READ | PROT_WRITE);
   char* const top = stack + 2 * kStackSize;
-  pid_t child = vfork();
+  pid_t child = vfork(); /* NOLINT(bugprone-unsafe-functions) */
   if (child == 0) {
     _exit(mark_and_return("vfork"));
   }

@@ -89,7 +89,7 @@ void step_processes(const char* count) {
 
 void step_vfork(const char* unused) {
   (void)unused;
-  const pid_t child = vfork();
+  const pid_t child = vfork(); /* NOLINT(bugprone-unsafe-functions) */
   if (child == 0) {
     tick(1, task_ticks++);
     _exit(0);
