@@ -11,14 +11,19 @@ from workloads import EVENTS_AT_ONCE, Work, side_by_side, warmed
 COSTS = Table("Event", "Ringtail", "LTTng", "Ratio", "Of a bare `rdtsc`", "Instructions",
               "Under callgrind")
 ROUNDS = 15
+SPAN = Work("Span with one field, beside two events", kind="span", events_each=2)
 
 WORK = {
     "integers": Work("Two integers"),
+    "unordered": Work("Two integers, with `--clock unordered`", clock="unordered"),
     "string": Work("Integer and 32-byte string", kind="text"),
     "contexts": Work("Two integers with vpid, vtid and procname",
                      contexts=("vpid", "vtid", "procname")),
     "filtered": Work("Rejected by a filter", rule=("bench:integers", "--filter", "id < 0"),
                      is_recorded=False),
+    "span": SPAN,
+    "request": Work("`RINGTAIL_BEGIN` and `RINGTAIL_END`", kind="request", events_each=2),
+    "counter": Work("Counter", kind="counter"),
     "marker": Work("Marker, beside `tracef`", kind="marker"),
     "provider": Work("Unchanged LTTng provider", flavour="compat"),
     "per-thread": Work("Two integers without rseq, in a per-thread ring",

@@ -17,6 +17,17 @@ TRACEPOINT_EVENT(bench, integers, TP_ARGS(int, id, int64_t, value),
 TRACEPOINT_EVENT(bench, text, TP_ARGS(int, id, const char*, text),
                  TP_FIELDS(ctf_integer(int, id, id) ctf_string(text, text)))
 
+TRACEPOINT_EVENT(bench, span_begin, TP_ARGS(int, n), TP_FIELDS(ctf_integer(int, n, n)))
+TRACEPOINT_EVENT(bench, span_end, TP_ARGS(), TP_FIELDS())
+
+TRACEPOINT_EVENT(bench, request_begin, TP_ARGS(uint64_t, id, int, n),
+                 TP_FIELDS(ctf_integer_hex(uint64_t, id, id) ctf_integer(int, n, n)))
+TRACEPOINT_EVENT(bench, request_end, TP_ARGS(uint64_t, id, int, n),
+                 TP_FIELDS(ctf_integer_hex(uint64_t, id, id) ctf_integer(int, n, n)))
+
+TRACEPOINT_EVENT(bench, level, TP_ARGS(int64_t, value),
+                 TP_FIELDS(ctf_integer(int64_t, counter, value)))
+
 #endif
 
 #include <lttng/tracepoint-event.h>

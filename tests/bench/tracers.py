@@ -106,11 +106,11 @@ class Tracer:
 
     @contextlib.contextmanager
     def session(self, rule: Sequence[str], contexts: Sequence[str] = (),
-                channel: Sequence[str] = ()) -> Iterator[Path]:
+                channel: Sequence[str] = (), settings: Sequence[str] = ()) -> Iterator[Path]:
         """Records to a new trace, with the same buffers under either tracer."""
         trace = self.home / "trace"
         shutil.rmtree(trace, ignore_errors=True)
-        self.control("create", "bench", "-o", trace)
+        self.control("create", "bench", "-o", trace, *settings)
         try:
             self.control("enable-channel", "-u", *BUFFERS, *channel, "bench")
             self.control("enable-event", "-u", "-c", "bench", *rule)

@@ -19,11 +19,23 @@
 #define INTEGERS(a, b) tracepoint(bench, integers, a, b)
 #define TEXT(a, b) tracepoint(bench, text, a, b)
 #define MARKER(a, b) tracef("id %d reason %s", a, b)
+#define SPAN(a)                     \
+  tracepoint(bench, span_begin, a); \
+  tracepoint(bench, span_end)
+#define REQUEST(a)                                    \
+  tracepoint(bench, request_begin, (uint64_t)(a), a); \
+  tracepoint(bench, request_end, (uint64_t)(a), a)
+#define COUNTER(a) tracepoint(bench, level, a)
 #else
 #include <ringtail/ringtail.h>
 #define INTEGERS(a, b) RINGTAIL_EVENT(bench, integers, (id, a), (value, b))
 #define TEXT(a, b) RINGTAIL_EVENT(bench, text, (id, a), (text, b))
 #define MARKER(a, b) RINGTAIL_MARK(bench, marker, "id %d reason %s", a, b)
+#define SPAN(a) RINGTAIL_SPAN(bench, span, (n, a))
+#define REQUEST(a)                           \
+  RINGTAIL_BEGIN(bench, request, a, (n, a)); \
+  RINGTAIL_END(bench, request, a, (n, a))
+#define COUNTER(a) RINGTAIL_COUNTER(bench, level, a)
 #endif
 
 /* Volatile, so that the compiler cannot measure the text ahead of time. */
@@ -49,6 +61,24 @@ static void marker(int count) {
   }
 }
 
+static void span(int count) {
+  for (int i = 0; i < count; ++i) {
+    SPAN(i);
+  }
+}
+
+static void request(int count) {
+  for (int i = 0; i < count; ++i) {
+    REQUEST(i);
+  }
+}
+
+static void counter(int count) {
+  for (int i = 0; i < count; ++i) {
+    COUNTER((int64_t)i);
+  }
+}
+
 static void clock_alone(int count) {
   for (int i = 0; i < count; ++i) {
 #ifdef __x86_64__
@@ -65,11 +95,9 @@ static work work_named(const char* name) {
   static const struct {
     const char* name;
     work run;
-  } kinds[] = {{"integers", integers},
-               {"text", text},
-               {"marker", marker},
-               {"clock", clock_alone},
-               {"nothing", nothing}};
+  } kinds[] = {{"integers", integers}, {"text", text},       {"marker", marker},
+               {"span", span},         {"request", request}, {"counter", counter},
+               {"clock", clock_alone}, {"nothing", nothing}};
   for (size_t i = 0; i < sizeof kinds / sizeof *kinds; ++i) {
     if (strcmp(name, kinds[i].name) == 0) {
       return kinds[i].run;

@@ -24,6 +24,9 @@ class Work:
     rule: Sequence[str] = ("bench:*,lttng_ust_tracef:*",)
     contexts: Sequence[str] = ()
     is_recorded: bool = True
+    events_each: int = 1
+    # Ringtail's alone.
+    clock: str = ""
     flavour: Flavour = "native"
     environment: dict[str, str] = field(default_factory=dict)
 
@@ -60,7 +63,7 @@ class Recording:
                                LTTNG_UST_REGISTER_TIMEOUT="-1", **self.work.environment) as process:
             workload = Workload(process, self.work.kind)
             yield workload
-        self.events += workload.events
+        self.events += workload.events * self.work.events_each
 
 
 @contextlib.contextmanager
@@ -68,7 +71,8 @@ def recording(setting: Setting, flavour: Flavour, work: Work,
               channel: Sequence[str] = ()) -> Iterator[Recording]:
     """Fails at its end unless babeltrace2 finds exactly the events that were made."""
     tracer = setting.tracer_of(flavour)
-    with tracer.session(work.rule, work.contexts, channel) as trace:
+    clock = ("--clock", work.clock) if work.clock and flavour != "lttng" else ()
+    with tracer.session(work.rule, work.contexts, channel, clock) as trace:
         session = Recording(tracer, setting.workload(flavour), work, trace)
         yield session
     expect_events(trace, session.events if work.is_recorded else 0)
