@@ -15,8 +15,8 @@ ringtail_library(model
           session/counter_check.cpp session/session_files.cpp
           stream/buffer_maker.cpp stream/ring_budget.cpp
           trigger/captures.cpp trigger/event_watch.cpp trigger/notification_queues.cpp
-          trigger/rotation_cycles.cpp trigger/trigger.cpp trigger/trigger_report.cpp
-          trigger/trigger_store.cpp
+          trigger/rotation_cycles.cpp trigger/slow_spans.cpp trigger/span_watch.cpp
+          trigger/trigger.cpp trigger/trigger_report.cpp trigger/trigger_store.cpp trigger/watch.cpp
           users/users.cpp
   USES ringtail_reader ringtail_relay_sink ringtail_store)
 target_compile_definitions(ringtail_model PRIVATE

@@ -258,7 +258,8 @@ Task<SnapshotTaken> SessionCommands::run(request::RecordSnapshot snapshot) {
   if (!catalog.ending.flaw.empty()) {
     copies.parts.push_back(capture_of_flaw(catalog.ending.flaw));
   }
-  RINGTAIL_CO_LET(taken, output_.write_snapshots({std::move(copies.parts), targets, record_}));
+  RINGTAIL_CO_LET(taken, output_.write_snapshots(
+                             {std::move(copies.parts), targets, record_, snapshot.since_ns}));
   ++record_.snapshots_taken;
   RINGTAIL_AWAIT(recorder_.save(record_));
   co_return std::move(taken);

@@ -6,6 +6,7 @@
 #include "protocol/os/file.hpp"
 #include "protocol/os/umask.hpp"
 #include "protocol/session/edits.hpp"
+#include "shm/drain/recent.hpp"
 #include "shm/sinks/factory/open_sink.hpp"
 #include "shm/sinks/files/output_directory.hpp"
 
@@ -112,14 +113,16 @@ Result<> SessionFiles::carry_out(const TrySnapshotOutput& trial) {
 
 Result<SnapshotTaken> SessionFiles::carry_out(const WriteSnapshots& write) {
   SnapshotTaken taken;
+  const drain::CaptureList captures =
+      write.since_ns == 0 ? write.captures : drain::recent_parts(write.captures, write.since_ns);
   const std::string stamp = date_time_stamp(std::time(nullptr));
   for (const SnapshotOutput& target : write.targets) {
     const StricterUmask callers(target.umask);
     sinks::SinkRequest request = sink_request(write.record, place_of(target));
     request.snapshot = fmt::format("{}-{}-{}", target.name, stamp, write.record.snapshots_taken);
     RINGTAIL_TRY(is<place::Directory>(request.place)
-                     ? store_snapshot(write.captures, request, target, taken)
-                     : send_snapshot(write.captures, request, target, taken));
+                     ? store_snapshot(captures, request, target, taken)
+                     : send_snapshot(captures, request, target, taken));
   }
   if (taken.counts.recorded == 0) {
     taken.warnings.emplace_back("the snapshot holds no event");

@@ -47,6 +47,8 @@ class SessionFiles {
     drain::CaptureList captures;
     std::vector<SnapshotOutput> targets;
     store::SessionRecord record;
+    /// As in request::RecordSnapshot.
+    std::uint64_t since_ns = 0;
   };
   struct AwaitBacklog {
     using Reply = void;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "actors/trigger/event_watch.hpp"
+#include "actors/trigger/span_watch.hpp"
 #include "protocol/session/edits.hpp"
 #include "protocol/session/trigger_checks.hpp"
 
@@ -20,7 +22,19 @@ Rule rule_to_watch(const TriggerCondition& condition) {
   return rule;
 }
 
-std::vector<Request> requests_to_watch(const TriggerCondition& condition, bool start) {
+std::vector<std::string> captured_contexts(const TriggerCondition& condition) {
+  std::vector<std::string> contexts;
+  for (const std::string& descriptor : condition.captures) {
+    if (const Result<FieldCapture> capture = parse_capture(descriptor);
+        capture && capture->context && std::ranges::count(contexts, capture->context->name) == 0) {
+      contexts.push_back(capture->context->name);
+    }
+  }
+  return contexts;
+}
+
+std::vector<Request> requests_to_watch_events(const TriggerCondition& condition,
+                                              const std::vector<std::string>& contexts) {
   const Domain domain = condition.domain;
   const std::string channel = default_channel(domain);
   const ChannelSettings small_rings{.mode = LossMode::discard,
@@ -29,17 +43,17 @@ std::vector<Request> requests_to_watch(const TriggerCondition& condition, bool s
                                     .switch_timer_us = 0,
                                     .shrinks = true};
   std::vector<Request> requests{request::EnableChannels{"", domain, {channel}, small_rings}};
-  std::vector<std::string> contexts;
-  for (const std::string& descriptor : condition.captures) {
-    if (const Result<FieldCapture> capture = parse_capture(descriptor);
-        capture && capture->context && std::ranges::count(contexts, capture->context->name) == 0) {
-      contexts.push_back(capture->context->name);
-    }
-  }
   if (!contexts.empty()) {
     requests.emplace_back(request::AddContexts{"", domain, channel, contexts});
   }
   requests.emplace_back(request::EnableRules{"", domain, channel, {rule_to_watch(condition)}});
+  return requests;
+}
+
+std::vector<Request> requests_to_watch(const TriggerCondition& condition, bool start) {
+  std::vector<Request> requests =
+      condition.longer_than_ns ? requests_to_watch_spans(condition, captured_contexts(condition))
+                               : requests_to_watch_events(condition, captured_contexts(condition));
   if (start) {
     requests.emplace_back(request::Start{});
   }
@@ -104,7 +118,9 @@ Task<Done> RuleSession::create(std::shared_ptr<const SessionTable> sessions) {
 
 Task<> RuleSession::spawn(store::StoredSession stored, SessionSetup::Origin origin) {
   const auto make_sink = [status = trigger_.status, firings = firings_] {
-    return make_event_watch(status.config, status.fired, firings);
+    return status.config.condition.longer_than_ns
+               ? make_span_watch(status.config.condition, status.fired, firings)
+               : make_event_watch(status.config, status.fired, firings);
   };
   RINGTAIL_LET(spawned, spawn_session(actor_.system(), environment_,
                                       {std::move(stored), origin, {}, make_sink}));
@@ -118,7 +134,10 @@ Task<Done> RuleSession::set_up(Task<> spawned, std::vector<Request> requests) {
   Done done;
   for (const Request& request : requests) {
     RINGTAIL_CO_LET(reply, actor_.ask(session_, Command{peer_of(trigger_.owner), request}));
-    std::ranges::copy(std::get<Done>(reply).warnings, std::back_inserter(done.warnings));
+    // Most of the rules for spans are meant to match nothing.
+    if (!trigger_.status.config.condition.longer_than_ns) {
+      std::ranges::copy(std::get<Done>(reply).warnings, std::back_inserter(done.warnings));
+    }
   }
   co_return done;
 }

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "actors/session/session_table.hpp"
-#include "actors/trigger/event_watch.hpp"
 #include "actors/trigger/trigger_store.hpp"
+#include "actors/trigger/watch.hpp"
 
 namespace ringtail::actors {
 

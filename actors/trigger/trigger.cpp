@@ -20,7 +20,7 @@ std::size_t weight_of(const Notification& notification) {
 }
 
 std::uint64_t accounted(const ActionStatus& action) {
-  return action.done + action.failed + action.merged + action.over_limit;
+  return action.done + action.failed + action.merged + action.over_limit + action.in_cooldown;
 }
 
 }  // namespace
@@ -59,14 +59,16 @@ TriggerStatus Trigger::status() const {
   return status;
 }
 
-void Trigger::fire_until(std::uint64_t total, const RecentFirings& known) {
+void Trigger::fire_until(std::uint64_t total, const RecentFirings& known, FiringTimes times) {
+  waiting_times_.add(times);
   status_.fired = total;
   for (const Notification& notification : known.items()) {
     waiting_.push(notification);
   }
 }
 
-void Trigger::fire(Notification notification) {
+void Trigger::fire(Notification notification, FiringTimes times) {
+  waiting_times_.add(times);
   notification.firing = ++status_.fired;
   waiting_.push(std::move(notification));
 }
@@ -75,15 +77,28 @@ std::uint64_t Trigger::due_in_round(const TriggerAction& action) const {
   return due_until(action.rate, round_end_) - due_until(action.rate, answered_);
 }
 
+void Trigger::cool_down(std::size_t index) {
+  const TriggerAction& action = config().actions[index];
+  // The spans that one stall has made slow end together, so their threshold is a cooldown too.
+  const std::uint64_t least =
+      action.kind == ActionKind::notify ? 0 : config().condition.longer_than_ns.value_or(0);
+  if (const std::uint64_t cooldown = std::max(action.cooldown_ns, least); cooldown != 0) {
+    cool_until_[index] = round_times_.last + cooldown;
+  }
+}
+
 void Trigger::begin_round() {
   answered_ = std::exchange(round_end_, fired());
   round_ = std::exchange(waiting_, {});
+  round_times_ = std::exchange(waiting_times_, {});
   paths_.clear();
   for (std::size_t index = 0; index < config().actions.size(); ++index) {
     const TriggerAction& action = config().actions[index];
     const std::uint64_t due = due_in_round(action);
     if (action.limit != 0 && status_.actions[index].done >= action.limit) {
       status_.actions[index].over_limit += due;
+    } else if (cool_until_.contains(index) && round_times_.last <= cool_until_[index]) {
+      status_.actions[index].in_cooldown += due;
     } else if (due != 0) {
       steps_.push_back({due_until(action.rate, round_end_) * action.rate.count, index});
     }
@@ -109,6 +124,7 @@ void Trigger::finish(const Result<std::vector<std::string>>& paths) {
     action.last_error = paths.error().message;
     return;
   }
+  cool_down(index);
   ++action.done;
   action.merged += due - 1;
   action.last_path = paths->empty() ? "" : paths->front();
@@ -121,9 +137,13 @@ std::vector<Notice> Trigger::notify(std::int64_t now) {
   const TriggerAction& action = config().actions[index];
   ActionStatus& counts = status_.actions[index];
   const std::uint64_t due = due_in_round(action);
-  const std::uint64_t allowed = action.limit == 0 ? due : std::min(due, action.limit - counts.done);
+  const std::uint64_t wanted = action.cooldown_ns == 0 ? due : 1;
+  const std::uint64_t allowed =
+      action.limit == 0 ? wanted : std::min(wanted, action.limit - counts.done);
+  cool_down(index);
   counts.done += allowed;
-  counts.over_limit += due - allowed;
+  counts.over_limit += wanted - allowed;
+  counts.in_cooldown += due - wanted;
 
   std::vector<Notice> notices;
   std::uint64_t sent = due_until(action.rate, answered_);

@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include <algorithm>
+#include <map>
 #include "actors/stream/channel_gauge.hpp"
 #include "protocol/session/triggers.hpp"
 
@@ -31,6 +33,18 @@ class RecentFirings {
   std::size_t bytes_ = 0;
 };
 
+/// When the first and the last of some firings were, on the host's CLOCK_MONOTONIC.
+struct FiringTimes {
+  std::uint64_t first = UINT64_MAX;
+  std::uint64_t last = 0;
+
+  static FiringTimes at(std::uint64_t time) { return {time, time}; }
+  void add(const FiringTimes& more) {
+    first = std::min(first, more.first);
+    last = std::max(last, more.last);
+  }
+};
+
 /// A notification, and how many that were due just before it are not known.
 struct Notice {
   std::uint64_t dropped_before = 0;
@@ -52,13 +66,15 @@ class Trigger {
   std::uint64_t answered() const { return answered_; }
 
   /// The count of firings has risen to `total`, and `known` describes some of the new ones.
-  void fire_until(std::uint64_t total, const RecentFirings& known);
-  void fire(Notification notification);
+  void fire_until(std::uint64_t total, const RecentFirings& known, FiringTimes times = {});
+  void fire(Notification notification, FiringTimes times = {});
 
   /// The action to carry out next, or nothing if all is answered. Call `finish` or `notify` for it
   /// before asking again.
   const TriggerAction* next_action();
 
+  /// The time of the earliest firing that the action answers.
+  std::uint64_t fired_at() const { return round_times_.first; }
   /// `paths` is what the action wrote.
   void finish(const Result<std::vector<std::string>>& paths);
   std::vector<Notice> notify(std::int64_t now);
@@ -72,15 +88,20 @@ class Trigger {
   };
 
   void begin_round();
+  void cool_down(std::size_t index);
   std::uint64_t due_in_round(const TriggerAction& action) const;
 
   TriggerStatus status_;
   RecentFirings waiting_;
+  FiringTimes waiting_times_;
   std::uint64_t answered_;
 
   /// The round answers the firings after `answered_` up to this one.
   std::uint64_t round_end_;
   RecentFirings round_;
+  FiringTimes round_times_;
+  /// By action: the time up to which firings are in its cooldown.
+  std::map<std::size_t, std::uint64_t> cool_until_;
   std::deque<Step> steps_;
   std::vector<std::string> paths_;
 };

@@ -5,6 +5,7 @@
 
 #include "actors/trigger/rule_session.hpp"
 #include "actors/trigger/trigger_report.hpp"
+#include "protocol/os/system.hpp"
 
 namespace ringtail::actors {
 namespace {
@@ -156,7 +157,7 @@ class TriggerAtWork : public ActorState<TriggerActor> {
     PendingFirings::Batch batch = firings_->take();
     capture_warnings_ = std::move(batch.warnings);
     if (batch.fired != model_.fired()) {
-      model_.fire_until(batch.fired, batch.known);
+      model_.fire_until(batch.fired, batch.known, batch.times);
       act();
     }
   }
@@ -209,7 +210,7 @@ class TriggerAtWork : public ActorState<TriggerActor> {
 
   void fire(Notification notification) {
     notification.time = wall_clock_ns();
-    model_.fire(std::move(notification));
+    model_.fire(std::move(notification), FiringTimes::at(monotonic_ns()));
     act();
   }
 
@@ -237,10 +238,11 @@ class TriggerAtWork : public ActorState<TriggerActor> {
 
   Task<std::vector<std::string>> carry_out(TriggerAction action) {
     RINGTAIL_CO_LET(session, find_session(action.session));
-    const Result<Reply> reply = RINGTAIL_AWAIT(ask(
-        service_.lock(),
-        Act{std::move(session),
-            {.peer = peer_of(record_.owner), .request = request_for(action), .by_trigger = true}}));
+    const Result<Reply> reply =
+        RINGTAIL_AWAIT(ask(service_.lock(), Act{std::move(session),
+                                                {.peer = peer_of(record_.owner),
+                                                 .request = request_for(action, model_.fired_at()),
+                                                 .by_trigger = true}}));
     co_return outcome_of(action, reply);
   }
 

@@ -1,10 +1,41 @@
 #include "actors/trigger/trigger_report.hpp"
 
 #include <algorithm>
+#include <set>
+#include "protocol/ctf/spans.hpp"
 
 namespace ringtail::actors {
+namespace {
 
-Request request_for(const TriggerAction& action) {
+/// Each of its rules is for one kind of event, and most are meant to match nothing.
+void add_span_report(const SessionStatus& rule_session, TriggerStatus& trigger) {
+  std::set<std::string> spans;
+  for (const ChannelStatus& channel : rule_session.channels) {
+    for (const RuleStatus& rule : channel.rules) {
+      for (const std::string& event : rule.matched) {
+        if (event.ends_with(kEndSuffix)) {
+          spans.insert(event.substr(0, event.size() - kEndSuffix.size()));
+        }
+      }
+      std::ranges::copy_if(rule.notes, std::back_inserter(trigger.warnings),
+                           [](const std::string& note) { return note.starts_with("the filter"); });
+    }
+    if (const std::uint64_t lost = channel.counts.lost.total(); lost != 0) {
+      trigger.warnings.push_back("its rings had no room for " + std::to_string(lost) +
+                                 " events, so it may have missed slow spans");
+    }
+  }
+  trigger.matched = {spans.begin(), spans.end()};
+  if (spans.empty()) {
+    trigger.warnings.push_back(
+        "so far no program has a RINGTAIL_SPAN or RINGTAIL_END that matches " +
+        quote(trigger.config.condition.rule.pattern));
+  }
+}
+
+}  // namespace
+
+Request request_for(const TriggerAction& action, std::uint64_t fired_at) {
   switch (action.kind) {
     case ActionKind::start:
       return request::Start{action.session};
@@ -13,7 +44,8 @@ Request request_for(const TriggerAction& action) {
     case ActionKind::rotate:
       return request::Rotate{action.session};
     default:
-      return request::RecordSnapshot{action.session, action.output};
+      return request::RecordSnapshot{action.session, action.output,
+                                     request::start_of_last(action.last_ns, fired_at)};
   }
 }
 
@@ -75,6 +107,9 @@ void add_rule_report(const Result<SessionStatus>& rule_session, TriggerStatus& t
     return;
   }
   std::ranges::copy(rule_session->warnings, std::back_inserter(trigger.warnings));
+  if (trigger.config.condition.longer_than_ns) {
+    return add_span_report(*rule_session, trigger);
+  }
   const bool notifies =
       std::ranges::count(trigger.config.actions, ActionKind::notify, &TriggerAction::kind) != 0;
   for (const ChannelStatus& channel : rule_session->channels) {

@@ -11,7 +11,7 @@
 namespace ringtail::actors {
 
 /// For any action but notify.
-Request request_for(const TriggerAction& action);
+Request request_for(const TriggerAction& action, std::uint64_t fired_at);
 
 /// What the action wrote. A session that already was started or stopped is no failure.
 Result<std::vector<std::string>> outcome_of(const TriggerAction& action,

@@ -14,6 +14,18 @@ Result<std::uint64_t> parse_microseconds(std::string_view text) {
   return parse_duration(text, std::chrono::microseconds(1), std::chrono::microseconds(1));
 }
 
+Result<std::uint64_t> parse_time_with_unit(std::string_view text) {
+  constexpr std::chrono::nanoseconds kStep(1);
+  RINGTAIL_LET(time, parse_duration(text, kStep, kStep));
+  if (time == 0) {
+    return fail(ErrorCode::usage, quote(text) + " is not a time above 0");
+  }
+  if (time != parse_duration(text, std::chrono::microseconds(1), kStep).value_or(0)) {
+    return fail(ErrorCode::usage, quote(text) + " needs a unit, such as us, ms or s");
+  }
+  return time;
+}
+
 std::string describe_size(std::uint64_t bytes) {
   constexpr std::array kUnits{"B", "KiB", "MiB", "GiB", "TiB"};
   auto scaled = static_cast<double>(bytes);

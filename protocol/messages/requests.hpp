@@ -118,8 +118,15 @@ struct RecordSnapshot {
   static constexpr Properties kProperties{.waits_for_output = true};
   std::string session;
   SnapshotOutput output;
-  RINGTAIL_WIRE(session, output)
+  /// Events before this time on the host's CLOCK_MONOTONIC are left out.
+  std::uint64_t since_ns = 0;
+  RINGTAIL_WIRE(session, output, since_ns)
 };
+
+/// The `since_ns` for the `last_ns` before `end_ns`, or for everything if that is 0.
+inline std::uint64_t start_of_last(std::uint64_t last_ns, std::uint64_t end_ns) {
+  return last_ns == 0 || last_ns > end_ns ? 0 : end_ns - last_ns;
+}
 
 /// Archives what has been recorded since the last rotation as a whole trace.
 struct Rotate {

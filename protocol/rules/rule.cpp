@@ -2,10 +2,26 @@
 
 #include <algorithm>
 
+#include "protocol/ctf/spans.hpp"
 #include "protocol/rules/filter_parser.hpp"
 #include "protocol/rules/pattern.hpp"
 
 namespace ringtail {
+namespace {
+
+EventForm form_of(const EventSchema& event) {
+  if (event.fields.empty() || event.fields[0].shape != Shape::scalar || event.fields[0].size != 8) {
+    return EventForm::any;
+  }
+  const FieldSchema& first = event.fields[0];
+  if (first.name == kIdField && first.display == Display::hex) {
+    return EventForm::request_edge;
+  }
+  return first.name == kDurationField && event.fields.size() == 1 ? EventForm::scoped_end
+                                                                  : EventForm::any;
+}
+
+}  // namespace
 
 Result<> validate_pattern(std::string_view untrusted, std::string_view role) {
   if (untrusted.empty()) {
@@ -45,9 +61,17 @@ Result<> validate(const Rule& untrusted) {
   return {};
 }
 
+Rule rule_for_edges(Rule spans, std::string_view suffix) {
+  spans.pattern += suffix;
+  for (std::string& exclusion : spans.exclusions) {
+    exclusion += suffix;
+  }
+  return spans;
+}
+
 RuleVerdict match(const Rule& rule, const EventSchema& event) {
   const auto matches = [&](const std::string& pattern) { return glob_match(pattern, event.name); };
-  if (!matches(rule.pattern)) {
+  if (!matches(rule.pattern) || (rule.form != EventForm::any && rule.form != form_of(event))) {
     return RuleVerdict::other_name;
   }
   if (std::ranges::any_of(rule.exclusions, matches)) {

@@ -26,6 +26,16 @@ enum class EventKind : std::uint8_t {
 };
 RINGTAIL_WIRE_ENUM(EventKind, userspace_probe)
 
+/// Which events of a name a rule is for. A trigger for slow spans tells the kinds of span apart.
+enum class EventForm : std::uint8_t {
+  any,
+  /// The end of a RINGTAIL_SPAN.
+  scoped_end,
+  /// That of a RINGTAIL_BEGIN or a RINGTAIL_END.
+  request_edge,
+};
+RINGTAIL_WIRE_ENUM(EventForm, request_edge)
+
 /// Selects events. Two rules are the same rule when all of these are equal.
 struct Rule {
   /// `*` matches any run of characters and `\*` a star.
@@ -43,8 +53,9 @@ struct Rule {
   std::string location;
   /// For a kernel rule that selects samples: how many in a second of running, or 0 for the default.
   std::uint32_t sample_hz = 0;
+  EventForm form = EventForm::any;
   RINGTAIL_WIRE(pattern, exclusions, level_match, level, filter, logger_level, kind, location,
-                sample_hz)
+                sample_hz, form)
   bool operator==(const Rule&) const = default;
 };
 
@@ -53,6 +64,9 @@ Result<> validate(const Rule& untrusted);
 
 /// Whether a rule selects an event, or the first reason why not.
 enum class RuleVerdict : std::uint8_t { selected, other_name, excluded, other_level };
+
+/// The rule for the events of the spans that `spans` names, which end with `suffix`.
+Rule rule_for_edges(Rule spans, std::string_view suffix);
 
 /// Looks at everything but the filter.
 RuleVerdict match(const Rule& rule, const EventSchema& event);

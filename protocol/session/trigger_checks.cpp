@@ -57,6 +57,9 @@ Result<> check_condition(const TriggerCondition& condition) {
       condition.rule.kind != EventKind::syscall) {
     return refuse_trigger("only a system call has an entry and an exit");
   }
+  if (condition.longer_than_ns && (!of_events || condition.domain != Domain::user)) {
+    return refuse_trigger("only the spans of programs can be watched for their length");
+  }
   RINGTAIL_TRY(check_count(condition.captures.size(), kMaxCaptures, "a trigger", "captures"));
   for (const std::string& capture : condition.captures) {
     RINGTAIL_TRY(parse_capture(capture));
@@ -67,6 +70,9 @@ Result<> check_condition(const TriggerCondition& condition) {
 Result<> check_action(const TriggerAction& action) {
   if (action.rate.count == 0) {
     return refuse_trigger("the count of a rate policy must be at least 1");
+  }
+  if (action.last_ns != 0 && action.kind != ActionKind::snapshot) {
+    return refuse_trigger("only a snapshot can be cut to its last moments");
   }
   if (action.kind == ActionKind::notify) {
     return action.session.empty() ? Result<>() : refuse_trigger("notify takes no session");

@@ -40,7 +40,11 @@ struct TriggerCondition {
   /// A level in bytes, or for buffer usage in millionths of a ring.
   std::optional<std::uint64_t> bytes;
   std::optional<std::uint32_t> millionths;
-  RINGTAIL_WIRE(kind, session, domain, rule, syscall_site, captures, channel, bytes, millionths)
+  /// If set, the rule names spans, and one fires when it ends after more than this. The filter is
+  /// for its beginning.
+  std::optional<std::uint64_t> longer_than_ns;
+  RINGTAIL_WIRE(kind, session, domain, rule, syscall_site, captures, channel, bytes, millionths,
+                longer_than_ns)
 };
 
 /// Which of a trigger's firings an action answers: each `count`th, or only that one.
@@ -63,7 +67,11 @@ struct TriggerAction {
   SnapshotOutput output;
   /// If not 0, the action succeeds at most this often.
   std::uint64_t limit = 0;
-  RINGTAIL_WIRE(kind, session, rate, output, limit)
+  /// Firings within this time after one that the action has answered are only counted.
+  std::uint64_t cooldown_ns = 0;
+  /// If not 0, a snapshot begins this long before the firing.
+  std::uint64_t last_ns = 0;
+  RINGTAIL_WIRE(kind, session, rate, output, limit, cooldown_ns, last_ns)
 };
 
 struct TriggerConfig {
@@ -88,7 +96,8 @@ struct ActionStatus {
   std::string last_error;
   /// The latest snapshot or archived chunk.
   std::string last_path;
-  RINGTAIL_WIRE(done, failed, merged, over_limit, waiting, last_error, last_path)
+  std::uint64_t in_cooldown = 0;
+  RINGTAIL_WIRE(done, failed, merged, over_limit, waiting, last_error, last_path, in_cooldown)
 };
 
 struct TriggerStatus {

@@ -75,7 +75,7 @@ Result<ReplaceSink::Reply> Drain::handle(const ReplaceSink& replace) {
   for (const auto& stream : streams_) {
     stream->begin_chunk();
   }
-  const std::shared_ptr<sinks::Sink> earlier = std::exchange(target_->sink, std::move(opened.sink));
+  std::shared_ptr<sinks::Sink> earlier = std::exchange(target_->sink, std::move(opened.sink));
   for (const std::string& path : replace.traces) {
     earlier->remove_empty_trace(path);
   }
@@ -248,7 +248,7 @@ std::optional<std::uint64_t> Drain::work() {
 
 std::optional<std::uint64_t> Drain::pass_everything_on(std::uint64_t now) {
   tidy_up(now);
-  std::uint64_t next = UINT64_MAX;
+  std::uint64_t next = sink()->service(now, [] {});
   for (const auto& stream : streams_) {
     stream->flush();
     next = std::min(next, stream->service(now));

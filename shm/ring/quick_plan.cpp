@@ -15,7 +15,7 @@ QuickPlan::QuickPlan(const Writer& writer, const HeaderFormat& format, const Qui
     text += step.text_at != QuickStep::kNoText ? kLongestText + 1 : 0;
   }
   const std::uint64_t capacity = writer.subbuffer_size() - kSlack;
-  if (!writer.per_cpu() || writer.is_urgent() || format.short_gap == 0 ||
+  if (!writer.per_cpu() || writer.rings_for_each_record() || format.short_gap == 0 ||
       prefix.size > QuickPrefix::kLongest || record.size() > kMostSteps ||
       fixed + text > capacity || cycle_counter_is_forbidden.load()) {
     return;

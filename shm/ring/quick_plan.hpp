@@ -44,8 +44,8 @@ struct QuickPlan {
 
   /// A plan that is not usable.
   QuickPlan() = default;
-  /// Nor is this one if the writer has no sequences or is urgent, if the record is too long, or if
-  /// the TSC is forbidden.
+  /// Nor is this one if the writer has no sequences or rings for each record, if the record is too
+  /// long, or if the TSC is forbidden.
   QuickPlan(const Writer& writer, const HeaderFormat& format, const QuickPrefix& prefix,
             std::span<const QuickStep> record);
 

@@ -66,7 +66,7 @@ Writer::Writer(const BufferView& buffer, const WriterOptions& options)
     : offset_mask_(buffer.geometry.subbuffer_size - 1),
       ring_mask_(buffer.ring_size - 1),
       capacity_(buffer.geometry.subbuffer_size - kSlack),
-      quick_capacity_(options.urgent ? 0 : capacity_),
+      quick_capacity_(options.urgent && options.doorbell != nullptr ? 0 : capacity_),
       buffer_(buffer),
       options_(options) {
   if (const auto sequences = Sequences::of_process()) {
@@ -114,7 +114,7 @@ Writer::Attempt Writer::attempt(std::uint32_t ring, const HeaderFormat& format,
   if (!store.append(step, record)) {
     return Attempt::aborted;
   }
-  if (options_.urgent && options_.doorbell != nullptr) {
+  if (rings_for_each_record()) {
     options_.doorbell->ring();
   }
   return Attempt::settled;
@@ -157,7 +157,7 @@ template <class Store>
 void Writer::count_loss(Word& counter) const {
   counter.fetch_add(1, std::memory_order_relaxed);
   // An event that found no room still fires its trigger.
-  if (options_.urgent && options_.doorbell != nullptr) {
+  if (rings_for_each_record()) {
     options_.doorbell->ring();
   }
 }

@@ -37,7 +37,7 @@ struct WriterOptions {
   Doorbell* doorbell = nullptr;
   /// How long to wait for room in a full ring; negative for ever.
   std::int64_t blocking_timeout_us = 0;
-  /// The doorbell is rung for each record.
+  /// The buffer is a trigger's. The doorbell, if there is one, is rung for each record.
   bool urgent = false;
 };
 
@@ -51,6 +51,7 @@ class Writer {
   const BufferView& buffer() const { return buffer_; }
   bool recording() const { return buffer_.header->recording.load(std::memory_order_relaxed) != 0; }
   bool is_urgent() const { return options_.urgent; }
+  bool rings_for_each_record() const { return options_.urgent && options_.doorbell != nullptr; }
   const Sequences& sequences() const { return sequences_; }
   bool has_sequences() const { return has_sequences_; }
   /// Whether this process writes to the per-CPU rings.

@@ -3,6 +3,7 @@
 #include <random>
 
 #include "actors/trigger/notification_queues.hpp"
+#include "actors/trigger/slow_spans.hpp"
 #include "protocol/session/trigger_checks.hpp"
 
 namespace ringtail::actors {
@@ -23,6 +24,50 @@ std::vector<Notice> notices_numbered(std::uint64_t first, std::uint64_t last) {
     notices.push_back({0, {.firing = first}});
   }
   return notices;
+}
+
+SpanEdge edge(SpanEdge::Kind kind, std::uint64_t id, std::uint64_t time,
+              std::uint64_t process = 1) {
+  return {kind, {0, process, id}, time};
+}
+
+TEST(SlowSpanModel, PairsEdgesThatTheRingsGiveOutOfOrder) {
+  using enum SpanEdge::Kind;
+  SlowSpans spans(50);
+  spans.add(edge(beginning, 1, 0));
+  spans.add(edge(beginning, 1, 101));
+  EXPECT_TRUE(spans.take_until(99).empty());
+  spans.add(edge(end, 1, 151));
+  spans.add(edge(end, 1, 100));
+  const std::vector<SlowSpan> slow = spans.take_until(200);
+  ASSERT_EQ(slow.size(), 1U);
+  EXPECT_EQ(slow[0].duration, 100U);
+}
+
+TEST(SlowSpanModel, InventsNoSpanAcrossALoss) {
+  using enum SpanEdge::Kind;
+  SlowSpans spans(50);
+  spans.add(edge(beginning, 1, 0));
+  spans.add(edge(beginning, 2, 0, 0));
+  spans.note_loss();
+  spans.take_until(10);
+  spans.add(edge(end, 1, 100));
+  spans.add(edge(end, 2, 200, 0));
+  const std::vector<SlowSpan> slow = spans.take_until(200);
+  ASSERT_EQ(slow.size(), 1U) << "an id for all processes is never used again";
+  EXPECT_EQ(slow[0].ended, 200U);
+}
+
+TEST(SlowSpanModel, ForgetsTheOldestOfTooManyThatNeverEnd) {
+  using enum SpanEdge::Kind;
+  SlowSpans spans(50);
+  for (std::uint64_t id = 0; id <= SlowSpans::kMostOpen; ++id) {
+    spans.add(edge(beginning, id, id));
+  }
+  spans.add(edge(end, 0, 1 << 20));
+  spans.add(edge(end, SlowSpans::kMostOpen - 1, 1 << 20));
+  EXPECT_EQ(spans.take_until(UINT64_MAX).size(), 1U);
+  EXPECT_TRUE(spans.has_forgotten());
 }
 
 TEST(TriggerModel, AnyInterleavingEndsAsIfEachFiringWereAnsweredAlone) {
@@ -93,7 +138,8 @@ TEST(TriggerModel, AFiringDuringASnapshotGetsAnotherAndAFailureDoesNotUseUpTheLi
   trigger.finish(std::vector<std::string>{"/there"});
   trigger.fire({});
   EXPECT_EQ(trigger.next_action(), nullptr);
-  EXPECT_THAT(trigger.status().actions[0], testing::FieldsAre(1, 1, 2, 1, 0, "no room", "/there"));
+  EXPECT_THAT(trigger.status().actions[0],
+              testing::FieldsAre(1, 1, 2, 1, 0, "no room", "/there", 0));
 }
 
 TEST(TriggerModel, WhatWaitedWhenADaemonEndedCountsAsFailed) {

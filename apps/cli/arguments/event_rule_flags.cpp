@@ -5,6 +5,7 @@
 
 #include "apps/cli/arguments/kernel_flags.hpp"
 #include "apps/cli/replies/rule_types.hpp"
+#include "apps/flags/quantities.hpp"
 #include "protocol/session/domains.hpp"
 
 namespace ringtail::cli {
@@ -51,6 +52,8 @@ FlagTable event_rule_flags() {
           {"-x,--exclude-name", "PATTERN", "Leave these events out", Occurs::repeatedly},
           {"-l,--log-level", "LEVEL[..]", "Exactly this level, or with .. at least as severe"},
           {"-f,--filter", "EXPR", "Only events for which this is true"},
+          {"--longer-than", "TIME",
+           "The name is of spans, and one fires when it ends after more than this"},
           {"-L,--location", "PLACE",
            "Where a probe goes, as for enable-event --probe or --userspace-probe"},
           {"-E,--event-name", "NAME", "The name of a probe's event (default: its location)"},
@@ -85,7 +88,7 @@ Result<> read_event_rule(const Flags& flags, TriggerCondition& condition) {
                .rule = rule,
                .syscall_site = type.site,
                .captures = flags.values("--capture")};
-  return {};
+  return flags.read("--longer-than", condition.longer_than_ns, parse_time_with_unit);
 }
 
 }  // namespace ringtail::cli

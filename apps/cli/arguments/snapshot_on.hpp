@@ -9,6 +9,8 @@ namespace ringtail::cli {
 struct SnapshotOn {
   /// Empty if neither it nor --snapshot-on-kernel was given.
   std::vector<std::pair<Domain, Rule>> rules;
+  /// If set, the rules name spans.
+  std::optional<std::uint64_t> longer_than_ns;
   TriggerAction action;
 };
 

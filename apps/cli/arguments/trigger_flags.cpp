@@ -23,6 +23,7 @@ FlagTable level_flags() {
 FlagTable action_flags() {
   return {{"--rate-policy", "POLICY",
            "every:N for each Nth firing, or once-after:N for only the Nth (default: every:1)"},
+          {"--cooldown", "TIME", "After answering a firing, only count those within this time"},
           {"--limit", "N", "End the action after N successes (default: no limit)"}};
 }
 
@@ -30,6 +31,7 @@ FlagTable snapshot_action_flags() {
   return FlagTable{
              {"-n,--name", "NAME", ""},
              {"-m,--max-size", "SIZE", "The most that a snapshot may take (default: no limit)"},
+             {"--last", "TIME", "Begin a snapshot this long before the firing (default: keep all)"},
              {"--path", "DIR", "Where snapshots go (default: the session's outputs)"},
              {"--url", "URL", "The same as a URL, which may be a relay's"}} +
          destination_flags();
@@ -159,6 +161,8 @@ class TriggerReader {
         trigger_.actions.emplace_back(TriggerAction{kind, flags.operand().value_or("")});
     RINGTAIL_TRY(flags.read("--rate-policy", action.rate, parse_rate_policy));
     RINGTAIL_TRY(flags.read("--limit", action.limit, parse_positive));
+    RINGTAIL_TRY(flags.read("--cooldown", action.cooldown_ns, parse_time_with_unit));
+    RINGTAIL_TRY(flags.read("--last", action.last_ns, parse_time_with_unit));
     action.output.name = is_snapshot ? flags.value("--name").value_or("") : "";
     RINGTAIL_TRY(flags.read("--max-size", action.output.max_size, parse_size));
     RINGTAIL_TRY(flags.at_most_one_of({"--path", "--url"}));

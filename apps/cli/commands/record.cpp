@@ -61,6 +61,10 @@ Result<RecordPlan> read_plan(Flags flags) {
   RecordPlan plan{session, channel};
   plan.written_rules = rules;
   std::ranges::move(preload_rules(flags, plan.written_rules), std::back_inserter(rules));
+  if (flags.has("--event")) {
+    // Whichever requests are chosen, their pieces are wanted too.
+    rules.push_back({.pattern = work_for_pattern(), .exclusions = rules.front().exclusions});
+  }
   plan.session.name = session_name_for(flags.operands.front());
   plan.session.ends_with_creator = true;
   plan.environment = preloads;
@@ -290,6 +294,7 @@ Command record_command() {
        .examples = {"record -- ./app", "record --why -- ./app",
                     "record -e 'shop:*' --filter 'price > 100' -o trace -- ./app",
                     "record --snapshot-on shop:failure -- ./app",
+                    "record --snapshot-on web:request --longer-than 50ms --last 2s -- ./app",
                     "record --kernel 'sched_*' --syscall '*' -- ./app"}},
       run_record};
 }

@@ -10,6 +10,7 @@
 #include "apps/cli/replies/status_text.hpp"
 #include "apps/flags/quantities.hpp"
 #include "apps/lib/client/remembered.hpp"
+#include "protocol/os/system.hpp"
 #include "protocol/session/destination.hpp"
 
 namespace ringtail::cli {
@@ -26,8 +27,11 @@ Result<SnapshotOutput> read_snapshot_output(Invocation& call) {
 
 Result<> record_snapshot(Invocation& call) {
   RINGTAIL_LET(output, read_snapshot_output(call));
+  std::uint64_t last = 0;
+  RINGTAIL_TRY(call.flags.read("--last", last, parse_time_with_unit));
   RINGTAIL_LET(session, call.session());
-  RINGTAIL_LET(taken, call.ask(request::RecordSnapshot{session, output}));
+  RINGTAIL_LET(taken, call.ask(request::RecordSnapshot{
+                          session, output, request::start_of_last(last, monotonic_ns())}));
   call.confirm(session,
                fmt::format("Session {}: snapshot of {} ({}) recorded; before it, {}.", session,
                            counted(taken.counts.recorded, "event"),
@@ -46,6 +50,9 @@ Result<> record_snapshot(Invocation& call) {
 
 Result<> add_snapshot_output(Invocation& call) {
   RINGTAIL_LET(wanted, read_snapshot_output(call));
+  if (call.flags.has("--last")) {
+    return fail(ErrorCode::usage, "only `snapshot record` takes --last");
+  }
   if (location_of(wanted).empty()) {
     return fail(ErrorCode::usage, "name the directory or URL of the new output");
   }
@@ -112,27 +119,30 @@ Result<> run_snapshot(Invocation& call) {
 }  // namespace
 
 Command snapshot_command() {
-  return {{.name = "snapshot",
-           .summary = "Write out what a flight recorder holds, or manage where that goes",
-           .operands = "ACTION",
-           .most_operands = 2,
-           .flags = FlagTable{{"-n,--name", "NAME",
-                               "The name of the output or snapshot, of at most 128 bytes"},
-                              {"-m,--max-size", "SIZE",
-                               "Keep only the latest events that fit (default: no limit)"}} +
-                    destination_flags() + session_flag(),
-           .details =
-               "Actions, for a session made by `create --snapshot`:\n"
-               "  record [DIR]        Write to DIR, else to the output called --name, else "
-               "to all\n"
-               "  add-output DIR      Add a place for snapshots\n"
-               "  del-output ID|NAME  Remove one\n"
-               "  list-output         List them\n"
-               "A DIR may also be a relay, net://HOST[:PORT][/PATH], or a consumer, unix://SOCKET. "
-               "A session has at most 64 outputs. A snapshot does not empty the rings.",
-           .examples = {"snapshot record --max-size 8M",
-                        "snapshot add-output --name crashes /var/tmp/crashes"}},
-          run_snapshot};
+  return {
+      {.name = "snapshot",
+       .summary = "Write out what a flight recorder holds, or manage where that goes",
+       .operands = "ACTION",
+       .most_operands = 2,
+       .flags =
+           FlagTable{
+               {"-n,--name", "NAME", "The name of the output or snapshot, of at most 128 bytes"},
+               {"-m,--max-size", "SIZE",
+                "Keep only the latest events that fit (default: no limit)"},
+               {"--last", "TIME", "Keep only the events of this last time (default: all)"}} +
+           destination_flags() + session_flag(),
+       .details =
+           "Actions, for a session made by `create --snapshot`:\n"
+           "  record [DIR]        Write to DIR, else to the output called --name, else "
+           "to all\n"
+           "  add-output DIR      Add a place for snapshots\n"
+           "  del-output ID|NAME  Remove one\n"
+           "  list-output         List them\n"
+           "A DIR may also be a relay, net://HOST[:PORT][/PATH], or a consumer, unix://SOCKET. "
+           "A session has at most 64 outputs. A snapshot does not empty the rings.",
+       .examples = {"snapshot record --max-size 8M",
+                    "snapshot add-output --name crashes /var/tmp/crashes"}},
+      run_snapshot};
 }
 
 }  // namespace ringtail::cli

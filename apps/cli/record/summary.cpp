@@ -9,6 +9,7 @@
 
 #include "apps/cli/arguments/snapshot_on.hpp"
 #include "apps/cli/record/log_rules.hpp"
+#include "apps/cli/record/user_channel.hpp"
 #include "apps/cli/replies/status_json.hpp"
 #include "apps/cli/replies/status_text.hpp"
 #include "apps/flags/quantities.hpp"
@@ -56,6 +57,9 @@ SessionStatus without_unasked_rules(const Recording& recording) {
   SessionStatus status = recording.status;
   hide_unmatched_log_rules(status);
   for (ChannelConfig& channel : status.config.channels) {
+    for (RuleConfig& entry : channel.rules) {
+      entry.enabled = entry.enabled && entry.rule.pattern != work_for_pattern();
+    }
     if (!recording.expects_programs && channel.domain != Domain::kernel) {
       channel.rules.clear();
     }

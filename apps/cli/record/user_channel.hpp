@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "protocol/ctf/spans.hpp"
 #include "protocol/session/config.hpp"
 
 namespace ringtail::cli {
@@ -15,5 +16,7 @@ inline std::optional<ChannelSettings> user_channel_of(
   const bool is_plain = !chosen && session.streams() && session.shm_path.empty();
   return is_plain ? ChannelSettings{.subbuffer_count = kSubbuffers, .shrinks = true} : chosen;
 }
+
+inline std::string work_for_pattern() { return std::string(kWorkForSpan) + "_*"; }
 
 }  // namespace ringtail::cli

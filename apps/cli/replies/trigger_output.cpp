@@ -29,6 +29,9 @@ std::string describe_condition(const TriggerCondition& condition) {
   if (condition.kind == ConditionKind::event_rule_matches) {
     text += fmt::format(" {} {}", event_rule_type(condition),
                         describe_rule(condition.rule, condition.domain));
+    if (condition.longer_than_ns) {
+      text += ", for spans longer than " + analysis::duration_text(*condition.longer_than_ns);
+    }
     text += condition.session.empty() ? "" : ", in session " + condition.session;
     return condition.captures.empty()
                ? text
@@ -48,6 +51,9 @@ std::string describe_action(const TriggerAction& action) {
   text += action.output.name.empty() ? "" : " as " + action.output.name;
   text += location_of(action.output).empty() ? "" : " to " + location_of(action.output);
   text += action.output.max_size == 0 ? "" : ", up to " + describe_size(action.output.max_size);
+  text += action.last_ns == 0 ? "" : ", the last " + analysis::duration_text(action.last_ns);
+  text +=
+      action.cooldown_ns == 0 ? "" : ", cooldown " + analysis::duration_text(action.cooldown_ns);
   text += policy_text(action.rate) == policy_text({}) ? "" : ", " + policy_text(action.rate);
   return action.limit == 0 ? text : text + ", at most " + counted(action.limit, "time");
 }
@@ -56,6 +62,7 @@ std::string describe_outcomes(const ActionStatus& action) {
   std::string text = fmt::format("{} done", action.done);
   for (const auto& [count, what] : {std::pair{action.failed, "FAILED"},
                                     {action.merged, "merged"},
+                                    {action.in_cooldown, "in the cooldown"},
                                     {action.over_limit, "over the limit"},
                                     {action.waiting, "waiting"}}) {
     text += count == 0 ? "" : fmt::format(", {} {}", count, what);
@@ -90,6 +97,7 @@ Json json_of_condition(const TriggerCondition& condition) {
     json["event_type"] = event_rule_type(condition);
     json["rule"] = json_of(condition.rule, condition.domain);
     json["captures"] = condition.captures;
+    json["longer_than_ns"] = condition.longer_than_ns ? Json(*condition.longer_than_ns) : Json();
   } else if (condition.bytes || condition.millionths) {
     json["channel"] = text_or_null(condition.channel);
     json["threshold_bytes"] = condition.bytes ? Json(*condition.bytes) : Json();
@@ -180,10 +188,13 @@ Json json_of(const TriggerStatus& trigger) {
          {"session", text_or_null(action.session)},
          {"rate_policy", policy_text(action.rate)},
          {"limit", action.limit == 0 ? Json() : Json(action.limit)},
+         {"cooldown_ns", action.cooldown_ns == 0 ? Json() : Json(action.cooldown_ns)},
+         {"last_ns", action.last_ns == 0 ? Json() : Json(action.last_ns)},
          {"output", action.kind == ActionKind::snapshot ? json_of(action.output) : Json()},
          {"done", status.done},
          {"failed", status.failed},
          {"merged", status.merged},
+         {"in_cooldown", status.in_cooldown},
          {"over_limit", status.over_limit},
          {"waiting", status.waiting},
          {"last_error", text_or_null(status.last_error)},

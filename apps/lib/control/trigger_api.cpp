@@ -27,6 +27,9 @@ Result<TriggerCondition> read_condition(const ringtail_ctl_condition* from) {
   if (given.threshold_ratio > 0) {
     condition.millionths = std::lround(given.threshold_ratio * kWholeRing);
   }
+  if (given.longer_than_ns != 0) {
+    condition.longer_than_ns = given.longer_than_ns;
+  }
   const bool has_level =
       kind != ConditionKind::event_rule_matches && kind < ConditionKind::rotation_ongoing;
   if (given.threshold_bytes != 0 || (has_level && !condition.millionths)) {
@@ -41,7 +44,8 @@ Result<TriggerAction> read_action(const ringtail_ctl_action* from) {
   RINGTAIL_LET(output, given.output != nullptr ? read_output(given.output) : SnapshotOutput{});
   const RatePolicy rate{given.once != 0 ? RatePolicy::Kind::once_after : RatePolicy::Kind::every,
                         std::max<std::uint64_t>(given.count, 1)};
-  return TriggerAction{kind, text_or(given.session), rate, output, given.limit};
+  return TriggerAction{kind,        text_or(given.session), rate,         output,
+                       given.limit, given.cooldown_ns,      given.last_ns};
 }
 
 /// Only its name and owner.
@@ -64,7 +68,8 @@ const ringtail_ctl_condition* c_condition(Arena& arena, const TriggerCondition& 
        .channel = arena.optional_text(condition.channel),
        .threshold_bytes = condition.bytes.value_or(0),
        .threshold_ratio = static_cast<double>(condition.millionths.value_or(0)) / kWholeRing,
-       .syscall_site = static_cast<int>(condition.syscall_site)});
+       .syscall_site = static_cast<int>(condition.syscall_site),
+       .longer_than_ns = condition.longer_than_ns.value_or(0)});
 }
 
 const ringtail_ctl_action* c_action(Arena& arena, const TriggerAction& action) {
@@ -74,13 +79,16 @@ const ringtail_ctl_action* c_action(Arena& arena, const TriggerAction& action) {
        .count = action.rate.count,
        .limit = action.limit,
        .session = arena.optional_text(action.session),
-       .output = action.kind == ActionKind::snapshot ? c_output(arena, action.output) : nullptr});
+       .output = action.kind == ActionKind::snapshot ? c_output(arena, action.output) : nullptr,
+       .cooldown_ns = action.cooldown_ns,
+       .last_ns = action.last_ns});
 }
 
 const ringtail_ctl_action_status* c_action_status(Arena& arena, const ActionStatus& action) {
   return arena.keep<ringtail_ctl_action_status>(
       {0, action.done, action.failed, action.merged, action.over_limit, action.waiting,
-       arena.optional_text(action.last_error), arena.optional_text(action.last_path)});
+       arena.optional_text(action.last_error), arena.optional_text(action.last_path),
+       action.in_cooldown});
 }
 
 const ringtail_ctl_trigger_status* c_trigger(Arena& arena, const TriggerStatus& status) {

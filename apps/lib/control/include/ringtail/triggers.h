@@ -41,6 +41,8 @@ struct ringtail_ctl_condition {
   uint64_t threshold_bytes;
   double threshold_ratio; /* for buffer usage, in place of bytes if above 0 */
   int syscall_site;       /* ringtail_ctl_syscall_site */
+  /* If not 0, the rule names spans, and one fires when it ends after more than this. */
+  uint64_t longer_than_ns RINGTAIL_ALIGNED_;
 };
 
 enum ringtail_ctl_action_kind {
@@ -60,6 +62,8 @@ struct ringtail_ctl_action {
   uint64_t limit; /* default: none */
   const char* session;
   const struct ringtail_ctl_snapshot_output* output; /* default: the session's outputs */
+  uint64_t cooldown_ns; /* after a firing that it has answered; default: none */
+  uint64_t last_ns;     /* that a snapshot holds before the firing; default: all */
 };
 
 enum ringtail_ctl_trigger_flag {
@@ -86,6 +90,7 @@ struct ringtail_ctl_action_status {
   uint64_t waiting;
   const char* last_error; /* or NULL */
   const char* last_path;  /* or NULL */
+  uint64_t in_cooldown;
 };
 
 struct ringtail_ctl_trigger_status {
