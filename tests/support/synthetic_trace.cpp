@@ -132,12 +132,13 @@ SyntheticTrace::SyntheticTrace(TraceShape shape) : shape_(std::move(shape)) {
           std::to_string(kSyntheticOrigin) + "; };\n" + synthetic_stream_block(shape_);
 }
 
-unsigned SyntheticTrace::declare(const std::string& name, const std::string& fields) {
+unsigned SyntheticTrace::declare(const std::string& name, const std::string& fields,
+                                 const std::string& contexts) {
+  const std::string all_contexts =
+      (shape_.has_identity ? "s32 _vpid; s32 _vtid; character _procname[16];" : "") + contexts;
   text_ += "event { name = \"" + name + "\"; id = " + std::to_string(event_count_) +
            "; stream_id = 0; " +
-           (shape_.has_identity
-                ? "context := struct { s32 _vpid; s32 _vtid; character _procname[16]; }; "
-                : "") +
+           (all_contexts.empty() ? "" : "context := struct { " + all_contexts + " }; ") +
            "fields := struct { " + fields + " }; };\n";
   return event_count_++;
 }

@@ -92,8 +92,10 @@ class SyntheticTrace {
   explicit SyntheticTrace(TraceShape shape = {});
   SyntheticTrace(const SyntheticTrace&) = delete;
 
-  /// Returns the id. `fields` may use u8, u32, u64, s32, s64, x64, f64 and character.
-  unsigned declare(const std::string& name, const std::string& fields = "");
+  /// Returns the id. `fields` may use u8, u32, u64, s32, s64, x64, f64 and character. So may
+  /// `contexts`, which come after those of the shape and which the caller writes too.
+  unsigned declare(const std::string& name, const std::string& fields = "",
+                   const std::string& contexts = "");
   SyntheticStream& stream(unsigned cpu = 0);
 
   std::string metadata() const;

@@ -10,15 +10,23 @@ EventRoles Model::roles_of(const reader::EventClass& type) {
   const reader::Field* counter = sole_field(type, kCounterField);
   const bool is_counter =
       counter != nullptr && counter->type->is_number() && !span.has_edge() && !span.ends_thread;
-  return {IdentityFields(type), span, HeapRole::of(type), is_counter ? counter : nullptr};
+  return {IdentityFields(type), span, HeapRole::of(type), is_counter ? counter : nullptr,
+          SchedulerRole::of(type)};
 }
 
-reader::TimeRange Model::range_to_read() {
-  if (!span_roles.has_named_span()) {
+reader::TimeRange Model::range_to_read(bool wants_states) {
+  if (!wants_states && !span_roles.has_named_span()) {
     return source.range;
   }
   source.selection.limit_to(source.range);
   return {};
+}
+
+std::string Model::opening_fields(const SpanMark& mark) {
+  return opening_fields(Span{.thread = &threads.all()[mark.thread],
+                             .stream = &source.traces->streams()[mark.stream],
+                             .begin = mark.begin,
+                             .name = mark.name});
 }
 
 std::string Model::opening_fields(const Span& span) {

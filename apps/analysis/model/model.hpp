@@ -1,7 +1,7 @@
 #pragma once
 
-// The one pass that turns events into threads, spans, requests, counters, heaps and gaps. Every
-// answer is a listener to it, so no two can disagree.
+// The one pass that turns events into threads and their states, spans, requests, counters, heaps
+// and gaps. Every answer is a listener to it, so no two can disagree.
 //
 // To model something new, give `EventRoles` what an event class means for it, feed it in
 // `Pass::take_in_order`, and tell listeners of what it finishes.
@@ -13,6 +13,7 @@
 #include "apps/analysis/model/heap.hpp"
 #include "apps/analysis/model/spans.hpp"
 #include "apps/analysis/model/stacks.hpp"
+#include "apps/analysis/model/thread_states.hpp"
 
 namespace ringtail::analysis {
 
@@ -23,15 +24,22 @@ struct EventRoles {
   std::optional<HeapRole> heap;
   /// The number of an event that is a counter's new value; else null.
   const reader::Field* counter = nullptr;
+  SchedulerRole scheduler;
 };
 
 /// A listener derives from this and hides the members that it wants; they are not virtual, since
 /// they are called for every event. It hears only of what the source selects.
-struct Listener : SpanListener {
+struct Listener : SpanListener, StateListener {
+  /// Without this there is no call of `count` or `counter`, and the pass is quicker.
+  static constexpr bool kWantsEvents = true;
+  static constexpr bool kWantsStates = false;
   static constexpr bool kWantsInstants = false;
   static constexpr bool kWantsHeaps = false;
   /// Whether even events that are not selected name threads, and show how long those lived.
   static constexpr bool kDrawsSpans = false;
+
+  /// Called first. `spans` lasts as long as the pass.
+  void start(const Spans& /*spans*/) {}
 
   /// Called once for each class. What it returns is passed to `count`.
   std::nullptr_t describe(const reader::EventClass& /*type*/, const EventRoles& /*roles*/) {
@@ -51,6 +59,9 @@ struct Listener : SpanListener {
   /// An event that begins or ends a span, selected or not, after what that does to the span.
   void edge(const reader::Event& /*event*/, bool /*is_selected*/) {}
   void gap(const reader::Gap& /*gap*/) {}
+
+  /// False if system calls need not be paired as spans.
+  bool wants_system_calls() const { return true; }
 
   /// False ends the pass early.
   bool keep_going() { return true; }
@@ -79,6 +90,7 @@ class Model {
 
   /// The fields of the event that began a span, which is read again for them.
   std::string opening_fields(const Span& span);
+  std::string opening_fields(const SpanMark& mark);
 
   Source& source;
   Threads threads;
@@ -87,25 +99,36 @@ class Model {
   SpanRoles span_roles;
   /// Filled by a pass whose listener has `kWantsHeaps`.
   Heaps heaps;
+  /// Filled anew by each pass whose listener has `kWantsStates`.
+  Tasks tasks;
 
  private:
   template <class L>
   class Pass;
 
-  /// A span that overlaps the source's range may begin and end anywhere.
-  reader::TimeRange range_to_read();
+  /// A span that overlaps the source's range may begin and end anywhere, and so may a state.
+  reader::TimeRange range_to_read(bool wants_states);
 };
 
 /// Sees each event stream by stream, and merges by time only those that need an order.
 template <class L>
 class Model::Pass {
  public:
-  Pass(Model& model, L& listener) : model_(model), source_(model.source), listener_(listener) {}
+  Pass(Model& model, L& listener) : model_(model), source_(model.source), listener_(listener) {
+    if (L::kWantsStates) {
+      model.tasks = {};
+      states_.emplace(source_, model.threads, model.stacks, spans_, model.tasks, listener);
+    }
+  }
 
   reader::TimeRange run() {
-    reader::TraceReader events(*source_.traces, model_.range_to_read(),
+    listener_.start(spans_);
+    reader::TraceReader events(*source_.traces, model_.range_to_read(L::kWantsStates),
                                source_.observer([this](const reader::Gap& gap) {
                                  spans_.take(gap);
+                                 if (L::kWantsStates) {
+                                   states_->take(gap);
+                                 }
                                  if (source_.overlaps(gap.begin, gap.end)) {
                                    listener_.gap(gap);
                                  }
@@ -113,6 +136,9 @@ class Model::Pass {
     const auto sieve = [this](const reader::Event& event) { return take_unordered(event); };
     while (const reader::Event* event = listener_.keep_going() ? events.next(sieve) : nullptr) {
       take_in_order(*event);
+    }
+    if (L::kWantsStates) {
+      states_->finish();
     }
     spans_.finish(model_.threads);
     extent_ = {std::min(extent_.begin, spans_.extent().begin),
@@ -127,20 +153,27 @@ class Model::Pass {
     bool is_modelled = false;
     /// Whether its selected events are needed in order of time.
     bool is_ordered = false;
+    /// Whether its events are needed in order for threads' states.
+    bool has_states = false;
     decltype(std::declval<L>().describe(std::declval<reader::EventClass>(), roles)) described;
   };
   /// What is known of the event of a stream that waits to be merged.
   struct Waiting {
     const EventRoles* roles = nullptr;
+    /// Null if the event is only needed for threads' states.
     Thread* thread = nullptr;
     bool is_selected = false;
   };
 
   ClassInfo describe(const reader::EventClass& type) {
-    const EventRoles roles = model_.roles_of(type);
+    EventRoles roles = model_.roles_of(type);
+    if (roles.span.kind == SpanKind::system_call && !listener_.wants_system_calls()) {
+      roles.span = {.ends_thread = roles.span.ends_thread};
+    }
     const bool is_modelled =
         roles.span.has_edge() || roles.span.ends_thread || (L::kWantsHeaps && roles.heap);
     return {roles, is_modelled, is_modelled || L::kWantsInstants || roles.counter != nullptr,
+            L::kWantsStates && roles.scheduler.kind != SchedulerRole::Kind::none,
             listener_.describe(type, roles)};
   }
 
@@ -148,9 +181,9 @@ class Model::Pass {
   [[gnu::always_inline]] bool take_unordered(const reader::Event& event) {
     ClassInfo& info =
         classes_.get(*event.type, [this](const auto& type) { return describe(type); });
-    const bool is_selected = source_.selection.admits(event);
+    const bool is_selected = L::kWantsEvents && source_.selection.admits(event);
     if (!is_selected && !info.is_modelled && !L::kDrawsSpans) {
-      return false;
+      return wait_for_states(event, info);
     }
     Thread& thread = model_.threads.of(event, info.roles.identity);
     if (is_selected) [[likely]] {
@@ -161,14 +194,32 @@ class Model::Pass {
       thread.last_seen = std::max(thread.last_seen, event.time);
     }
     if (!info.is_ordered || (L::kDrawsSpans && !is_selected && !info.is_modelled)) {
-      return false;
+      return wait_for_states(event, info);
     }
     waiting_[event.stream->index] = {&info.roles, &thread, is_selected};
     return true;
   }
 
+  bool wait_for_states(const reader::Event& event, const ClassInfo& info) {
+    if (L::kWantsStates && info.has_states) {
+      waiting_[event.stream->index] = {&info.roles};
+    }
+    return L::kWantsStates && info.has_states;
+  }
+
   void take_in_order(const reader::Event& event) {
     const auto [roles, thread, is_selected] = waiting_[event.stream->index];
+    if constexpr (L::kWantsStates) {
+      if (roles->scheduler.kind != SchedulerRole::Kind::none) {
+        states_->take(event, roles->scheduler, roles->identity);
+      }
+      if (thread == nullptr) {
+        return;
+      }
+      if (roles->span.has_edge()) {
+        states_->find_task(event, roles->scheduler, *thread);
+      }
+    }
     if (roles->span.has_edge() || roles->span.ends_thread) {
       spans_.take(event, roles->span, *thread);
     }
@@ -189,6 +240,7 @@ class Model::Pass {
   Source& source_;
   L& listener_;
   Spans spans_{source_, model_.span_roles, listener_};
+  std::optional<ThreadStates> states_;
   PerClass<ClassInfo> classes_;
   std::vector<Waiting> waiting_{source_.traces->streams().size()};
   reader::TimeRange extent_{reader::TimeRange().end, reader::TimeRange().begin};

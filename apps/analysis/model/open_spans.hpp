@@ -71,6 +71,7 @@ class OpenSpans {
 
   std::size_t size() const { return slots_.size() - free_.size(); }
   OpenSpan& operator[](std::uint32_t slot) { return slots_[slot]; }
+  const OpenSpan& operator[](std::uint32_t slot) const { return slots_[slot]; }
 
   /// Spans are added in order of time, and never move. Gives `span` its slot.
   OpenSpan& add(const Span& span);
@@ -80,6 +81,16 @@ class OpenSpans {
   OpenSpan* oldest();
   /// The beginning that an end with a duration points to, of that thread if there are several.
   OpenSpan* find_by_time(Time begin, std::uint32_t name, const Thread& thread);
+
+  /// The oldest first, until `visit` returns false.
+  template <class Visit>
+  void for_each(Visit visit) const {
+    for (const Entry& entry : std::span(by_time_).subspan(first_)) {
+      if (!entry.has_ended() && !visit(*entry.open)) {
+        return;
+      }
+    }
+  }
 
  private:
   /// May outlive its span.

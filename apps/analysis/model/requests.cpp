@@ -82,6 +82,7 @@ void Requests::end_piece(const Claim& claim, const Span& span) {
   used.lacks_an_end = used.lacks_an_end || !span.is_measured();
   if (claim.pieces_before < used.pieces.size()) {
     used.pieces[claim.pieces_before].end = span.end;
+    used.pieces[claim.pieces_before].nests = span.nests;
   }
   release_if_idle(used);
 }

@@ -37,6 +37,8 @@ struct Piece {
   const Thread* thread = nullptr;
   Time begin = 0;
   Time end = 0;
+  /// False if it ended on another thread, or after a span that was open around it.
+  bool nests = true;
 };
 
 /// What threads did for a request.
@@ -46,6 +48,18 @@ struct Work {
   std::uint64_t queued = 0;
   /// In order of their beginnings, and not cut to the request. The last of very many are missing.
   std::span<const Piece> pieces;
+};
+
+/// Enough of a span to name it and to find its first event again.
+struct SpanMark {
+  Time begin = 0;
+  /// As the indexes of the `Span`'s.
+  std::uint32_t stream = UINT32_MAX;
+  std::uint32_t thread = 0;
+  std::uint32_t name = 0;
+
+  explicit operator bool() const { return stream != UINT32_MAX; }
+  bool operator==(const SpanMark&) const = default;
 };
 
 struct Span {
@@ -62,6 +76,9 @@ struct Span {
   std::uint64_t flow = 0;
   /// The total length of the spans that nest directly in it.
   std::uint64_t nested = 0;
+  /// The length and the name of the longest of those.
+  std::uint64_t longest_nested = 0;
+  std::uint32_t longest_nested_name = 0;
   /// Small, and no other open span's, for tables kept beside the model.
   std::uint32_t slot = 0;
   /// An index into `SpanRoles::names()`.
@@ -76,6 +93,11 @@ struct Span {
   bool overlaps_loss = false;
 
   bool has_beginning() const { return stream != nullptr; }
+  /// Requires a beginning.
+  SpanMark mark() const {
+    return {begin, static_cast<std::uint32_t>(stream->index),
+            static_cast<std::uint32_t>(thread->index), name};
+  }
   bool is_measured() const { return outcome == SpanOutcome::measured; }
   /// Whether a timeline may show it as lasting. After a loss, a missing end says nothing of that.
   bool can_be_drawn() const {

@@ -65,6 +65,21 @@ void Spans::finish(const Threads& threads) {
   }
 }
 
+SpanMark Spans::worked_for(const Thread& thread) const {
+  constexpr int kMostLookedAt = 64;
+  const OpenSpan* open =
+      thread.index < stacks_.size() ? stacks_[thread.index].nesting.innermost() : nullptr;
+  for (int left = kMostLookedAt; open != nullptr && left > 0; open = open->nesting.outer, --left) {
+    if (open->is_piece && !open->claim.use->open.empty()) {
+      return open_[open->claim.use->open.back().second].span.mark();
+    }
+    if (!open->is_piece && open->span.kind == SpanKind::span) {
+      return open->span.mark();
+    }
+  }
+  return {};
+}
+
 Spans::Stacks& Spans::stacks_of(const Thread& thread) {
   if (thread.index >= stacks_.size()) [[unlikely]] {
     stacks_.resize(thread.index + 1);
@@ -268,6 +283,11 @@ void Spans::close(OpenSpan& open, Time time, const reader::Event* event) {
   span.overlaps_loss = losses_.anywhere_since(span.begin);
   // A piece only says for whom the thread works, so it takes no time from the span around it.
   const bool takes_time = span.nests && span.is_measured() && !open.is_piece;
+  if (OpenSpan* outer = open.nesting.outer;
+      takes_time && outer != nullptr && span.duration() > outer->span.longest_nested) {
+    outer->span.longest_nested = span.duration();
+    outer->span.longest_nested_name = span.name;
+  }
   leave_nesting(open, takes_time ? span.duration() : span.nested);
   stacks_[span.thread->index].by_name.remove(open);
   // One with no end is taken to reach into a later range, unless that end may have been lost.

@@ -28,6 +28,20 @@ class Spans {
   /// Gives up the spans that are still open, at the last event of what could have ended them.
   void finish(const Threads& threads);
 
+  /// The innermost of the program's own spans on a thread or, for a piece of work, its request.
+  SpanMark worked_for(const Thread& thread) const;
+
+  /// Calls `visit(span, pieces)` for each open span that may be selected, the oldest first, until
+  /// it returns false. A piece that is still open ends at the end of time.
+  template <class Visit>
+  void for_each_open(Visit visit) const {
+    open_.for_each([&](const OpenSpan& open) {
+      return open.verdict == Selection::Verdict::no ||
+             visit(open.span,
+                   open.span.is_request ? open.claim.use->pieces : std::span<const Piece>());
+    });
+  }
+
   /// Covers the events of the selected spans, as far as those lie in the range.
   const reader::TimeRange& extent() const { return extent_; }
 

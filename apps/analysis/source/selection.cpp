@@ -70,7 +70,8 @@ void Selection::resolve_span_names(const std::vector<const reader::EventClass*>&
   for (const std::string& pattern : std::exchange(patterns_, {})) {
     const std::size_t count = patterns_.size();
     if (!matches_an_event(pattern)) {
-      std::ranges::copy_if(std::array{pattern + "_begin", pattern + "_end"},
+      std::ranges::copy_if(std::array{pattern + "_begin", pattern + "_end",
+                                      "syscall_entry_" + pattern, "syscall_exit_" + pattern},
                            std::back_inserter(patterns_), matches_an_event);
     }
     if (patterns_.size() == count) {

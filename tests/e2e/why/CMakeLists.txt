@@ -1,0 +1,8 @@
+# Built as Debian builds programs: optimised, and without frame pointers.
+add_executable(why_planted planted.cpp)
+target_compile_options(why_planted PRIVATE -O2 -g -fomit-frame-pointer -fno-sanitize=all)
+target_link_libraries(why_planted PRIVATE Ringtail::tracer Threads::Threads)
+
+ringtail_test(why
+  SOURCES causes_test.cpp planted_test.cpp states_test.cpp ../kernel/kernel_test.cpp
+  NEEDS ringtail_cli ringtaild why_planted)
