@@ -61,7 +61,7 @@ Result<RecordPlan> read_plan(Flags flags) {
   RecordPlan plan{session, channel};
   plan.written_rules = rules;
   std::ranges::move(preload_rules(flags, plan.written_rules), std::back_inserter(rules));
-  if (flags.has("--event")) {
+  if (flags.has("--event") && std::ranges::any_of(plan.written_rules, may_select_requests)) {
     // Whichever requests are chosen, their pieces are wanted too.
     rules.push_back({.pattern = work_for_pattern(), .exclusions = rules.front().exclusions});
   }

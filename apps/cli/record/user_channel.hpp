@@ -17,6 +17,10 @@ inline std::optional<ChannelSettings> user_channel_of(
   return is_plain ? ChannelSettings{.subbuffer_count = kSubbuffers, .shrinks = true} : chosen;
 }
 
+inline bool may_select_requests(const Rule& rule) {
+  return rule.pattern.ends_with('*') || rule.pattern.ends_with(kBeginSuffix);
+}
+
 inline std::string work_for_pattern() { return std::string(kWorkForSpan) + "_*"; }
 
 }  // namespace ringtail::cli

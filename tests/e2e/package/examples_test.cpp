@@ -165,13 +165,26 @@ TEST_F(Examples, OfWhatReadersPrintHaveItsForm) {
 }
 
 TEST_F(Examples, OfTriggersEndInANotification) {
-  follow_with(kShop, code_block("docs/triggers.md", "record --snapshot-on"));
+  follow_with(kShop, code_block("docs/triggers.md", "record --snapshot-on 'shop"));
   EXPECT_THAT(ok({"view"}), HasSubstr("shop:failure"));
   follow(code_block("docs/triggers.md", "create flight") +
          code_block("docs/triggers.md", "add-trigger"));
   EXPECT_THAT(follow("while [ ! -e done ]; do ./app; sleep 0.05; done & trap '>done; wait' EXIT\n" +
                      code_block("docs/triggers.md", "ringtail notifications")),
               HasSubstr("code = 7"));
+}
+
+TEST_F(Examples, OfASlowSpanTakeASnapshot) {
+  follow_with(R"(
+#include <ringtail/ringtail.h>
+#include <unistd.h>
+int main(void) {
+  RINGTAIL_SPAN(web, request);
+  usleep(60000);
+}
+)",
+              code_block("docs/triggers.md", "--longer-than"));
+  EXPECT_THAT(ok({"view"}), HasSubstr("web:request_end"));
 }
 
 TEST_F(Examples, OfSavingLoadAndRecord) {

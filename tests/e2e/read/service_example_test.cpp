@@ -45,7 +45,7 @@ class ServiceExample : public TracingTest {
 };
 
 TEST_F(ServiceExample, EveryRequestIsAsLongAsItSaysItself) {
-  auto rows = record({}, "100");
+  auto rows = record({"-e", "web:*,store:*"}, "100");
   for (const char* span : {"web:request", "web:lookup", "store:get"}) {
     EXPECT_EQ(rows[span]["count"], kRequests) << span;
   }

@@ -27,32 +27,33 @@
   m(authority) m(began) m(begin) m(bits) m(bits_of) m(blocking_timeout_us) m(buf_type) m(buffered) \
   m(bytes) m(c_str) m(calibration) m(callback) m(capacity) m(captures) m(certificate) m(channel) \
   m(channels) m(chunk) m(chunk_size) m(clock_ns) m(code) m(condition) m(config) m(consumer) \
-  m(context) m(contexts) m(control_url) m(Count) m(count) m(Countdown) m(countdown) m(counts) \
-  m(created) m(ctx) m(ctx_name) m(data) m(data_size) m(data_url) m(definition) m(delivery) \
-  m(Describe) m(describe) m(describe_fields) m(descriptor) m(directory) m(disabled_ns) m(domain) \
-  m(domains) m(done) m(dropped) m(Element) m(element_size) m(elements) m(emit_fields) m(enabled) \
-  m(enabled_ns) m(end) m(error) m(Event) m(event) m(event_class) m(event_pattern) m(events) \
-  m(exclusion) m(exclusion_count) m(exclusions) m(executable) m(extended) m(extent) m(facts) \
-  m(failed) m(Field) m(field) m(field_count) m(field_name) m(field_names) m(FieldOf) m(Fields) \
-  m(fields) m(FieldTable) m(file) m(filter) m(filter_only) m(fired) m(firing) m(first) m(Flags) \
-  m(flags) m(floating) m(follows_limit) m(force) m(format) m(FormatFacts) m(ftrace) m(function) \
-  m(gid) m(group) m(group_id) m(group_name) m(handle) m(hit) m(i) m(id) m(in_precision) m(Index) \
-  m(index) m(interval) m(interval_us) m(ip) m(is_array) m(is_bit_field_type) m(is_marker) \
-  m(is_modifier) m(is_text) m(is_variable) m(kBool) m(kBytes) m(kCounted) m(keep_count) \
-  m(keep_free) m(keep_size) m(kept) m(kept_in) m(kExtent) m(key) m(kFacts) m(kFirst) m(kFloat) \
-  m(kHasCString) m(kHasTraits) m(kind) m(kInlineLength) m(kIsRange) m(kIsText) m(kLength) m(known) \
-  m(kPointer) m(kPoints) m(kScalar) m(kSize) m(kSupported) m(kText) m(kTotal) m(kType) m(kWhole) \
-  m(kWidth) m(labels) m(last) m(last_error) m(last_path) m(Length) m(length) m(letter) m(level) \
-  m(level_match) m(limit) m(line) m(list) m(listed) m(little_endian) m(live_timer_interval) \
-  m(live_timer_us) m(location) m(loglevel) m(loglevel_type) m(lost) m(lost_full) m(lost_no_ring) \
-  m(lost_output_failed) m(lost_overwritten) m(lost_too_large) m(Marker) m(MarkerWords) m(matched) \
-  m(max_size) m(maybe_unused) m(merged) m(message) m(method) m(microseconds) m(mismatched_probes) \
-  m(model_uri) m(module) m(name) m(name_or_id) m(names) m(Needed) m(notes) m(notifications) \
-  m(nowrite) m(num_subbuf) m(number) m(numbers) m(object) m(offset) m(once) m(others) m(Outline) \
-  m(outline) m(output) m(outputs) m(over_limit) m(overflows) m(override_name) m(override_url) \
-  m(overwrite) m(own) m(owner) m(padding) m(parts) m(path) m(paths) m(pattern) m(perf_counter) \
-  m(period_us) m(pid) m(pids) m(point) m(pointer) m(Pointers) m(pointers) m(policy) m(pop) \
-  m(probe) m(process_id) m(program) m(provider) m(provider_name) m(ptr) m(push) m(read_format) \
+  m(context) m(contexts) m(control_url) m(cooldown_ns) m(Count) m(count) m(Countdown) m(countdown) \
+  m(counts) m(created) m(ctx) m(ctx_name) m(data) m(data_size) m(data_url) m(definition) \
+  m(delivery) m(Describe) m(describe) m(describe_fields) m(descriptor) m(directory) m(disabled_ns) \
+  m(domain) m(domains) m(done) m(dropped) m(Element) m(element_size) m(elements) m(emit_fields) \
+  m(enabled) m(enabled_ns) m(end) m(error) m(Event) m(event) m(event_class) m(event_pattern) \
+  m(events) m(exclusion) m(exclusion_count) m(exclusions) m(executable) m(extended) m(extent) \
+  m(facts) m(failed) m(Field) m(field) m(field_count) m(field_name) m(field_names) m(FieldOf) \
+  m(Fields) m(fields) m(FieldTable) m(file) m(filter) m(filter_only) m(fired) m(firing) m(first) \
+  m(Flags) m(flags) m(floating) m(follows_limit) m(force) m(format) m(FormatFacts) m(ftrace) \
+  m(function) m(gid) m(group) m(group_id) m(group_name) m(handle) m(hit) m(i) m(id) m(in_cooldown) \
+  m(in_precision) m(Index) m(index) m(interval) m(interval_us) m(ip) m(is_array) \
+  m(is_bit_field_type) m(is_marker) m(is_modifier) m(is_text) m(is_variable) m(kBool) m(kBytes) \
+  m(kCounted) m(keep_count) m(keep_free) m(keep_size) m(kept) m(kept_in) m(kExtent) m(key) \
+  m(kFacts) m(kFirst) m(kFloat) m(kHasCString) m(kHasTraits) m(kind) m(kInlineLength) m(kIsRange) \
+  m(kIsText) m(kLength) m(known) m(kPointer) m(kPoints) m(kScalar) m(kSize) m(kSupported) m(kText) \
+  m(kTotal) m(kType) m(kWhole) m(kWidth) m(labels) m(last) m(last_error) m(last_ns) m(last_path) \
+  m(Length) m(length) m(letter) m(level) m(level_match) m(limit) m(line) m(list) m(listed) \
+  m(little_endian) m(live_timer_interval) m(live_timer_us) m(location) m(loglevel) \
+  m(loglevel_type) m(longer_than_ns) m(lost) m(lost_full) m(lost_no_ring) m(lost_output_failed) \
+  m(lost_overwritten) m(lost_too_large) m(Marker) m(MarkerWords) m(matched) m(max_size) \
+  m(maybe_unused) m(merged) m(message) m(method) m(microseconds) m(mismatched_probes) m(model_uri) \
+  m(module) m(name) m(name_or_id) m(names) m(Needed) m(notes) m(notifications) m(nowrite) \
+  m(num_subbuf) m(number) m(numbers) m(object) m(offset) m(once) m(others) m(Outline) m(outline) \
+  m(output) m(outputs) m(over_limit) m(overflows) m(override_name) m(override_url) m(overwrite) \
+  m(own) m(owner) m(padding) m(parts) m(path) m(paths) m(pattern) m(perf_counter) m(period_us) \
+  m(pid) m(pids) m(point) m(pointer) m(Pointers) m(pointers) m(policy) m(pop) m(probe) \
+  m(process_id) m(program) m(provider) m(provider_name) m(ptr) m(push) m(read_format) \
   m(read_timer_interval) m(read_timer_us) m(recorded) m(refusal) m(remove) m(restricted) m(result) \
   m(Room) m(room) m(rotation) m(rule) m(scratch) m(second) m(seconds) m(session) m(session_name) \
   m(sessions) m(settings) m(Shape) m(shape) m(shm_path) m(signature) m(signed_integer) m(site) \
@@ -114,6 +115,7 @@ RINGTAIL_NAMES_(RINGTAIL_SAVE_MACRO_)
 #undef context
 #undef contexts
 #undef control_url
+#undef cooldown_ns
 #undef Count
 #undef count
 #undef Countdown
@@ -190,6 +192,7 @@ RINGTAIL_NAMES_(RINGTAIL_SAVE_MACRO_)
 #undef hit
 #undef i
 #undef id
+#undef in_cooldown
 #undef in_precision
 #undef Index
 #undef index
@@ -236,6 +239,7 @@ RINGTAIL_NAMES_(RINGTAIL_SAVE_MACRO_)
 #undef labels
 #undef last
 #undef last_error
+#undef last_ns
 #undef last_path
 #undef Length
 #undef length
@@ -252,6 +256,7 @@ RINGTAIL_NAMES_(RINGTAIL_SAVE_MACRO_)
 #undef location
 #undef loglevel
 #undef loglevel_type
+#undef longer_than_ns
 #undef lost
 #undef lost_full
 #undef lost_no_ring

@@ -86,6 +86,7 @@ std::string meaning_of(SessionConfig config) {
     for (auto& [rule, enabled] : channel.rules) {
       // An address is saved as a number, however it was spelt.
       rule.location = rule.location == "41" ? "0x29" : rule.location;
+      rule.form = EventForm::any;
       const bool has_level = rule.level_match != LevelMatch::any;
       rule.level = has_level && !has_loggers ? rule.level : 0;
       rule.logger_level = has_level && has_loggers ? rule.logger_level : 0;
@@ -138,10 +139,11 @@ TEST(SavedRoundTrip, EveryMemberOfAConfigurationIsSavedAndLoaded) {
   }
   EXPECT_THAT(unproved, testing::UnorderedElementsAre(
                             "Context.0", "Context.2", "Context.3",  // They follow from its name.
-                            "SessionConfig.5", "SessionConfig.7",   // When, and by whom.
-                            "SessionSettings.6",                    // The creator is another.
-                            "SnapshotOutput.0",                     // Numbered anew.
-                            "SnapshotOutput.5"));                   // The umask is the loader's.
+                            "Rule.9",  // Only a trigger's own session has one.
+                            "SessionConfig.5", "SessionConfig.7",  // When, and by whom.
+                            "SessionSettings.6",                   // The creator is another.
+                            "SnapshotOutput.0",                    // Numbered anew.
+                            "SnapshotOutput.5"));                  // The umask is the loader's.
 }
 
 TEST(SavedRoundTrip, RandomConfigurationsComeBackWhole) {
