@@ -54,7 +54,7 @@ class Kernel : public ActorState<KernelActor> {
   }
 
   Task<> handle(SettleKernel settle) {
-    return report_gaps(run(source_, kernel::Settle{settle.then_detaches}));
+    return report_gaps(run(source_, kernel::Settle{settle.occasion}));
   }
 
  private:

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "actors/catalog/catalog_actor.hpp"
+#include "shm/kernel/occasion.hpp"
 
 namespace ringtail::actors {
 
@@ -22,7 +23,7 @@ struct ConfigureKernel {
 /// Answers once every event so far is in the session's rings.
 struct SettleKernel {
   using Reply = void;
-  bool then_detaches = false;
+  kernel::Occasion occasion = kernel::Occasion::none;
 };
 
 /// Keeps the kernel in step with one session's configuration. To the channels and streams, the

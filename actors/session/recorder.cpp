@@ -101,10 +101,10 @@ Task<> Recorder::hear_programs_out() {
   co_return RINGTAIL_AWAIT(ask_catalog(CatchUp{}));
 }
 
-Task<> Recorder::catch_up() {
+Task<> Recorder::catch_up(kernel::Occasion occasion) {
   RINGTAIL_AWAIT(hear_programs_out());
   if (kernel_) {
-    RINGTAIL_CO_TRY(actor_.ask(kernel_, SettleKernel{}));
+    RINGTAIL_CO_TRY(actor_.ask(kernel_, SettleKernel{occasion}));
   }
   co_return {};
 }
@@ -120,7 +120,7 @@ Task<std::vector<std::string>> Recorder::close() {
   RINGTAIL_AWAIT(hear_programs_out());
   RINGTAIL_AWAIT(actor_.ask(programs_, DismissPrograms{}));
   if (kernel_) {
-    RINGTAIL_AWAIT(actor_.ask(kernel_, SettleKernel{.then_detaches = true}));
+    RINGTAIL_AWAIT(actor_.ask(kernel_, SettleKernel{kernel::Occasion::closing}));
   }
   co_return RINGTAIL_AWAIT(ask_catalog(CloseStreams{}));
 }

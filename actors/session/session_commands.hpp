@@ -66,6 +66,7 @@ class SessionCommands {
   /// The counts, and the warnings of streams and sink. Without `seen` it explains nothing.
   Task<SessionStatus> count(Settle how, std::shared_ptr<const SeenEvents> seen);
   Task<std::optional<Rotated>> rotate_if(drain::Rotation::If condition);
+  Task<std::optional<Rotated>> cut_chunk_if(drain::Rotation::If condition);
   Task<> archive_last_chunk(std::vector<std::string> traces);
 
   Recorder& recorder_;

@@ -14,6 +14,9 @@ inline constexpr std::string_view kSwitchEvent = "sched_switch";
 inline constexpr std::string_view kWakingEvent = "sched_waking";
 /// Of `kWakingEvent`: 1 if an interrupt did the waking, and not the thread that was running.
 inline constexpr std::string_view kInInterruptField = "in_interrupt";
+// Without the right to tracepoints a trace has no class `kWakingEvent`. Each switch is then to or
+// from thread 0, a sleep of any kind has `prev_state` 1 and includes the wait for a CPU after it,
+// and samples may be of user code only.
 
 /// The thread in the context was running. It has a `kStackField`.
 inline constexpr std::string_view kSampleEvent = "ringtail_sample";
@@ -24,7 +27,8 @@ inline constexpr std::string_view kPageFaultActivity = "page_fault";
 inline constexpr std::string_view kKernelActivity = "kernel";
 
 /// Thread `kTidField` slept, at `kStackField`. It comes before the switch that brings the thread
-/// back. A wait shorter than `kLongWaitNs` may have none.
+/// back, and also earlier if a snapshot or rotation finds the thread asleep. A wait shorter than
+/// `kLongWaitNs` may have none.
 inline constexpr std::string_view kWaitEvent = "ringtail_wait";
 inline constexpr std::string_view kTidField = "tid";
 /// The event's time less this is exactly that of the switch that began the wait.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "protocol/ctf/causes.hpp"
 #include "protocol/rules/filter_parser.hpp"
 #include "protocol/session/checks.hpp"
 #include "protocol/session/limits.hpp"
@@ -111,7 +112,18 @@ Result<BinaryLocation> parse_binary_location(std::string_view untrusted) {
   return place;
 }
 
+bool is_for_causes(const Rule& rule) {
+  return rule.kind == EventKind::tracepoint && rule.pattern.starts_with("ringtail_");
+}
+
 Result<> check_rule_in(Domain domain, const Rule& untrusted) {
+  if (untrusted.sample_hz != 0 &&
+      (domain != Domain::kernel || !is_for_causes(untrusted) ||
+       match(untrusted, {std::string(kSampleEvent)}) != RuleVerdict::selected)) {
+    return fail(ErrorCode::invalid_argument,
+                "only a kernel rule for " + quote(kSampleEvent) + " has a rate of sampling");
+  }
+  RINGTAIL_TRY(check_count(untrusted.sample_hz, kMaxSampleHz, "a second", "samples"));
   const bool is_probe = untrusted.kind > EventKind::syscall;
   if (domain != Domain::kernel && untrusted.kind != EventKind::tracepoint) {
     return fail(ErrorCode::invalid_argument,

@@ -24,6 +24,13 @@ struct BinaryLocation {
 /// Takes [elf:]PATH:FUNCTION and sdt:PATH:PROVIDER:NAME.
 Result<BinaryLocation> parse_binary_location(std::string_view untrusted);
 
+inline constexpr std::uint32_t kDefaultSampleHz = 997;
+inline constexpr std::uint32_t kMaxSampleHz = 10'000;
+
+/// Whether a kernel rule is for the events of protocol/ctf/causes.hpp. Stacks cost too much for a
+/// mere `*` to select them.
+bool is_for_causes(const Rule& rule);
+
 /// Checks that `domain` has the rule's kind, location, log level and the contexts of its filter.
 Result<> check_rule_in(Domain domain, const Rule& untrusted);
 

@@ -7,6 +7,7 @@
 #include "protocol/rules/nearest.hpp"
 #include "protocol/session/checks.hpp"
 #include "protocol/session/edits.hpp"
+#include "protocol/session/kernel_rules.hpp"
 #include "protocol/session/limits.hpp"
 
 namespace ringtail {
@@ -63,6 +64,9 @@ Result<> check_condition(const TriggerCondition& condition) {
   RINGTAIL_TRY(check_count(condition.captures.size(), kMaxCaptures, "a trigger", "captures"));
   for (const std::string& capture : condition.captures) {
     RINGTAIL_TRY(parse_capture(capture));
+  }
+  if (condition.domain == Domain::kernel && is_for_causes(condition.rule)) {
+    return refuse_trigger("samples, waits and mappings cannot fire a trigger");
   }
   return validate(condition.rule);
 }

@@ -11,8 +11,9 @@ file(CONFIGURE OUTPUT syscall_numbers.inc CONTENT "${calls}\n")
 
 # What every kernel event passes through.
 ringtail_library(kernel_translator
-  SOURCES perf_ring.cpp tasks.cpp translator.cpp translator_fields.cpp
-  USES ringtail_ring ringtail_rules_runtime)
+  SOURCES activities.cpp cause_events.cpp causes.cpp perf_ring.cpp rights.cpp tasks.cpp
+          translator.cpp translator_fields.cpp waits.cpp
+  USES ringtail_ring ringtail_rules_runtime ringtail_unwind)
 ringtail_hot(ringtail_kernel_translator)
 
 ringtail_library(kernel

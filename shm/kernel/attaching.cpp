@@ -32,6 +32,47 @@ void keep_uprobes_in_place(const Plan& plan, std::vector<Wanted>& wanted) {
   }
 }
 
+Request with_stacks(Request request, std::uint32_t bytes, const CausePlan& causes) {
+  request.stack_bytes = bytes;
+  request.only_in_user_code = !causes.sees_kernel;
+  request.has_kernel_chain = causes.sees_kernel && causes.activities->knows_functions();
+  return request;
+}
+
+std::vector<Request> requests_for(const Feed& feed, const Plan& plan, const Scope& scope) {
+  if (feed.kind == Feed::Kind::samples) {
+    return {with_stacks({.role = Request::Role::stacks,
+                         .name = feed.name,
+                         .config = PERF_COUNT_SW_CPU_CLOCK,
+                         .period = plan.causes.period_ns},
+                        kSampleStackBytes, plan.causes)};
+  }
+  if (feed.kind == Feed::Kind::departures) {
+    return {with_stacks({.role = Request::Role::stacks,
+                         .name = feed.name,
+                         .config = PERF_COUNT_SW_CONTEXT_SWITCHES},
+                        kWaitStackBytes, plan.causes)};
+  }
+  // The switches to a followed thread are told from the ones that were not reported.
+  const bool needs_all = !scope.is_system_wide() && feed.name == "sched_switch";
+  Request request{
+      feed.kind == Feed::Kind::plain ? Request::Role::tracepoint : Request::Role::syscalls,
+      feed.name,
+      PERF_TYPE_TRACEPOINT,
+      feed.tracepoint,
+      needs_all ? "" : feed.kernel_filter,
+      !plan.counters.empty() && feed.woken_offset == 0};
+  request.is_machine_wide = feed.woken_offset != 0 && !scope.is_system_wide();
+  if (plan.causes.wait == kNoOutput || feed.output != plan.sched_switch) {
+    return {request};
+  }
+  // Only a thread that goes to sleep, or is stopped, pays for a stack.
+  Request sleeping = with_stacks(request, kWaitStackBytes, plan.causes);
+  sleeping.filter = "prev_state & 15";
+  request.filter = "!(" + sleeping.filter + ")";
+  return {request, sleeping};
+}
+
 /// Counters first, since the first of them leads the group.
 std::vector<Wanted> wanted_for(const Plan& plan, const Scope& scope) {
   std::vector<Wanted> wanted;
@@ -40,12 +81,17 @@ std::vector<Wanted> wanted_for(const Plan& plan, const Scope& scope) {
     wanted.push_back(
         {{Request::Role::counter, counter.name, counter.perf_type, counter.perf_config, "", true}});
   }
-  if (!plan.feeds.empty() && (!scope.is_system_wide() || needs_tasks(plan))) {
-    wanted.push_back({{Request::Role::tasks, "the starts and names of threads"}});
+  if (plan.causes.activities != nullptr ||
+      (!plan.feeds.empty() && (!scope.is_system_wide() || needs_tasks(plan)))) {
+    wanted.push_back({{.role = Request::Role::tasks,
+                       .name = "the starts and names of threads",
+                       .names_mappings = plan.causes.mapping != kNoOutput}});
   }
-  if (!scope.is_system_wide() && std::ranges::any_of(plan.feeds, [](const Feed& feed) {
-        return feed.name.starts_with("sched_");
-      })) {
+  if (plan.causes.makes_switches) {
+    wanted.push_back({{Request::Role::made_switches, "context switches"}});
+  } else if (!scope.is_system_wide() && std::ranges::any_of(plan.feeds, [](const Feed& feed) {
+               return feed.name.starts_with("sched_");
+             })) {
     wanted.push_back({{Request::Role::switches,
                        plan.sched_switch != kNoOutput ? "sched_switch" : "context switches"}});
   }
@@ -53,7 +99,9 @@ std::vector<Wanted> wanted_for(const Plan& plan, const Scope& scope) {
     keep_uprobes_in_place(plan, wanted);
   }
   for (const Feed& feed : plan.feeds) {
-    wanted.push_back({request_for(feed, plan, scope), &feed});
+    for (Request& request : requests_for(feed, plan, scope)) {
+      wanted.push_back({std::move(request), &feed});
+    }
   }
   return wanted;
 }
@@ -99,7 +147,9 @@ Result<> open_missing(const std::vector<Wanted>& wanted, const Threads& threads,
     const std::vector<Target> targets =
         request.grouped && i > 0
             ? attachments[0]->as_group()
-            : targets_for(request.role == Request::Role::everywhere ? Threads{{-1, -1}} : threads,
+            : targets_for(request.role == Request::Role::everywhere || request.is_machine_wide
+                              ? Threads{{-1, -1}}
+                              : threads,
                           scope, rings);
     auto opened =
         Attachment::open(request, scope, targets, feed != nullptr ? feed->probe : nullptr);
@@ -129,15 +179,10 @@ std::vector<Target> targets_for(const Threads& threads, const Scope& scope,
   return targets;
 }
 
-Request request_for(const Feed& feed, const Plan& plan, const Scope& scope) {
-  // The switches to a followed thread are told from the ones that were not reported.
-  const bool needs_all = !scope.is_system_wide() && feed.name == "sched_switch";
-  return {feed.kind == Feed::Kind::plain ? Request::Role::tracepoint : Request::Role::syscalls,
-          feed.name,
-          PERF_TYPE_TRACEPOINT,
-          feed.tracepoint,
-          needs_all ? "" : feed.kernel_filter,
-          !plan.counters.empty()};
+bool is_request_of(const Request& request, const Feed& feed) {
+  return request.name == feed.name &&
+         (request.type == PERF_TYPE_TRACEPOINT ? request.config == feed.tracepoint
+                                               : request.role == Request::Role::stacks);
 }
 
 Result<Attached> attach(Selection& selection, const Scope& scope, const PerfRings& rings,
@@ -168,6 +213,10 @@ Result<> extend(const Attached& attached, const std::vector<Target>& targets, st
   for (const auto& attachment : attached.attachments) {
     const Request& request = attachment->request();
     if (attachment->opened_at() > since || request.role == Request::Role::everywhere) {
+      continue;
+    }
+    if (!targets.empty() && (targets.front().tid == -1) !=
+                                (request.is_machine_wide || attached.scope.is_system_wide())) {
       continue;
     }
     const bool is_first = attachment == attached.attachments.front();

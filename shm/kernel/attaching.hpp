@@ -19,8 +19,8 @@ struct Attached {
 /// Each of `threads` on each CPU.
 std::vector<Target> targets_for(const Threads& threads, const Scope& scope, const PerfRings& rings);
 
-/// The request that attaches a feed of `plan`.
-Attachment::Request request_for(const Feed& feed, const Plan& plan, const Scope& scope);
+/// Whether the records that `request` gives are those of `feed`.
+bool is_request_of(const Attachment::Request& request, const Feed& feed);
 
 /// Attaches what `selection` needs, taking what it can from `earlier` ones. A feed that fails is
 /// given up in `selection`. What it opens and does not use after all goes to `spare`.

@@ -7,26 +7,55 @@
 
 #include "protocol/os/descriptor_reserve.hpp"
 #include "protocol/os/system.hpp"
+#include "shm/kernel/rights.hpp"
+#include "shm/unwind/processor.hpp"
 
 namespace ringtail::kernel {
 namespace {
 
 using Role = Attachment::Request::Role;
 
+/// As it does since Linux 5.12.
+bool kernel_gives_build_ids() {
+  static const bool gives = [] {
+    perf_event_attr trial{.type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY};
+    trial.exclude_kernel = trial.mmap2 = trial.build_id = 1;
+    return open_perf_event(trial, 0, 0) || errno != EINVAL;
+  }();
+  return gives;
+}
+
+void ask_for_stacks(const Attachment::Request& request, perf_event_attr& attributes) {
+  attributes.sample_type |= kStackParts;
+  attributes.sample_stack_user = request.stack_bytes;
+  for (const auto& sampled : unwind::processor::kSampledRegisters) {
+    attributes.sample_regs_user |= std::uint64_t{1} << sampled.perf;
+  }
+  attributes.exclude_callchain_user = 1;
+  attributes.exclude_callchain_kernel = request.has_kernel_chain ? 0 : 1;
+}
+
 perf_event_attr attributes_of(const Attachment::Request& request, const Scope& scope) {
   perf_event_attr attributes{.type = request.type, .config = request.config};
   if (request.role == Role::everywhere) {
     return attributes;
   }
-  attributes.inherit = scope.is_system_wide() ? 0 : 1;
-  attributes.inherit_thread = scope.has_descendants() ? 0 : 1;
+  attributes.inherit = scope.is_system_wide() || request.is_machine_wide ? 0 : 1;
+  attributes.inherit_thread = scope.has_descendants() || request.is_machine_wide ? 0 : 1;
   attributes.read_format =
       (kernel_counts_loss() ? PERF_FORMAT_LOST : 0) | (request.grouped ? PERF_FORMAT_GROUP : 0);
-  if (request.role == Role::tasks || request.role == Role::switches) {
+  const bool is_of_switches = request.role == Role::switches || request.role == Role::made_switches;
+  if (request.role == Role::tasks || is_of_switches) {
     attributes.sample_type = kSidebandSample;
-    attributes.sample_id_all = 1;
-    attributes.task = attributes.comm = attributes.namespaces = request.role == Role::tasks ? 1 : 0;
-    attributes.context_switch = request.role == Role::switches ? 1 : 0;
+    attributes.sample_id_all = attributes.exclude_kernel = 1;
+    attributes.task = attributes.comm = is_of_switches ? 0 : 1;
+    attributes.namespaces = !is_of_switches && Rights::find().has_perfmon ? 1 : 0;
+    attributes.context_switch = is_of_switches ? 1 : 0;
+  } else if (request.role == Role::stacks) {
+    attributes.sample_period = request.period;
+    attributes.sample_type = kStackSample;
+    attributes.exclude_idle = 1;
+    attributes.exclude_kernel = request.only_in_user_code ? 1 : 0;
   } else if (request.role == Role::unshared) {
     // An event that could report one thread's count must stay with that thread, and the rest with
     // it.
@@ -43,6 +72,13 @@ perf_event_attr attributes_of(const Attachment::Request& request, const Scope& s
     attributes.sample_regs_user = 1;
   }
   attributes.mmap = request.role == Role::tasks && !scope.is_system_wide() ? 1 : 0;
+  if (request.names_mappings) {
+    attributes.mmap = attributes.mmap2 = 1;
+    attributes.build_id = kernel_gives_build_ids() ? 1 : 0;
+  }
+  if (request.stack_bytes != 0) {
+    ask_for_stacks(request, attributes);
+  }
   return attributes;
 }
 
@@ -56,8 +92,7 @@ Failure attach_failure(const Attachment::Request& request, const Scope& scope, i
     return fail(ErrorCode::permission_denied,
                 ::geteuid() == 0 && reason == EPERM
                     ? "the kernel does not allow it to be recorded through perf events"
-                    : "the daemon needs root, CAP_PERFMON or the sysctl "
-                      "kernel.perf_event_paranoid=-1");
+                    : rights_remedy());
   }
   if (request.role == Role::counter) {
     return fail(ErrorCode::unsupported, "it is not available on this machine");

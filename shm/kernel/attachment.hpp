@@ -38,6 +38,10 @@ class Attachment {
       counter,
       tasks,
       switches,
+      /// The same, when each of them becomes an event.
+      made_switches,
+      /// A software event, for the sake of its stacks.
+      stacks,
       /// Records nothing, but makes each thread keep the events that it has inherited.
       unshared,
       /// Records nothing, but keeps a uprobe in every process.
@@ -52,6 +56,16 @@ class Attachment {
     std::string filter;
     /// It is in one group with the channel's counters.
     bool grouped = false;
+    /// If not 0, its samples hold this much of the thread's stack.
+    std::uint32_t stack_bytes = 0;
+    /// And also the kernel's stack.
+    bool has_kernel_chain = false;
+    bool only_in_user_code = false;
+    std::uint64_t period = 1;
+    /// With the role `tasks`: all that is needed to find each mapped file.
+    bool names_mappings = false;
+    /// It is for all that runs, though the scope is some threads.
+    bool is_machine_wide = false;
 
     bool operator==(const Request&) const = default;
   };

@@ -165,6 +165,29 @@ bool has_text_arguments(const Format& own) {
                              [&](const RawField& field) { return text_of(own, field) != nullptr; });
 }
 
+EventTypePtr made_switch_type() {
+  Format format;
+  std::uint32_t end = 0;
+  const auto add = [&](const std::string& name, std::uint32_t size) {
+    const bool is_text = name.ends_with("comm");
+    format.fields.push_back({.name = name,
+                             .offset = std::exchange(end, end + size),
+                             .size = size,
+                             .is_signed = !is_text,
+                             .is_array = is_text,
+                             .is_text = is_text});
+  };
+  for (const std::string side : {"prev_", "next_"}) {
+    add(side + "comm", sizeof(Task::name));
+    add(side + "pid", 4);
+    add(side + "prio", 4);
+    if (side == "prev_") {
+      add("prev_state", 8);
+    }
+  }
+  return tracepoint_type(std::string(kSwitchEvent), format);
+}
+
 std::array<EventTypePtr, 3> state_dump_types() {
   EventType thread{{.name = "lttng_statedump_process_state"}};
   const auto add = [&](const char* name, std::size_t offset) {

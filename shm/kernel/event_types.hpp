@@ -24,6 +24,9 @@ EventTypePtr syscall_entry_type(const std::string& name, const Format& own, cons
 /// Whether the call's own tracepoint holds the text of a path or name.
 bool has_text_arguments(const Format& own);
 
+/// As the kernel's own, for where that cannot be had.
+EventTypePtr made_switch_type();
+
 /// Its records are `Task`s. Start, one for each thread, and end.
 std::array<EventTypePtr, 3> state_dump_types();
 

@@ -78,9 +78,13 @@ void GapWatch::rejoin(const Detached& process) {
 
 bool GapWatch::look_at_cpus() {
   // A thread's events go with it to any CPU.
-  const Result<std::string> list = attached_.scope.is_system_wide()
-                                       ? read_file("/sys/devices/system/cpu/online")
-                                       : std::string();
+  const bool has_cpu_events =
+      attached_.scope.is_system_wide() ||
+      std::ranges::any_of(attached_.attachments, [](const auto& attachment) {
+        return attachment->request().is_machine_wide;
+      });
+  const Result<std::string> list =
+      has_cpu_events ? read_file("/sys/devices/system/cpu/online") : std::string();
   if (!list || list->empty()) {
     return false;
   }

@@ -7,6 +7,8 @@
 #include <map>
 #include <set>
 
+#include "protocol/os/file.hpp"
+#include "shm/kernel/cause_events.hpp"
 #include "shm/kernel/event_types.hpp"
 
 namespace ringtail::kernel {
@@ -27,6 +29,11 @@ const std::vector<Syscall>& known_syscalls() {
     return all;
   }();
   return calls;
+}
+
+const Activities& kernel_activities() {
+  static const Activities activities(read_file("/proc/kallsyms").value_or(""), known_syscalls());
+  return activities;
 }
 
 Result<Inventory> Inventory::read() {
@@ -90,6 +97,10 @@ Result<ProgramList> list_events(EventKind kind) {
       }
     }
     for (const EventTypePtr& type : state_dump_types()) {
+      listed.events.push_back(type->schema);
+    }
+    const auto& [sample, wait, mapping, own_thread] = cause_types();
+    for (const EventTypePtr& type : {sample, wait, mapping, own_thread}) {
       listed.events.push_back(type->schema);
     }
   }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "protocol/messages/replies.hpp"
+#include "shm/kernel/activities.hpp"
 #include "shm/kernel/tracefs.hpp"
 
 namespace ringtail::kernel {
@@ -17,14 +18,6 @@ struct Tracepoint {
   std::string name;
   std::string system;
   std::string event;
-};
-
-struct Syscall {
-  std::uint32_t number = 0;
-  /// The kernel's and LTTng's, such as "newfstat".
-  std::string name;
-  /// The manual's, such as "fstat".
-  std::string common_name;
 };
 
 /// What the running kernel offers.
@@ -44,6 +37,9 @@ struct Inventory {
 
 /// Those that the kernel's headers named when Ringtail was built.
 const std::vector<Syscall>& known_syscalls();
+
+/// Of the running kernel. The first call reads its symbols.
+const Activities& kernel_activities();
 
 /// The kernel as one program, with its tracepoints, or its system calls and their arguments.
 Result<ProgramList> list_events(EventKind kind);

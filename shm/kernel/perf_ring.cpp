@@ -8,6 +8,7 @@
 #include <ctime>
 #include <queue>
 
+#include "shm/kernel/rights.hpp"
 #include "shm/kernel/translator.hpp"
 
 namespace ringtail::kernel {
@@ -17,6 +18,16 @@ constexpr std::uint64_t kLeastPerfRing = 64 << 10;
 /// Little enough that the records are still in the cache when they are read.
 constexpr std::uint64_t kWakeupBytes = 512 << 10;
 constexpr std::uint64_t kReleaseBytes = 32 << 10;
+constexpr std::uint64_t kLongestRecord = UINT16_MAX;
+
+Failure perf_refusal(int reason) {
+  if (reason != EACCES && reason != EPERM) {
+    return fail_errno("perf_event_open", reason);
+  }
+  return fail(ErrorCode::permission_denied,
+              "the kernel refuses perf_event_open; " + rights_remedy() +
+                  ". No seccomp filter may forbid the call, as a container's does by default");
+}
 
 std::size_t page_size() { return static_cast<std::size_t>(::sysconf(_SC_PAGESIZE)); }
 
@@ -32,19 +43,19 @@ UniqueFd open_perf_event(perf_event_attr attributes, std::int32_t tid, std::uint
       ::syscall(SYS_perf_event_open, &attributes, tid, cpu, group, PERF_FLAG_FD_CLOEXEC)));
 }
 
-Result<std::unique_ptr<PerfRing>> PerfRing::open(std::uint32_t cpu, std::uint64_t size) {
+Result<std::unique_ptr<PerfRing>> PerfRing::open(std::uint32_t cpu, std::uint64_t size,
+                                                 bool is_for_stacks) {
   for (size = std::max(size, kLeastPerfRing);; size /= 2) {
     perf_event_attr owner{.type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY};
     owner.exclude_kernel = 1;
     owner.watermark = 1;
-    owner.wakeup_watermark = static_cast<std::uint32_t>(std::min(size / 4, kWakeupBytes));
+    owner.wakeup_watermark =
+        static_cast<std::uint32_t>(is_for_stacks ? size / 8 : std::min(size / 4, kWakeupBytes));
     UniqueFd fd = open_perf_event(owner, 0, cpu);
     if (!fd) {
       return errno == ENOSYS ? fail(ErrorCode::unsupported,
                                     "the running kernel was built without CONFIG_PERF_EVENTS")
-                             : fail_errno(
-                                   "the daemon needs root or CAP_PERFMON, and no seccomp filter "
-                                   "against perf_event_open");
+                             : perf_refusal(errno);
     }
     void* mapping =
         ::mmap(nullptr, page_size() + size, PROT_READ | PROT_WRITE, MAP_SHARED, fd.get(), 0);
@@ -72,7 +83,8 @@ void PerfRing::exchange() {
   std::atomic_ref(page_->data_tail).store(tail_, std::memory_order_release);
   // Acquire: the records below the head are whole.
   head_ = std::atomic_ref(page_->data_head).load(std::memory_order_acquire);
-  was_crowded_ |= head_ - std::exchange(released_, tail_) > size_ / 2;
+  const std::uint64_t used = head_ - std::exchange(released_, tail_);
+  was_crowded_ |= used > size_ / 2 || used + kLongestRecord > size_;
 }
 
 inline Bytes PerfRing::front() {
@@ -114,11 +126,13 @@ void PerfRing::merge(const std::vector<std::unique_ptr<PerfRing>>& rings, std::u
       }
       translator.translate(ring.cpu_, record);
       ring.tail_ += record.size();
-      if (ring.tail_ - ring.released_ >= kReleaseBytes) {
+      if (ring.tail_ - ring.released_ >= std::max(kReleaseBytes, ring.size_ / 64)) {
+        translator.let_go_of_records();
         ring.exchange();
       }
     }
   }
+  translator.let_go_of_records();
   for (const auto& ring : rings) {
     ring->exchange();
   }

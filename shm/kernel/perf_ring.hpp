@@ -20,7 +20,8 @@ class PerfRing {
  public:
   /// It belongs to the calling thread. `size` is a power of two, and is halved while more than
   /// that may not be locked in memory.
-  static Result<std::unique_ptr<PerfRing>> open(std::uint32_t cpu, std::uint64_t size);
+  static Result<std::unique_ptr<PerfRing>> open(std::uint32_t cpu, std::uint64_t size,
+                                                bool is_for_stacks);
 
   PerfRing(std::uint32_t cpu, UniqueFd fd, void* mapping, std::uint64_t size);
   PerfRing(const PerfRing&) = delete;

@@ -13,6 +13,7 @@
 
 namespace ringtail::kernel {
 
+class Activities;
 class Probe;
 
 /// An event type that the channel records.
@@ -27,10 +28,18 @@ struct RecordedEvent {
 using OutputIndex = std::uint32_t;
 inline constexpr OutputIndex kNoOutput = ~OutputIndex{0};
 
-/// A tracepoint to attach to.
+/// A tracepoint to attach to, or one of the kernel's software events.
 struct Feed {
   /// All system calls come from two tracepoints, since the kernel takes 50 ms to let go of each.
-  enum class Kind : std::uint8_t { plain, syscall_entry, syscall_exit };
+  enum class Kind : std::uint8_t {
+    plain,
+    syscall_entry,
+    syscall_exit,
+    /// The stacks of running threads.
+    samples,
+    /// The stacks of threads that leave the CPU, where sched_switch cannot be had.
+    departures,
+  };
 
   /// As messages show it.
   std::string name;
@@ -40,11 +49,30 @@ struct Feed {
   std::shared_ptr<const Probe> probe;
   /// For system calls, the output for numbers that have no name.
   OutputIndex output = kNoOutput;
+  /// If not 0, it tells of wake-ups, and the id of the woken thread is there. Only the waker's perf
+  /// events are sure to get those, so it is attached to every CPU even when threads are followed.
+  std::uint32_t woken_offset = 0;
   /// The rest is for system calls only.
   std::uint32_t number_offset = 0;
   std::vector<OutputIndex> by_number;
   /// For 32-bit programs, whose numbers mean other calls.
   OutputIndex compat_output = kNoOutput;
+};
+
+/// The events of protocol/ctf/causes.hpp.
+struct CausePlan {
+  OutputIndex sample = kNoOutput;
+  OutputIndex wait = kNoOutput;
+  OutputIndex mapping = kNoOutput;
+  OutputIndex own_thread = kNoOutput;
+  std::uint64_t period_ns = 0;
+  /// Null if there is none of them.
+  const Activities* activities = nullptr;
+  bool sees_kernel = true;
+  /// sched_switch is made from perf's news of switches, for want of the tracepoint.
+  bool makes_switches = false;
+
+  bool has_stacks() const { return sample != kNoOutput || wait != kNoOutput; }
 };
 
 struct Plan {
@@ -53,6 +81,8 @@ struct Plan {
   /// In the order of `state_dump_types`.
   std::array<OutputIndex, 3> state_dump{kNoOutput, kNoOutput, kNoOutput};
   OutputIndex sched_switch = kNoOutput;
+  OutputIndex sched_exec = kNoOutput;
+  CausePlan causes;
   /// The perf counters among the contexts, in the order that samples hold them.
   std::vector<Context> counters;
 };

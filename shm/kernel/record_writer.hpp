@@ -28,6 +28,13 @@ class RecordWriter {
     writer_.buffer().control(cpu).lost_too_large.fetch_add(1, std::memory_order_relaxed);
   }
 
+  /// Changes when the CPU's ring goes on to another sub-buffer.
+  std::uint64_t subbuffer(std::uint32_t cpu) const {
+    const ring::Commit commit{writer_.buffer().control(cpu).commit.load(std::memory_order_relaxed)};
+    return commit.position() / writer_.buffer().geometry.subbuffer_size;
+  }
+
+  std::uint64_t ring_size() const { return writer_.buffer().ring_size; }
   std::uint32_t cpus() const { return writer_.buffer().geometry.cpu_rings; }
 
  private:

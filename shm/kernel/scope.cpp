@@ -77,7 +77,7 @@ std::vector<Task> Scope::tasks() const {
   std::vector<Task> found;
   for (const auto& [pid, tid] : threads()) {
     if (const std::optional<Task> task = read_task(tid)) {
-      found.push_back(*task);
+      found.emplace_back(*task).is_silent = pid == launcher;
     }
   }
   return found;

@@ -3,11 +3,15 @@
 #include <algorithm>
 #include <map>
 
+#include "protocol/ctf/causes.hpp"
 #include "protocol/rules/filter_compiler.hpp"
 #include "protocol/rules/nearest.hpp"
 #include "protocol/rules/pattern.hpp"
+#include "protocol/session/kernel_rules.hpp"
+#include "shm/kernel/cause_events.hpp"
 #include "shm/kernel/event_types.hpp"
 #include "shm/kernel/kernel_filter.hpp"
+#include "shm/kernel/rights.hpp"
 
 namespace ringtail::kernel {
 namespace {
@@ -23,9 +27,14 @@ void add_note(RuleStatus& status, std::string note) {
   }
 }
 
+void drop_counters(RecordedEvent& output) {
+  std::erase_if(output.contexts,
+                [](const Context& one) { return one.kind == ContextKind::cpu_counter; });
+}
+
 class Selector {
  public:
-  Selector(const ChannelConfig& channel, const Inventory& inventory)
+  Selector(const ChannelConfig& channel, const Result<Inventory>& inventory)
       : channel_(channel), inventory_(inventory) {
     selection_.rules.resize(channel.rules.size());
     for (const RuleConfig& entry : channel.rules) {
@@ -40,20 +49,54 @@ class Selector {
     }
   }
 
+  /// It comes first, since waits need switches.
+  void add_causes() {
+    const CauseTypes& types = cause_types();
+    CausePlan& causes = plan_.causes;
+    const RuleIndexes for_samples = stack_rules(kSampleEvent);
+    const RuleIndexes for_waits = stack_rules(kWaitEvent);
+    std::set<std::string> unused;
+    causes.sample = add_output(types.sample, for_samples, unused);
+    causes.wait = add_output(types.wait, for_waits, unused);
+    need_switches_ = causes.wait != kNoOutput ? for_waits : RuleIndexes{};
+    RuleIndexes need_mappings = causes.sample != kNoOutput ? for_samples : RuleIndexes{};
+    need_mappings.insert(need_mappings.end(), need_switches_.begin(), need_switches_.end());
+    causes.mapping = add_output(types.mapping, cause_rules(kMappingEvent), unused, need_mappings);
+    causes.own_thread = add_output(types.own_thread, cause_rules(kOwnThreadEvent), unused);
+    // Samples with counters would cost much more.
+    std::ranges::for_each(plan_.outputs, drop_counters);
+    causes.activities = plan_.outputs.empty() ? nullptr : &kernel_activities();
+    if (causes.has_stacks()) {
+      add_stack_feeds(for_samples);
+    }
+  }
+
   void add_tracepoints() {
-    for (const Tracepoint& point : inventory_.tracepoints) {
+    for (const Tracepoint& point : inventory_->tracepoints) {
       const RuleIndexes rules = tracepoint_rules(point.name, point.system + ":" + point.event);
-      if (rules.empty()) {
+      const RuleIndexes needing = point.name == kSwitchEvent ? need_switches_ : RuleIndexes{};
+      if (rules.empty() && needing.empty()) {
         continue;
       }
-      if (const Result<Format> format = inventory_.tracefs.format(point.system, point.event)) {
+      if (point.name == kSwitchEvent && plan_.causes.makes_switches) {
+        blame(rules, {ErrorCode::permission_denied, rights_remedy()});
+        continue;
+      }
+      if (const Result<Format> format = inventory_->tracefs.format(point.system, point.event)) {
         const OutputIndex output =
-            add_feed(tracepoint_type(point.name, *format), rules, format->id);
-        plan_.sched_switch = point.name == "sched_switch" ? output : plan_.sched_switch;
+            add_feed(tracepoint_type(point.name, *format), rules, format->id, nullptr, needing);
+        plan_.sched_switch = point.name == kSwitchEvent ? output : plan_.sched_switch;
+        if (output != kNoOutput && (point.name == kWakingEvent || point.name == "sched_wakeup")) {
+          listen_to_all_wakers(*format);
+        }
+        plan_.sched_exec = point.name == "sched_process_exec" ? output : plan_.sched_exec;
       } else {
         blame(rules, {format.error().code, quote(point.name) + ": " + format.error().message});
       }
     }
+  }
+
+  void add_state_dump() {
     std::ranges::transform(state_dump_types(), plan_.state_dump.begin(), [&](const auto& type) {
       std::set<std::string> unused;
       return add_output(type, tracepoint_rules(type->schema.name, ""), unused);
@@ -63,7 +106,7 @@ class Selector {
   void add_syscalls(Feed::Kind kind) {
     const bool entry = kind == Feed::Kind::syscall_entry;
     const std::string prefix = entry ? "syscall_entry_" : "syscall_exit_";
-    const Result<Format> raw = inventory_.raw_syscall_format(entry ? "sys_enter" : "sys_exit");
+    const Result<Format> raw = inventory_->raw_syscall_format(entry ? "sys_enter" : "sys_exit");
     if (!raw) {
       return blame(rules_of(EventKind::syscall), raw.error());
     }
@@ -122,15 +165,26 @@ class Selector {
     std::vector<Result<ProbePtr>> returns;
     for (const auto& [what, rules] : wanted) {
       if (const auto& [name, kind, location] = what; kind == ProbeKind::function_return) {
-        returns.push_back(probes.at(inventory_.tracefs, kind, location));
+        returns.push_back(probes.at(inventory_->tracefs, kind, location));
       }
     }
     for (const auto& [what, rules] : wanted) {
       const auto& [name, kind, location] = what;
-      if (const Result<ProbePtr> probe = probes.at(inventory_.tracefs, kind, location)) {
+      if (const Result<ProbePtr> probe = probes.at(inventory_->tracefs, kind, location)) {
         add_feed(tracepoint_type(name, (*probe)->format), rules, (*probe)->format.id, *probe);
       } else {
         blame(rules, probe.error());
+      }
+    }
+  }
+
+  /// For all but the rules that have what they ask for without tracefs.
+  void blame_inventory() {
+    for (std::size_t index = 0; index < channel_.rules.size(); ++index) {
+      const Rule& rule = channel_.rules[index].rule;
+      if (!is_for_causes(rule) && (selection_.rules[index].status.matched.empty() ||
+                                   !rule.pattern.starts_with("lttng_statedump_"))) {
+        blame({index}, inventory_.error());
       }
     }
   }
@@ -149,6 +203,7 @@ class Selector {
     for (std::size_t index = 0; index < channel_.rules.size(); ++index) {
       RuleStatus& status = selection_.rules[index].status;
       std::ranges::sort(status.matched);
+      status.matched.erase(std::ranges::unique(status.matched).begin(), status.matched.end());
       if (status.matched.empty() && status.notes.empty()) {
         status.notes.push_back(why_nothing_matches(channel_.rules[index].rule));
       }
@@ -175,6 +230,74 @@ class Selector {
     });
   }
 
+  /// For the latest feed. It cannot then share a thread's counters, which only waits come before.
+  void listen_to_all_wakers(const Format& format) {
+    const RawField* woken = format.find("pid");
+    if (woken != nullptr && (plan_.counters.empty() || plan_.causes.wait != kNoOutput)) {
+      plan_.feeds.back().woken_offset = woken->offset;
+      drop_counters(plan_.outputs.back());
+    }
+  }
+
+  RuleIndexes cause_rules(std::string_view name) const {
+    RuleIndexes rules = tracepoint_rules(std::string(name), "");
+    std::erase_if(rules,
+                  [&](std::size_t index) { return !is_for_causes(channel_.rules[index].rule); });
+    return rules;
+  }
+
+  RuleIndexes stack_rules(std::string_view name) {
+    if (unwind::processor::kCanUnwind) {
+      return cause_rules(name);
+    }
+    blame(cause_rules(name), {ErrorCode::unsupported, "stacks are only taken on x86-64"});
+    return {};
+  }
+
+  void add_stack_feeds(const RuleIndexes& for_samples) {
+    CausePlan& causes = plan_.causes;
+    const Rights rights = Rights::find();
+    causes.sees_kernel = rights.sees_kernel;
+    if (causes.sample != kNoOutput) {
+      std::uint32_t hz = 1;
+      for (const std::size_t index : for_samples) {
+        const auto& [rule, enabled] = channel_.rules[index];
+        hz = enabled ? std::max(hz, rule.sample_hz != 0 ? rule.sample_hz : kDefaultSampleHz) : hz;
+      }
+      causes.period_ns = 1'000'000'000 / hz;
+      plan_.feeds.push_back({std::string(kSampleEvent), Feed::Kind::samples});
+    }
+    causes.makes_switches = causes.wait != kNoOutput && !(inventory_ && rights.sees_tracepoints);
+    if (causes.makes_switches) {
+      std::set<std::string> unused;
+      plan_.sched_switch = add_output(made_switch_type(), {}, unused, need_switches_);
+      if (rights.sees_kernel) {
+        plan_.feeds.push_back({std::string(kWaitEvent), Feed::Kind::departures});
+      }
+    }
+    warn_of_lacking(rights);
+  }
+
+  void warn_of_lacking(const Rights& rights) {
+    const std::string no_wakers =
+        "the trace does not say who woke a thread, nor how long it then waited for a CPU";
+    std::vector<std::string>& warnings = selection_.warnings;
+    if (!rights.sees_kernel) {
+      warnings.push_back((plan_.causes.makes_switches ? no_wakers + ", and " : "") +
+                         "samples are of user code only; " + rights_remedy());
+      return;
+    }
+    if (plan_.causes.makes_switches) {
+      warnings.push_back(no_wakers + "; " +
+                         (rights.sees_tracepoints ? inventory_.error().message : rights_remedy()));
+    }
+    if (!plan_.causes.activities->knows_functions()) {
+      warnings.emplace_back(
+          "samples and waits do not name their system calls, since /proc/kallsyms hides addresses; "
+          "the daemon needs CAP_SYSLOG, and the sysctl kernel.kptr_restrict below 2");
+    }
+  }
+
   /// A pattern with "syscall_" is for the whole name of the event.
   RuleIndexes syscall_rules(const std::string& prefix, const Syscall& call) const {
     return rules_for(EventKind::syscall, [&](const std::string& pattern) {
@@ -187,7 +310,7 @@ class Selector {
   /// Null if the call gets a feed of its own, for the text of its paths.
   EventTypePtr entry_type(const Syscall& call, const Format& raw, const RuleIndexes& rules) {
     const std::string name = "syscall_entry_" + call.name;
-    const Format own = inventory_.arguments_of(call);
+    const Format own = inventory_->arguments_of(call);
     const bool wants_text = call.name == "open" || call.name == "openat" || call.name == "execve" ||
                             std::ranges::any_of(rules, [&](std::size_t index) {
                               const auto& [rule, enabled] = channel_.rules[index];
@@ -201,9 +324,9 @@ class Selector {
   }
 
   OutputIndex add_feed(const EventTypePtr& type, const RuleIndexes& rules, std::uint32_t tracepoint,
-                       ProbePtr probe = nullptr) {
+                       ProbePtr probe = nullptr, const RuleIndexes& needing = {}) {
     std::set<std::string> conditions;
-    const OutputIndex output = add_output(type, rules, conditions);
+    const OutputIndex output = add_output(type, rules, conditions, needing);
     if (output != kNoOutput) {
       plan_.feeds.push_back({type->schema.name, Feed::Kind::plain, tracepoint,
                              any_of_filters(conditions), std::move(probe), output});
@@ -211,9 +334,10 @@ class Selector {
     return output;
   }
 
-  /// Adds to `conditions` a kernel filter for each rule that records the type.
+  /// Adds to `conditions` a kernel filter for each rule that records the type. The rules in
+  /// `needing` are for other events, which make no sense without all of these.
   OutputIndex add_output(const EventTypePtr& type, const RuleIndexes& rules,
-                         std::set<std::string>& conditions) {
+                         std::set<std::string>& conditions, const RuleIndexes& needing = {}) {
     const std::string& name = type->schema.name;
     RecordedEvent output{type};
     for (const std::size_t index : rules) {
@@ -228,6 +352,13 @@ class Selector {
       if (channel_.rules[index].enabled) {
         output.filters.push_back(std::move(*code));
         conditions.insert(filter ? kernel_filter(*filter, *type) : "");
+      }
+    }
+    for (const std::size_t index : needing) {
+      selection_.rules[index].status.matched.push_back(name);
+      if (channel_.rules[index].enabled) {
+        output.filters.emplace_back();
+        conditions.insert("");
       }
     }
     if (output.filters.empty()) {
@@ -263,7 +394,13 @@ class Selector {
     std::vector<std::string> calls;
     std::vector<std::string> points;
     std::ranges::transform(known_syscalls(), std::back_inserter(calls), &Syscall::name);
-    std::ranges::transform(inventory_.tracepoints, std::back_inserter(points), &Tracepoint::name);
+    if (is_for_causes(rule)) {
+      points.assign({std::string(kSampleEvent), std::string(kWaitEvent), std::string(kMappingEvent),
+                     std::string(kOwnThreadEvent)});
+    } else {
+      std::ranges::transform(inventory_->tracepoints, std::back_inserter(points),
+                             &Tracepoint::name);
+    }
     if (!rule.exclusions.empty()) {
       return "no event matches " + quote(rule.pattern) + " that the exclusions leave in";
     }
@@ -279,8 +416,9 @@ class Selector {
   }
 
   const ChannelConfig& channel_;
-  const Inventory& inventory_;
+  const Result<Inventory>& inventory_;
   std::vector<std::optional<FilterExpression>> filters_;
+  RuleIndexes need_switches_;
   Selection selection_;
   Plan& plan_ = selection_.plan;
 };
@@ -290,8 +428,7 @@ class Selector {
 void Selection::give_up(std::size_t feed, const Error& reason) {
   const Feed& failed = plan.feeds[feed];
   const auto is_of_feed = [&](const std::string& name) {
-    return failed.kind == Feed::Kind::plain ? name == failed.name
-                                            : glob_match("*" + failed.name, name);
+    return failed.name.ends_with('*') ? glob_match("*" + failed.name, name) : name == failed.name;
   };
   for (RuleOutcome& rule : rules) {
     if (std::erase_if(rule.status.matched, is_of_feed) != 0) {
@@ -301,9 +438,16 @@ void Selection::give_up(std::size_t feed, const Error& reason) {
   }
 }
 
-Selection select(const ChannelConfig& channel, const Inventory& inventory, Probes& probes) {
+Selection select(const ChannelConfig& channel, const Result<Inventory>& inventory, Probes& probes) {
   Selector selector(channel, inventory);
+  selector.add_causes();
+  if (!inventory) {
+    selector.add_state_dump();
+    selector.blame_inventory();
+    return selector.finish();
+  }
   selector.add_tracepoints();
+  selector.add_state_dump();
   if (!selector.rules_of(EventKind::syscall).empty()) {
     selector.add_syscalls(Feed::Kind::syscall_entry);
     selector.add_syscalls(Feed::Kind::syscall_exit);

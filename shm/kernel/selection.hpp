@@ -25,9 +25,12 @@ struct Selection {
   Plan plan;
   /// In the order of the channel's rules.
   std::vector<RuleOutcome> rules;
+  /// Of what is recorded, but less well than it could be.
+  std::vector<std::string> warnings;
 };
 
-/// Defines the probes that enabled rules need.
-Selection select(const ChannelConfig& channel, const Inventory& inventory, Probes& probes);
+/// Defines the probes that enabled rules need. Without an inventory, only the events of
+/// protocol/ctf/causes.hpp can be had.
+Selection select(const ChannelConfig& channel, const Result<Inventory>& inventory, Probes& probes);
 
 }  // namespace ringtail::kernel

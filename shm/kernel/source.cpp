@@ -6,7 +6,9 @@
 #include <system_error>
 #include <thread>
 
+#include "protocol/ctf/causes.hpp"
 #include "protocol/os/system.hpp"
+#include "protocol/session/kernel_rules.hpp"
 #include "protocol/wire/encoding.hpp"
 #include "shm/kernel/kernel_filter.hpp"
 
@@ -16,10 +18,19 @@ namespace {
 /// The longest that an event waits in the kernel's ring.
 constexpr std::uint64_t kLongestPeriodMs = 100;
 constexpr int kUrgentPeriodMs = 5;
+/// A program's files may be out of reach once it has ended.
+constexpr int kStackPeriodMs = 10;
 
 bool records_nothing(const RuleStatus& rule) {
-  return std::ranges::all_of(
-      rule.matched, [](const std::string& name) { return name.starts_with("lttng_statedump_"); });
+  return std::ranges::all_of(rule.matched, [](const std::string& name) {
+    return name.starts_with("lttng_statedump_") || name == kMappingEvent || name == kOwnThreadEvent;
+  });
+}
+
+/// One with no rules yet may be meant for those that need no tracefs.
+bool has_use_without_tracefs(const ChannelConfig& channel) {
+  return channel.rules.empty() ||
+         std::ranges::any_of(channel.rules, is_for_causes, &RuleConfig::rule);
 }
 
 std::string kernel_part_of(const SessionConfig& config) {
@@ -90,9 +101,11 @@ void Source::prepare_channel(std::uint32_t index, const ChannelConfig& channel, 
                              const Result<Inventory>& inventory, Prepared& prepared) {
   Prepared::Channel& result = prepared.channels[index];
   Tap& tap = taps_.try_emplace(index, spare_).first->second;
-  Selection selection = inventory ? select(channel, *inventory, probes_) : Selection{};
+  const bool can_go_on =
+      inventory || (check_kernel_is_allowed() && has_use_without_tracefs(channel));
+  Selection selection = can_go_on ? select(channel, inventory, probes_) : Selection{};
   const Result<bool> missed =
-      inventory ? tap.prepare(selection, scope, channel.settings) : fail(inventory.error());
+      can_go_on ? tap.prepare(selection, scope, channel.settings) : fail(inventory.error());
   const std::string name = "kernel channel " + quote(channel.name);
   if (!missed) {
     tap.abandon();
@@ -104,6 +117,7 @@ void Source::prepare_channel(std::uint32_t index, const ChannelConfig& channel, 
   if (*missed) {
     prepared.warnings.push_back(name + " may not follow threads that started while it attached");
   }
+  std::ranges::move(selection.warnings, std::back_inserter(prepared.warnings));
   result.outputs = std::move(selection.plan.outputs);
   for (std::size_t rule = 0; rule < channel.rules.size(); ++rule) {
     const auto& [status, fault] = selection.rules[rule];
@@ -146,10 +160,10 @@ std::vector<std::string> Source::apply(const std::vector<ChannelTarget>& targets
   return warnings;
 }
 
-std::vector<std::string> Source::settle() {
+std::vector<std::string> Source::settle(Occasion occasion) {
   std::vector<std::string> warnings;
   for (auto& [index, tap] : taps_) {
-    tap.settle();
+    tap.settle(occasion);
     std::ranges::copy(tap.take_warnings(), std::back_inserter(warnings));
   }
   return warnings;
@@ -194,7 +208,10 @@ void Source::work(int fd) {
     if (!tap.is_recording()) {
       continue;
     }
-    timeout_ms = tap.is_urgent() || timeout_ms == kUrgentPeriodMs ? kUrgentPeriodMs : period_ms_;
+    const int own_ms = tap.is_urgent()    ? kUrgentPeriodMs
+                       : tap.has_stacks() ? std::min(kStackPeriodMs, period_ms_)
+                                          : period_ms_;
+    timeout_ms = timeout_ms < 0 ? own_ms : std::min(timeout_ms, own_ms);
     for (const auto& ring : tap.rings()) {
       watched.push_back({ring->fd(), POLLIN, 0});
     }

@@ -13,8 +13,8 @@ Result<std::shared_ptr<SourceRoutine>> SourceRoutine::create(Probes::OpenBinary 
 }
 
 Result<Settle::Reply> SourceRoutine::handle(const Settle& settle) {
-  std::vector<std::string> warnings = source_.settle();
-  if (settle.then_closes) {
+  std::vector<std::string> warnings = source_.settle(settle.occasion);
+  if (settle.occasion == Occasion::closing) {
     source_.close();
   }
   return warnings;

@@ -29,7 +29,7 @@ struct Apply {
 
 struct Settle {
   using Reply = std::vector<std::string>;
-  bool then_closes = false;
+  Occasion occasion = Occasion::none;
 };
 
 /// A Source on its thread, which empties the kernel's rings between commands.

@@ -20,6 +20,10 @@ Attachments all_but(const Attachments& all, const Attachments& others) {
   return rest;
 }
 
+bool is_of_tasks(const std::shared_ptr<Attachment>& attachment) {
+  return attachment->request().role == Attachment::Request::Role::tasks;
+}
+
 }  // namespace
 
 Tap::OpenBuffer::OpenBuffer(ring::Mapping rings, ring::Mapping bell, const ChannelTarget& target)
@@ -36,17 +40,26 @@ Tap::~Tap() {
   std::ranges::move(attached_.attachments, std::back_inserter(spare_));
 }
 
-Result<> Tap::open_rings(const ChannelSettings& settings) {
+Result<> Tap::open_rings(const ChannelSettings& settings, bool are_for_stacks) {
   // They are locked in memory, so together they take at most this share of it.
   constexpr std::uint64_t kShare = 32;
   constexpr std::uint64_t kLargest = 1 << 30;
   const std::uint32_t cpus = drain::cpu_id_limit();
   const auto memory =
       static_cast<std::uint64_t>(::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE));
-  const std::uint64_t size = std::min({settings.subbuffer_size * settings.subbuffer_count,
-                                       std::bit_floor(memory / kShare / cpus), kLargest});
+  constexpr std::uint64_t kLeastForStacks = 1 << 20;
+  if (are_for_stacks && !rings_are_for_stacks_ && attached_.attachments.empty() &&
+      prepared_.attachments.empty()) {
+    rings_are_for_stacks_ = true;
+    rings_.clear();
+  }
+  const std::uint64_t usual = settings.subbuffer_size * settings.subbuffer_count;
+  const std::uint64_t size =
+      std::min({rings_are_for_stacks_ ? std::max(2 * usual, kLeastForStacks) : usual,
+                std::bit_floor(memory / kShare / cpus), kLargest});
   while (rings_.size() < cpus) {
-    RINGTAIL_LET(ring, PerfRing::open(static_cast<std::uint32_t>(rings_.size()), size));
+    RINGTAIL_LET(ring, PerfRing::open(static_cast<std::uint32_t>(rings_.size()), size,
+                                      rings_are_for_stacks_));
     rings_.push_back(std::move(ring));
   }
   return {};
@@ -54,7 +67,7 @@ Result<> Tap::open_rings(const ChannelSettings& settings) {
 
 Result<bool> Tap::prepare(Selection& selection, const Scope& scope,
                           const ChannelSettings& settings) {
-  RINGTAIL_TRY(open_rings(settings));
+  RINGTAIL_TRY(open_rings(settings, selection.plan.causes.has_stacks()));
   std::vector<const Attached*> earlier;
   if (std::exchange(reuses_, true)) {
     earlier = {&attached_, &prepared_};
@@ -90,7 +103,8 @@ Result<> Tap::open_buffer(const ChannelTarget& target) {
 }
 
 void Tap::stop() {
-  if (std::exchange(recording_, false)) {
+  const bool was_recording = std::exchange(recording_, false);
+  if (was_recording) {
     gaps_.look_at_bpf_programs();
     for (const auto& attachment : attached_.attachments) {
       attachment->set_enabled(false);
@@ -101,28 +115,57 @@ void Tap::stop() {
     translator_->set_end(stopped_at_);
   }
   pump();
+  if (was_recording && translator_ && causes_) {
+    causes_->write_unfinished_waits(stopped_at_);
+  }
 }
 
 void Tap::install(const ChannelTarget& target, const Attachments& retired) {
-  translator_.emplace(prepared_plan_,
-                      Translator::Options{target.event_ids, !attached_.scope.is_system_wide(),
-                                          !kernel_counts_loss(), kernel_counts_loss() ? 2U : 1U},
-                      buffer_->writer, tasks_);
+  translator_.reset();
+  if (const Activities* activities = prepared_plan_.causes.activities; activities == nullptr) {
+    causes_.reset();
+  } else if (!causes_) {
+    causes_.emplace(*activities, buffer_->writer.cpus());
+  }
+  if (causes_) {
+    causes_->set_launcher(attached_.scope.launcher);
+  }
+  translator_.emplace(
+      prepared_plan_,
+      Translator::Options{target.event_ids, !attached_.scope.is_system_wide(),
+                          !kernel_counts_loss(), kernel_counts_loss() ? 2U : 1U,
+                          causes_ ? &*causes_ : nullptr, attached_.scope.has_descendants()},
+      buffer_->writer, tasks_);
   route(retired);
   route(attached_.attachments);
+}
+
+// It takes a while, in which no mapping may be missed, and in which stacks would fill the rings.
+void Tap::read_mappings() {
+  for (const auto& attachment : attached_.attachments) {
+    if (is_of_tasks(attachment)) {
+      attachment->set_enabled(true);
+    }
+  }
+  std::vector<std::int32_t> pids;
+  for (const auto& [pid, tid] : attached_.scope.threads()) {
+    if (pid == tid && pid != attached_.scope.launcher) {
+      pids.push_back(pid);
+    }
+  }
+  causes_->reset(pids);
 }
 
 void Tap::route(const Attachments& attachments) {
   const Plan& plan = translator_->plan();
   for (const auto& attachment : attachments) {
     const Attachment::Request& request = attachment->request();
-    const auto feed = std::ranges::find_if(plan.feeds, [&](const Feed& known) {
-      return request.type == PERF_TYPE_TRACEPOINT && request.config == known.tracepoint &&
-             request.name == known.name;
-    });
+    const auto feed = std::ranges::find_if(
+        plan.feeds, [&](const Feed& known) { return is_request_of(request, known); });
     for (const std::uint64_t id :
          feed != plan.feeds.end() ? attachment->perf_ids() : std::vector<std::uint64_t>{}) {
-      translator_->route(id, static_cast<std::size_t>(feed - plan.feeds.begin()), request.grouped);
+      translator_->route(id, static_cast<std::size_t>(feed - plan.feeds.begin()), request.grouped,
+                         request.stack_bytes != 0);
     }
   }
 }
@@ -139,6 +182,10 @@ Result<> Tap::apply(const ChannelTarget& target) {
   if (records) {
     const bool starts = !std::exchange(recording_, true);
     install(target, retired);
+    const bool begins_anew = starts || std::ranges::any_of(fresh, is_of_tasks);
+    if (begins_anew && prepared_plan_.causes.mapping != kNoOutput) {
+      read_mappings();
+    }
     // The new before the old goes, so that a rule which stays misses nothing.
     for (const auto& attachment : attached_.attachments) {
       attachment->set_enabled(true);
@@ -152,15 +199,10 @@ Result<> Tap::apply(const ChannelTarget& target) {
     for (const auto& attachment : retired) {
       attachment->set_enabled(false);
     }
-    const bool dumps = std::exchange(state_dump_, target.state_dump) != target.state_dump &&
-                       prepared_plan_.state_dump != Plan().state_dump;
+    const bool is_dump_due = std::exchange(state_dump_, target.state_dump) != target.state_dump;
+    const bool dumps = is_dump_due && prepared_plan_.state_dump != Plan().state_dump;
     const bool meets_threads =
-        (starts || std::ranges::any_of(fresh,
-                                       [](const auto& attachment) {
-                                         return attachment->request().role ==
-                                                Attachment::Request::Role::tasks;
-                                       })) &&
-        (!attached_.scope.is_system_wide() || needs_tasks(prepared_plan_));
+        begins_anew && (!attached_.scope.is_system_wide() || needs_tasks(prepared_plan_));
     const std::vector<Task> threads =
         dumps || meets_threads ? attached_.scope.tasks() : std::vector<Task>{};
     const std::uint64_t now = monotonic_ns();
@@ -169,6 +211,12 @@ Result<> Tap::apply(const ChannelTarget& target) {
     }
     translator_->expect_twins_until(overlaps ? now + Translator::kTwinGapNs : 0);
     pump(now, retired);
+    if (causes_ && (begins_anew || is_dump_due)) {
+      for (const Task& thread : threads) {
+        causes_->meet(0, thread, now);
+      }
+      causes_->write_mappings(now);
+    }
     if (dumps) {
       translator_->dump_state(threads, now);
     }
@@ -184,9 +232,19 @@ void Tap::pump() {
   }
 }
 
-void Tap::settle() {
+void Tap::settle(Occasion occasion) {
+  const bool has_causes = recording_ && translator_ && causes_;
+  if (has_causes && occasion == Occasion::after_cut) {
+    causes_->end_cut(buffer_->writer.ring_size());
+  }
   next_look_ = 0;
   pump();
+  if (has_causes && (occasion == Occasion::before_snapshot || occasion == Occasion::before_cut)) {
+    causes_->write_unfinished_waits(pumped_until_);
+    occasion == Occasion::before_cut
+        ? causes_->begin_cut()
+        : causes_->write_mappings_if_few(pumped_until_, buffer_->writer.ring_size());
+  }
 }
 
 void Tap::look_for_gaps() {
@@ -215,6 +273,10 @@ void Tap::pump(std::uint64_t until, const Attachments& also_counted) {
   }
   tasks_.limit_strangers();
   PerfRing::merge(rings_, until, *translator_);
+  pumped_until_ = until;
+  if (recording_ && causes_) {
+    causes_->catch_up(until);
+  }
   for (const auto& ring : rings_) {
     if (!ring->take_suspicion()) {
       continue;

@@ -6,6 +6,7 @@
 #include "shm/drain/truncation_guard.hpp"
 #include "shm/kernel/attaching.hpp"
 #include "shm/kernel/gap_watch.hpp"
+#include "shm/kernel/occasion.hpp"
 #include "shm/kernel/translator.hpp"
 #include "shm/ring/shared_memory.hpp"
 
@@ -45,12 +46,14 @@ class Tap {
 
   /// Moves what has happened up to now into the buffer, and counts what the kernel has dropped.
   void pump();
-  /// The same, but looks for gaps now, and not only when that is due.
-  void settle();
+  /// The same, but looks for gaps now, and not only when that is due, and writes what the occasion
+  /// needs.
+  void settle(Occasion occasion = Occasion::none);
 
   const PerfRings& rings() const { return rings_; }
   bool is_recording() const { return recording_; }
   bool is_urgent() const { return buffer_ && buffer_->urgent; }
+  bool has_stacks() const { return translator_ && translator_->plan().causes.has_stacks(); }
   std::set<std::string> take_warnings() { return gaps_.take_warnings(); }
 
  private:
@@ -65,9 +68,10 @@ class Tap {
     bool urgent;
   };
 
-  Result<> open_rings(const ChannelSettings& settings);
+  Result<> open_rings(const ChannelSettings& settings, bool are_for_stacks);
   Result<> open_buffer(const ChannelTarget& target);
   void install(const ChannelTarget& target, const Attachments& retired);
+  void read_mappings();
   void route(const Attachments& attachments);
   void look_for_gaps();
   void pump(std::uint64_t until, const Attachments& also_counted);
@@ -80,11 +84,14 @@ class Tap {
   Plan prepared_plan_;
   Tasks tasks_;
   std::optional<OpenBuffer> buffer_;
+  std::optional<Causes> causes_;
   std::optional<Translator> translator_;
+  bool rings_are_for_stacks_ = false;
   bool recording_ = false;
   bool reuses_ = true;
   GapWatch gaps_{attached_, rings_, tasks_};
   std::uint64_t next_look_ = 0;
+  std::uint64_t pumped_until_ = 0;
   std::uint64_t stopped_at_ = 0;
   std::uint64_t state_dump_ = 0;
 };

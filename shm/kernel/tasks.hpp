@@ -36,6 +36,8 @@ struct Task {
   bool is_32_bit = false;
   /// It was there at the start, or its birth was seen.
   bool is_followed = false;
+  /// Though followed, it has no events: it is a launcher, or a child that did not inherit them.
+  bool is_silent = false;
   bool has_ended = false;
   bool in_call_without_number = false;
   /// It has called exec, and the new program has yet to be mapped.

@@ -15,6 +15,7 @@
 
 #include "protocol/os/file.hpp"
 #include "protocol/wire/lines.hpp"
+#include "shm/kernel/rights.hpp"
 
 extern "C" {
 #include <event-parse.h>
@@ -91,11 +92,16 @@ Result<Format> parse_format(std::string_view text) {
   return format;
 }
 
-Result<Tracefs> Tracefs::find() {
+Result<> check_kernel_is_allowed() {
   if (std::getenv("RINGTAIL_NO_KERNEL") != nullptr) {
     return fail(ErrorCode::unsupported,
                 "the daemon was started with --no-kernel or RINGTAIL_NO_KERNEL");
   }
+  return {};
+}
+
+Result<Tracefs> Tracefs::find() {
+  RINGTAIL_TRY(check_kernel_is_allowed());
   // Unlike tracefs_tracing_dir, this never mounts anything, and looks again at each call.
   if (const char* root = nullptr; ::tracefs_tracing_dir_is_mounted(false, &root) == 1) {
 #if defined(__SANITIZE_ADDRESS__)
@@ -119,10 +125,10 @@ Result<Tracefs> Tracefs::find() {
 Result<std::vector<std::string>> Tracefs::tracepoints() const {
   const Result<std::string> text = read_file(path_of("available_events"));
   if (!text && text.error().code == ErrorCode::permission_denied) {
-    return fail(ErrorCode::permission_denied,
-                "the daemon may not read " + quote(root_) +
-                    "; run it as root, or give it CAP_PERFMON and mount tracefs with "
-                    "`-o gid=GROUP,mode=750` for one of its groups");
+    return fail(ErrorCode::permission_denied, "the daemon may not read " + quote(root_) + "; " +
+                                                  rights_remedy() +
+                                                  ", and mount tracefs with "
+                                                  "`-o gid=GROUP,mode=750` for one of its groups");
   }
   return text.map(lines_of);
 }

@@ -38,6 +38,9 @@ struct Format {
 /// Reads the text of a `format` file.
 Result<Format> parse_format(std::string_view text);
 
+/// Fails if whoever started the daemon has forbidden it to trace the kernel.
+Result<> check_kernel_is_allowed();
+
 /// The kernel's tracing file system. Errors say how to get access to it.
 class Tracefs {
  public:

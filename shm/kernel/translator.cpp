@@ -12,7 +12,8 @@ namespace {
 /// Every tracepoint's record starts with its type, its flags and then the thread's id.
 constexpr std::size_t kRawTidOffset = 4;
 
-/// The `prev_state` of a thread that has ended.
+/// The `prev_state` of a thread that sleeps, and of one that has ended.
+constexpr std::int64_t kSleepingState = 1;
 constexpr std::int64_t kDeadState = 0x10;
 
 /// Stands for all the threads that are not followed.
@@ -22,12 +23,17 @@ Task untraced_task() {
   return task;
 }
 
+/// The addresses that follow their count.
+Bytes chain_at(Bytes record, std::size_t at) {
+  return bytes_at(record, at + 8, std::uint64_t{8} * read_at<std::uint32_t>(record, at));
+}
+
 }  // namespace
 
-void Translator::route(std::uint64_t perf_id, std::size_t feed, bool has_counters) {
+void Translator::route(std::uint64_t perf_id, std::size_t feed, bool has_counters, bool has_stack) {
   const auto place = std::ranges::lower_bound(routes_, perf_id, {}, &Route::perf_id);
   if (place == routes_.end() || place->perf_id != perf_id) {
-    routes_.insert(place, {perf_id, feed, has_counters});
+    routes_.insert(place, {perf_id, feed, has_counters, has_stack});
   }
 }
 
@@ -37,6 +43,9 @@ void Translator::translate(std::uint32_t cpu, Bytes record) {
     translate_sample(cpu, record);
   } else if (type == PERF_RECORD_LOST) {
     tasks_.forget_execs();
+    if (options_.causes != nullptr) {
+      options_.causes->note_loss();
+    }
     if (options_.counts_reported_loss) {
       writer_.count_full(cpu, read_at<std::uint32_t>(record, 16));
     }
@@ -49,6 +58,30 @@ void Translator::translate(std::uint32_t cpu, Bytes record) {
   }
 }
 
+void Translator::let_go_of_records() {
+  if (options_.causes != nullptr) {
+    options_.causes->let_go_of_records();
+    for (Cpu& cpu : cpus_) {
+      cpu.departing = 0;
+    }
+  }
+}
+
+void Translator::translate_stack(std::uint32_t cpu, Feed::Kind kind, Bytes record) {
+  const auto start = read_at<SampleStart>(record, 0);
+  const Bytes chain = chain_at(record, sizeof start);
+  const StackSample sample = StackSample::read(chain, record, sizeof start + 8 + chain.size());
+  if (kind == Feed::Kind::departures) {
+    cpus_[cpu].departing = start.stamp.tid;
+    cpus_[cpu].departure = sample;
+  } else if (start.stamp.tid > 0) {
+    options_.causes->meet(cpu, tasks_.of(start.stamp.pid, start.stamp.tid), start.stamp.time);
+    options_.causes->sample(
+        cpu, start.stamp, sample,
+        (start.header.misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_USER);
+  }
+}
+
 void Translator::translate_sample(std::uint32_t cpu, Bytes record) {
   const auto start = read_at<SampleStart>(record, 0);
   const auto route = std::ranges::lower_bound(routes_, start.id, {}, &Route::perf_id);
@@ -56,18 +89,27 @@ void Translator::translate_sample(std::uint32_t cpu, Bytes record) {
     return;
   }
   const Feed& feed = plan_.feeds[route->feed];
+  if (feed.kind >= Feed::Kind::samples) {
+    return translate_stack(cpu, feed.kind, record);
+  }
   const bool is_plain = feed.kind == Feed::Kind::plain;
   const std::size_t counters_at = sizeof start + (is_plain ? 16 : 0);
   std::size_t at = counters_at;
   if (route->has_counters) {
     at += 8 + 8 * options_.counter_words * read_at<std::uint32_t>(record, at);
   }
+  const std::size_t counters_size = at - counters_at;
+  Bytes chain;
+  if (route->has_stack) {
+    chain = chain_at(record, at);
+    at += 8 + chain.size();
+  }
   const std::size_t raw_size = read_at<std::uint32_t>(record, at);
   if (at + 4 + raw_size > record.size()) [[unlikely]] {
     return writer_.count_too_large(cpu);
   }
   Sample sample{cpu, start.stamp, record.subspan(at + 4, raw_size),
-                record.subspan(counters_at, at - counters_at)};
+                record.subspan(counters_at, counters_size)};
   // A thread that has been waited for has no id left but the one in the record.
   if (sample.stamp.tid == -1) [[unlikely]] {
     sample.stamp.tid = read_at<std::int32_t>(sample.raw, kRawTidOffset);
@@ -75,10 +117,14 @@ void Translator::translate_sample(std::uint32_t cpu, Bytes record) {
       sample.stamp.pid = known->pid;
     }
   }
-  // A wake-up is reported to both threads, and so twice if both are followed.
+  if (feed.woken_offset != 0 && options_.follows && !is_recorded(sample.stamp.tid) &&
+      !is_recorded(read_at<std::int32_t>(sample.raw, feed.woken_offset))) {
+    return;
+  }
+  // Some kernels report a wake-up to both threads, and so twice if both are followed.
   const bool may_be_twin = start.stamp.time < twins_until_ ||
-                           (options_.follows && is_plain && feed.name.starts_with("sched_") &&
-                            task_of(sample).is_followed);
+                           (options_.follows && is_plain && feed.woken_offset == 0 &&
+                            feed.name.starts_with("sched_") && task_of(sample).is_followed);
   if (may_be_twin &&
       is_twin(route->feed, is_plain ? read_at<std::uint64_t>(record, sizeof start) : start.id,
               sample)) {
@@ -93,10 +139,21 @@ void Translator::translate_sample(std::uint32_t cpu, Bytes record) {
   if (output == kNoOutput) {
     return;
   }
+  Causes* const causes = options_.causes;
+  if (causes != nullptr) {
+    causes->meet(cpu, task_of(sample), sample.stamp.time);
+  }
   if (output == plan_.sched_switch && has_tasks_) {
     note_switch(sample);
   }
   emit(output, sample);
+  if (causes != nullptr && route->has_stack) {
+    causes->sleep(cpu, sample.stamp, task_of(sample),
+                  StackSample::read(chain, record, at + 4 + raw_size));
+  } else if (causes != nullptr && output == plan_.sched_exec) {
+    // The kernel tells of an exec only when it has mapped the new program.
+    causes->write_mappings_of(cpu, sample.stamp);
+  }
 }
 
 OutputIndex Translator::syscall_output(const Feed& feed, const Sample& sample, bool is_compat) {
@@ -113,6 +170,11 @@ OutputIndex Translator::syscall_output(const Feed& feed, const Sample& sample, b
     }
   }
   return number < feed.by_number.size() ? feed.by_number[number] : feed.output;
+}
+
+bool Translator::is_recorded(std::int32_t tid) {
+  const Task* task = tasks_.find(tid);
+  return task != nullptr && task->is_followed && !task->is_silent && !task->has_ended;
 }
 
 bool Translator::is_twin(std::size_t feed, std::uint64_t stream, const Sample& sample) {
@@ -135,8 +197,13 @@ void Translator::translate_sideband(std::uint32_t cpu, Bytes record) {
   const Bytes body = record.subspan(sizeof header, record.size() - sizeof header - sizeof(Stamp));
   const auto id = [&](std::size_t index) { return read_at<std::int32_t>(body, 4 * index); };
   const auto stamp = read_at<Stamp>(record, record.size() - sizeof(Stamp));
+  Causes* const causes = options_.causes;
   if (header.type == PERF_RECORD_FORK) {
     tasks_.fork(id(0), id(2), id(1), id(3));
+    tasks_.of(id(0), id(2)).is_silent |= id(0) == id(2) && !options_.follows_children;
+    if (causes != nullptr) {
+      causes->fork(cpu, {id(0), id(2), stamp.time}, id(1));
+    }
   } else if (header.type == PERF_RECORD_EXIT) {
     translate_exit(cpu, {id(0), id(2), stamp.time});
   } else if (header.type == PERF_RECORD_COMM && body.size() > 8) {
@@ -144,26 +211,43 @@ void Translator::translate_sideband(std::uint32_t cpu, Bytes record) {
     task.rename({reinterpret_cast<const char*>(body.data()) + 8, body.size() - 8});
     // A thread that calls exec takes over the id of its process's first, which has ended.
     task.has_ended = false;
-    task.is_in_exec = options_.follows && (header.misc & PERF_RECORD_MISC_COMM_EXEC) != 0;
+    const bool is_exec = (header.misc & PERF_RECORD_MISC_COMM_EXEC) != 0;
+    task.is_in_exec = options_.follows && is_exec;
+    task.is_silent &= !is_exec;
+    if (causes != nullptr) {
+      is_exec ? causes->exec(task.pid) : causes->meet(cpu, task, stamp.time);
+    }
     // A thread that is recorded from its exec on is already running.
     if (task.is_in_exec) {
       switch_in(cpu, stamp);
     }
-  } else if (header.type == PERF_RECORD_MMAP) {
-    Task& task = tasks_.of(id(0), id(1));
-    task.is_in_exec = false;
-    // Exec maps this for every program, at the top of its address space.
-    if (read_at<std::array<char, 7>>(body, 32) == std::to_array("[vdso]")) {
-      task.is_32_bit = read_at<std::uint64_t>(body, 8) <= UINT32_MAX;
-    }
+  } else if (header.type == PERF_RECORD_MMAP || header.type == PERF_RECORD_MMAP2) {
+    translate_mapping(cpu, header, {id(0), id(1), stamp.time}, body);
   } else if (header.type == PERF_RECORD_NAMESPACES) {
     // After the ids and a count, each namespace has a device and an inode.
     tasks_.place(id(1), read_at<std::uint64_t>(body, 16 + 16 * PID_NS_INDEX + 8));
-  } else if (header.type == PERF_RECORD_SWITCH) {
+  } else if ((header.type == PERF_RECORD_SWITCH || header.type == PERF_RECORD_SWITCH_CPU_WIDE) &&
+             stamp.tid > 0) {
     ++cpus_[cpu].switches;
     if ((header.misc & PERF_RECORD_MISC_SWITCH_OUT) == 0) {
       switch_in(cpu, stamp);
+    } else if (plan_.causes.makes_switches) {
+      switch_out(cpu, stamp, (header.misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT) != 0);
     }
+  }
+}
+
+void Translator::translate_mapping(std::uint32_t cpu, const perf_event_header& header,
+                                   const Stamp& stamp, Bytes body) {
+  const bool names_file = header.type == PERF_RECORD_MMAP2;
+  Task& task = tasks_.of(stamp.pid, stamp.tid);
+  task.is_in_exec = false;
+  // Exec maps this for every program, at the top of its address space.
+  if (read_at<std::array<char, 7>>(body, names_file ? 64 : 32) == std::to_array("[vdso]")) {
+    task.is_32_bit = read_at<std::uint64_t>(body, 8) <= UINT32_MAX;
+  }
+  if (names_file && options_.causes != nullptr) {
+    options_.causes->map(cpu, stamp, header.misc, body);
   }
 }
 
@@ -184,26 +268,34 @@ void Translator::translate_exit(std::uint32_t cpu, const Stamp& ended) {
   tasks_.exit(ended.tid);
 }
 
-const FieldSource* Translator::switch_field(std::string_view name) const {
-  const EventType& type = *plan_.outputs[plan_.sched_switch].type;
-  const auto found = std::ranges::find(type.schema.fields, name, &FieldSchema::name);
-  return found != type.schema.fields.end() ? &type.sources[found - type.schema.fields.begin()]
-                                           : nullptr;
+Translator::SwitchFields Translator::switch_fields_of(const Plan& plan) {
+  if (plan.sched_switch == kNoOutput) {
+    return {};
+  }
+  const EventType& type = *plan.outputs[plan.sched_switch].type;
+  const auto source = [&](std::string_view name) {
+    const auto found = std::ranges::find(type.schema.fields, name, &FieldSchema::name);
+    return found != type.schema.fields.end() ? type.sources[found - type.schema.fields.begin()]
+                                             : FieldSource{};
+  };
+  return {{source("prev_comm"), source("prev_tid"), source("prev_prio")},
+          {source("next_comm"), source("next_tid"), source("next_prio")},
+          source("prev_state")};
 }
 
 void Translator::note_switch(const Sample& sample) {
-  const auto value = [&](std::string_view name) {
-    const FieldSource* source = switch_field(name);
-    if (source != nullptr && source->kind == FieldSource::Kind::priority) {
-      return derived(*source, sample.raw);
-    }
-    return source != nullptr ? read_at<std::int32_t>(sample.raw, source->offset) : 0;
+  const auto priority = [&](const FieldSource& source) {
+    return source.kind == FieldSource::Kind::priority ? derived(source, sample.raw) : 0;
   };
-  const std::int32_t next = value("next_tid");
+  const auto next = read_at<std::int32_t>(sample.raw, switch_fields_.next.tid.offset);
   cpus_[sample.cpu].announced = next;
-  tasks_.of(sample.stamp.pid, sample.stamp.tid).prio = value("prev_prio");
-  if (Task* task = tasks_.find(next)) {
-    task->prio = value("next_prio");
+  tasks_.of(sample.stamp.pid, sample.stamp.tid).prio = priority(switch_fields_.previous.prio);
+  Task* const task = tasks_.find(next);
+  if (task != nullptr) {
+    task->prio = priority(switch_fields_.next.prio);
+  }
+  if (task != nullptr && options_.causes != nullptr) {
+    options_.causes->switch_to(sample.cpu, *task, sample.stamp.time);
   }
 }
 
@@ -215,26 +307,49 @@ void Translator::switch_in(std::uint32_t cpu, const Stamp& stamp) {
   }
 }
 
+void Translator::switch_out(std::uint32_t cpu, const Stamp& stamp, bool is_preempted) {
+  Cpu& state = cpus_[cpu];
+  const Task& task = tasks_.of(stamp.pid, stamp.tid);
+  state.announced = 0;
+  make_switch(cpu, stamp.time, task,
+              is_preempted     ? 0
+              : task.has_ended ? kDeadState
+                               : kSleepingState,
+              untraced_task());
+  const bool has_stack = std::exchange(state.departing, 0) == stamp.tid;
+  if (!is_preempted && !task.has_ended) {
+    options_.causes->sleep(cpu, stamp, task,
+                           has_stack ? std::optional(state.departure) : std::nullopt);
+  }
+}
+
 void Translator::make_switch(std::uint32_t cpu, std::uint64_t time, const Task& previous,
                              std::int64_t state, const Task& next) {
   if (plan_.sched_switch == kNoOutput || time > end_) {
     return;
   }
-  std::vector<std::byte> raw(plan_.outputs[plan_.sched_switch].type->least_size);
-  const auto put = [&](std::string_view name, const auto& value) {
-    if (const FieldSource* source = switch_field(name); source && source->size == sizeof value) {
-      std::memcpy(raw.data() + source->offset, &value, sizeof value);
+  if (options_.causes != nullptr) {
+    options_.causes->meet(cpu, previous, time);
+    options_.causes->switch_to(cpu, next, time);
+  }
+  made_switch_.resize(plan_.outputs[plan_.sched_switch].type->least_size);
+  const auto put = [&](const FieldSource& source, const auto& value) {
+    if (source.size == sizeof value) {
+      std::memcpy(made_switch_.data() + source.offset, &value, sizeof value);
     }
   };
-  put("prev_comm", previous.name);
-  put("prev_tid", previous.tid);
-  put("prev_prio", static_cast<std::uint32_t>(previous.prio) + kPriorityBias);
-  put("prev_state", state);
-  put("next_comm", next.name);
-  put("next_tid", next.tid);
-  put("next_prio", static_cast<std::uint32_t>(next.prio) + kPriorityBias);
-  Sample sample{
-      .cpu = cpu, .stamp = {previous.pid, previous.tid, time}, .raw = raw, .task = &previous};
+  const auto put_thread = [&](const SwitchFields::Thread& fields, const Task& task) {
+    put(fields.name, task.name);
+    put(fields.tid, task.tid);
+    put(fields.prio, static_cast<std::uint32_t>(task.prio) + kPriorityBias);
+  };
+  put_thread(switch_fields_.previous, previous);
+  put(switch_fields_.state, state);
+  put_thread(switch_fields_.next, next);
+  Sample sample{.cpu = cpu,
+                .stamp = {previous.pid, previous.tid, time},
+                .raw = made_switch_,
+                .task = &previous};
   emit(plan_.sched_switch, sample);
 }
 

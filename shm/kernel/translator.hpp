@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "protocol/rules/filter.hpp"
+#include "shm/kernel/causes.hpp"
 #include "shm/kernel/perf_record.hpp"
 #include "shm/kernel/plan.hpp"
 #include "shm/kernel/record_writer.hpp"
@@ -26,7 +27,7 @@ struct Detached {
 };
 
 /// Turns the kernel's records into the events of one plan.
-class Translator {
+class Translator final : private Causes::Output {
  public:
   struct Options {
     /// The id of each of the plan's outputs.
@@ -37,15 +38,21 @@ class Translator {
     bool counts_reported_loss = false;
     /// The words that a sample holds for each counter.
     std::size_t counter_words = 1;
+    /// Null unless the plan has some of their events. It must outlive the translator.
+    Causes* causes = nullptr;
+    /// A followed process's children are followed too.
+    bool follows_children = true;
   };
 
   /// `writer` and `tasks` must outlive it.
   Translator(Plan plan, Options options, const RecordWriter& writer, Tasks& tasks);
+  Translator(const Translator&) = delete;
+  Translator& operator=(const Translator&) = delete;
 
   const Plan& plan() const { return plan_; }
 
-  /// Samples with this perf id are of that feed, and hold counters or not.
-  void route(std::uint64_t perf_id, std::size_t feed, bool has_counters);
+  /// Samples with this perf id are of that feed, and hold counters and a stack or not.
+  void route(std::uint64_t perf_id, std::size_t feed, bool has_counters, bool has_stack = false);
 
   /// While a tracepoint is attached twice, each event comes as two samples, within kTwinGapNs.
   void expect_twins_until(std::uint64_t time) { twins_until_ = time; }
@@ -54,8 +61,10 @@ class Translator {
   /// Later samples are dropped.
   void set_end(std::uint64_t time) { end_ = time; }
 
-  /// Whatever the record holds, it reads only inside it.
+  /// Whatever the record holds, it reads only inside it. One with a stack may be read again,
+  /// until `let_go_of_records`.
   void translate(std::uint32_t cpu, Bytes record);
+  void let_go_of_records();
 
   void dump_state(const std::vector<Task>& threads, std::uint64_t time);
 
@@ -70,6 +79,7 @@ class Translator {
     std::uint64_t perf_id = 0;
     std::size_t feed = 0;
     bool has_counters = false;
+    bool has_stack = false;
   };
 
   struct Sample {
@@ -93,18 +103,42 @@ class Translator {
     std::uint64_t switches = 0;
     /// The thread that the last sched_switch has named.
     std::int32_t announced = -1;
+    /// With a feed of departures: the thread that is about to leave, if not 0, and its stack.
+    std::int32_t departing = 0;
+    StackSample departure;
   };
 
+  /// Of sched_switch's record. A field that it lacks has the size 0.
+  struct SwitchFields {
+    struct Thread {
+      FieldSource name;
+      FieldSource tid;
+      FieldSource prio;
+    };
+
+    Thread previous;
+    Thread next;
+    FieldSource state;
+  };
+
+  void write(OutputIndex output, std::uint32_t cpu, const Stamp& stamp, Bytes raw) override;
+  std::uint64_t subbuffer(std::uint32_t cpu) const override { return writer_.subbuffer(cpu); }
+
   void translate_sample(std::uint32_t cpu, Bytes record);
+  void translate_stack(std::uint32_t cpu, Feed::Kind kind, Bytes record);
+  void translate_mapping(std::uint32_t cpu, const perf_event_header& header, const Stamp& stamp,
+                         Bytes body);
   void translate_sideband(std::uint32_t cpu, Bytes record);
   void translate_exit(std::uint32_t cpu, const Stamp& ended);
   OutputIndex syscall_output(const Feed& feed, const Sample& sample, bool is_compat);
+  bool is_recorded(std::int32_t tid);
   bool is_twin(std::size_t feed, std::uint64_t stream, const Sample& sample);
   void note_switch(const Sample& sample);
   void switch_in(std::uint32_t cpu, const Stamp& stamp);
+  void switch_out(std::uint32_t cpu, const Stamp& stamp, bool is_preempted);
   void make_switch(std::uint32_t cpu, std::uint64_t time, const Task& previous, std::int64_t state,
                    const Task& next);
-  const FieldSource* switch_field(std::string_view name) const;
+  static SwitchFields switch_fields_of(const Plan& plan);
 
   void emit(OutputIndex index, Sample& sample);
   bool passes_filters(OutputIndex index, Sample& sample);
@@ -125,6 +159,8 @@ class Translator {
   const RecordWriter& writer_;
   Tasks& tasks_;
   bool has_tasks_;
+  SwitchFields switch_fields_ = switch_fields_of(plan_);
+  std::vector<std::byte> made_switch_;
   /// In the order of the outputs.
   std::vector<std::vector<Filter>> filters_;
   /// Sorted by id.

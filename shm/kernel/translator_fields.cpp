@@ -63,15 +63,16 @@ std::byte* put_value(std::byte* to, const T& value) {
 }  // namespace
 
 bool needs_tasks(const Plan& plan) {
-  return std::ranges::any_of(plan.outputs, [](const RecordedEvent& output) {
-    const auto reads_tasks = [](const Filter& filter) {
-      return std::ranges::any_of(filter.contexts(), is_from_tasks);
-    };
-    return std::ranges::any_of(output.contexts, is_from_tasks) ||
-           std::ranges::any_of(load_filters(output), reads_tasks) ||
-           std::ranges::count(output.type->sources, FieldSource::Kind::process,
-                              &FieldSource::kind) != 0;
-  });
+  return plan.causes.activities != nullptr ||
+         std::ranges::any_of(plan.outputs, [](const RecordedEvent& output) {
+           const auto reads_tasks = [](const Filter& filter) {
+             return std::ranges::any_of(filter.contexts(), is_from_tasks);
+           };
+           return std::ranges::any_of(output.contexts, is_from_tasks) ||
+                  std::ranges::any_of(load_filters(output), reads_tasks) ||
+                  std::ranges::count(output.type->sources, FieldSource::Kind::process,
+                                     &FieldSource::kind) != 0;
+         });
 }
 
 Translator::Translator(Plan plan, Options options, const RecordWriter& writer, Tasks& tasks)
@@ -83,6 +84,15 @@ Translator::Translator(Plan plan, Options options, const RecordWriter& writer, T
       cpus_(writer.cpus()),
       payload_(kLongestPayload) {
   std::ranges::transform(plan_.outputs, std::back_inserter(filters_), load_filters);
+  if (options_.causes != nullptr) {
+    options_.causes->use(plan_.causes, *this);
+  }
+}
+
+void Translator::write(OutputIndex output, std::uint32_t cpu, const Stamp& stamp, Bytes raw) {
+  if (Sample sample{cpu, stamp, raw}; output != kNoOutput && stamp.time <= end_) {
+    emit(output, sample);
+  }
 }
 
 void Translator::emit(OutputIndex index, Sample& sample) {

@@ -2,6 +2,7 @@ option(RINGTAIL_LIBFUZZER "Build each fuzz target as a libFuzzer program (needs 
 
 set(fuzz_targets
   app_protocol
+  binary
   control_protocol
   ctf_decoder
   ctf_metadata

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "apps/cli/replies/setting_names.hpp"
+#include "apps/flags/quantities.hpp"
 #include "apps/lib/client/launch.hpp"
 #include "protocol/session/kernel_rules.hpp"
 
@@ -48,6 +49,16 @@ Result<std::string> resolve_location(EventKind kind, const std::string& text) {
   }
   place.path = path;
   return place.text();
+}
+
+Result<std::uint32_t> read_sample_rate(const Flags& flags) {
+  std::uint32_t hz = 0;
+  RINGTAIL_TRY(flags.read("--sample", hz, parse_count));
+  if (flags.has("--sample") && (hz == 0 || hz > kMaxSampleHz)) {
+    return fail(ErrorCode::usage,
+                "--sample: give 1 to " + std::to_string(kMaxSampleHz) + " samples a second");
+  }
+  return hz;
 }
 
 }  // namespace ringtail::cli

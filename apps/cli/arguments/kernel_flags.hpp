@@ -19,4 +19,7 @@ Result<std::optional<EventKind>> read_event_kind(const Flags& flags);
 /// `text` as the daemon takes it, which has neither this PATH nor this working directory.
 Result<std::string> resolve_location(EventKind kind, const std::string& text);
 
+/// The value of --sample, or 0 if it was not given.
+Result<std::uint32_t> read_sample_rate(const Flags& flags);
+
 }  // namespace ringtail::cli

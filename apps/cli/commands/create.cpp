@@ -32,12 +32,13 @@ Result<> read_live_timer(Flags& flags, SessionSettings& settings) {
 }
 
 /// Destroys the session if it cannot have them.
-Result<SessionStatus> with_causes(Invocation& call, const SessionStatus& created) {
-  if (!call.flags.has("--why")) {
+Result<SessionStatus> with_causes(Invocation& call, const SessionStatus& created,
+                                  const std::vector<Rule>& sample_rules) {
+  if (!call.flags.has("--why") && sample_rules.empty()) {
     return created;
   }
   const std::string& session = created.config.settings.name;
-  if (const Result<> added = add_causes(call, session); !added) {
+  if (const Result<> added = add_causes(call, session, sample_rules); !added) {
     std::ignore = call.ask(request::DestroySession{session});
     return fail(added.error());
   }
@@ -68,8 +69,9 @@ Result<> run_create(Invocation& call) {
   if (snapshot_on.rules.empty() && call.flags.has("--filter")) {
     return fail(ErrorCode::usage, "--filter needs --snapshot-on; `enable-event` filters a rule");
   }
+  RINGTAIL_LET(sample_rules, read_sample_rules(call.flags));
   RINGTAIL_LET(created, create_with_snapshot_triggers(call, settings, snapshot_on));
-  RINGTAIL_LET(status, with_causes(call, created));
+  RINGTAIL_LET(status, with_causes(call, created, sample_rules));
   const SessionSettings& made = status.config.settings;
   call.console.say(fmt::format("Session {} created.", made.name));
   if (!location_of(made).empty()) {

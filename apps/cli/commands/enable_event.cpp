@@ -41,6 +41,10 @@ Result<> run_enable_event(Invocation& call) {
   RINGTAIL_LET(domain, read_domain(call.flags));
   RINGTAIL_LET(rules, read_rules(call.flags, patterns.empty() ? Words{"*"} : patterns, domain));
   RINGTAIL_TRY(read_kinds(call.flags, domain, rules));
+  RINGTAIL_LET(sample_hz, read_sample_rate(call.flags));
+  for (Rule& rule : rules) {
+    rule.sample_hz = sample_hz;
+  }
   RINGTAIL_LET(session, call.session());
   const std::string channel = call.flags.value("--channel").value_or("");
   RINGTAIL_TRY(call.tell(request::EnableRules{session, domain, channel, rules}));
@@ -55,27 +59,32 @@ Result<> run_enable_event(Invocation& call) {
 }  // namespace
 
 Command enable_event_command() {
-  return {{.name = "enable-event",
-           .summary = "Add a rule that selects events, or enable one again",
-           .operands = "PATTERN[,PATTERN]...",
-           .most_operands = 1,
-           .flags = FlagTable{{"-a,--all", "", "Every event, the same as the pattern '*'"}} +
-                    rule_flags() + session_flag() + channel_flag(kDefaultChannel) + domain_flags() +
-                    event_kind_flags(true),
-           .details =
-               "In a pattern, * matches any text. Rules apply at once to running programs. "
-               "`status` shows what each rule matched, or why it matched nothing. In a logging "
-               "domain, patterns match the names of loggers and levels are that library's own. "
-               "With -k, --all is every tracepoint and system call, and a probe's event is called "
-               "by the name given.\n\nA pattern has at most 512 bytes, and a channel 4,096 rules. "
-               "The levels of programs are EMERG, ALERT, CRIT, ERR, WARNING, NOTICE, INFO, "
-               "DEBUG_SYSTEM, DEBUG_PROGRAM, DEBUG_PROCESS, DEBUG_MODULE, DEBUG_UNIT, "
-               "DEBUG_FUNCTION, DEBUG_LINE and DEBUG.",
-           .examples = {"enable-event 'shop:*' --exclude shop:poll",
-                        "enable-event shop:order --filter 'price > 100 && item == \"tea*\"'",
-                        "enable-event -k --syscall openat,close",
-                        "enable-event -k --userspace-probe ./app:parse parse_called"}},
-          run_enable_event};
+  return {
+      {.name = "enable-event",
+       .summary = "Add a rule that selects events, or enable one again",
+       .operands = "PATTERN[,PATTERN]...",
+       .most_operands = 1,
+       .flags =
+           FlagTable{{"-a,--all", "", "Every event, the same as the pattern '*'"}} + rule_flags() +
+           session_flag() + channel_flag(kDefaultChannel) + domain_flags() +
+           event_kind_flags(true) +
+           FlagTable{
+               {"--sample", "HZ",
+                "With -k ringtail_sample: the samples in a second, 1 to 10,000 (default: 997)"}},
+       .details =
+           "In a pattern, * matches any text. Rules apply at once to running programs. "
+           "`status` shows what each rule matched, or why it matched nothing. In a logging "
+           "domain, patterns match the names of loggers and levels are that library's own. "
+           "With -k, --all is every tracepoint and system call, and a probe's event is called "
+           "by the name given.\n\nA pattern has at most 512 bytes, and a channel 4,096 rules. "
+           "The levels of programs are EMERG, ALERT, CRIT, ERR, WARNING, NOTICE, INFO, "
+           "DEBUG_SYSTEM, DEBUG_PROGRAM, DEBUG_PROCESS, DEBUG_MODULE, DEBUG_UNIT, "
+           "DEBUG_FUNCTION, DEBUG_LINE and DEBUG.",
+       .examples = {"enable-event 'shop:*' --exclude shop:poll",
+                    "enable-event shop:order --filter 'price > 100 && item == \"tea*\"'",
+                    "enable-event -k --syscall openat,close",
+                    "enable-event -k --userspace-probe ./app:parse parse_called"}},
+      run_enable_event};
 }
 
 }  // namespace ringtail::cli

@@ -5,28 +5,57 @@
 #include <algorithm>
 
 #include "apps/cli/arguments/kernel_flags.hpp"
+#include "protocol/ctf/causes.hpp"
 #include "protocol/session/kernel_rules.hpp"
 
 namespace ringtail::cli {
 
 namespace {
 
-std::vector<Rule> rules_for(const Words& patterns) {
-  std::vector<Rule> rules;
-  for (const std::string& pattern : patterns) {
-    rules.push_back({.pattern = pattern});
-  }
-  return rules;
+bool is_lack_of_rights(const Result<>& outcome) {
+  return !outcome && (outcome.error().code == ErrorCode::permission_denied ||
+                      outcome.error().code == ErrorCode::unsupported);
 }
 
-/// Passes over those that the channel has.
-Result<> enable_in_kernel(Invocation& call, const std::string& session, std::vector<Rule> rules,
-                          const std::vector<Rule>& enabled) {
-  std::erase_if(rules, [&](const Rule& rule) { return std::ranges::count(enabled, rule) != 0; });
+Result<> enable_in_kernel(Invocation& call, const std::string& session,
+                          const std::vector<Rule>& rules) {
   if (!rules.empty()) {
     RINGTAIL_TRY(call.ask(request::EnableRules{session, Domain::kernel, kDefaultChannel, rules}));
   }
   return {};
+}
+
+/// Adds the events of --why to `rules`, and does without tracepoints or stacks if it must.
+Result<> enable_with_why(Invocation& call, const std::string& session,
+                         const std::vector<Rule>& rules) {
+  const Words scheduler{"sched_switch",       "sched_waking",       "sched_wakeup_new",
+                        "sched_process_fork", "sched_process_exec", "sched_process_exit"};
+  const Words stacks{std::string(kWaitEvent), std::string(kSampleEvent)};
+  const Words threads{std::string(kOwnThreadEvent), "lttng_statedump_*"};
+  const auto enable_with = [&](std::initializer_list<Words> groups) {
+    std::vector<Rule> all = rules;
+    for (const Words& patterns : groups) {
+      for (const std::string& pattern : patterns) {
+        const auto is_same = [&](const Rule& rule) {
+          return rule == Rule{.pattern = pattern, .sample_hz = rule.sample_hz};
+        };
+        if (std::ranges::none_of(rules, is_same)) {
+          all.push_back({.pattern = pattern});
+        }
+      }
+    }
+    return enable_in_kernel(call, session, all);
+  };
+  Result<> outcome = enable_with({scheduler, stacks, threads});
+  if (is_lack_of_rights(outcome)) {
+    // The daemon then warns of what is missing.
+    outcome = enable_with({stacks, threads});
+  }
+  if (is_lack_of_rights(outcome) && enable_with({scheduler, threads})) {
+    call.console.warn("--why records no stacks: " + outcome.error().message);
+    return {};
+  }
+  return outcome;
 }
 
 Result<> set_up_channel(Invocation& call, const std::string& session,
@@ -34,7 +63,7 @@ Result<> set_up_channel(Invocation& call, const std::string& session,
                         const std::vector<Rule>& rules) {
   const bool explains = call.flags.has("--why");
   for (const char* needed : {"vpid", "vtid", "procname", "pid", "tid"}) {
-    if (explains && std::ranges::count(contexts, needed) == 0) {
+    if ((explains || call.flags.has("--sample")) && std::ranges::count(contexts, needed) == 0) {
       contexts.emplace_back(needed);
     }
   }
@@ -43,22 +72,15 @@ Result<> set_up_channel(Invocation& call, const std::string& session,
   if (!contexts.empty()) {
     RINGTAIL_TRY(call.ask(request::AddContexts{session, Domain::kernel, "", contexts}));
   }
-  RINGTAIL_TRY(enable_in_kernel(call, session, rules, {}));
-  if (!explains) {
-    return {};
-  }
-  return enable_in_kernel(
-      call, session,
-      rules_for({"sched_switch", "sched_waking", "sched_wakeup_new", "sched_process_fork",
-                 "sched_process_exit", "lttng_statedump_*"}),
-      rules);
+  return explains ? enable_with_why(call, session, rules) : enable_in_kernel(call, session, rules);
 }
 
-/// --why alone is content with the programs' own events, if the kernel's cannot be had.
+/// --why is content with the programs' own events, if the kernel's cannot be had.
 Result<> forgive_why(Invocation& call, Result<> outcome, const std::vector<Rule>& rules) {
-  if (outcome || !rules.empty() ||
-      (outcome.error().code != ErrorCode::permission_denied &&
-       outcome.error().code != ErrorCode::unsupported)) {
+  const bool is_all_for_why =
+      call.flags.has("--why") &&
+      std::ranges::all_of(rules, [](const Rule& rule) { return rule.sample_hz != 0; });
+  if (!is_all_for_why || !is_lack_of_rights(outcome)) {
     return outcome;
   }
   call.console.warn("--why records nothing of the kernel: " + outcome.error().message);
@@ -68,8 +90,18 @@ Result<> forgive_why(Invocation& call, Result<> outcome, const std::vector<Rule>
 }  // namespace
 
 FlagTable cause_flags() {
-  return {
-      {"--why", "", "Also record what `ringtail why` needs, as far as the daemon's rights allow"}};
+  return {{"--why", "",
+           "Also record what `ringtail why` needs, as far as the daemon's rights allow: the "
+           "scheduler's events, the stacks of long waits, and samples"},
+          {"--sample", "HZ",
+           "Also record the stack of each running thread this often in a second, 1 to 10,000 (with "
+           "--why: 997)"}};
+}
+
+Result<std::vector<Rule>> read_sample_rules(const Flags& flags) {
+  RINGTAIL_LET(hz, read_sample_rate(flags));
+  return hz == 0 ? std::vector<Rule>{}
+                 : std::vector<Rule>{{.pattern = std::string(kSampleEvent), .sample_hz = hz}};
 }
 
 FlagTable kernel_recording_flags() {
@@ -83,9 +115,10 @@ FlagTable kernel_recording_flags() {
 
 Result<std::vector<Rule>> read_kernel_rules(const Flags& flags) {
   RINGTAIL_TRY(flags.at_most_one_of({"--why", "--no-context"}));
+  RINGTAIL_TRY(flags.at_most_one_of({"--sample", "--no-context"}));
   // With --event, the filter and the exclusions are written for those events.
   const bool narrows = !flags.has("--event");
-  std::vector<Rule> rules;
+  RINGTAIL_LET(rules, read_sample_rules(flags));
   const auto add = [&](Rule rule) {
     if (std::ranges::count(rules, rule) == 0) {
       rules.push_back(std::move(rule));
@@ -141,10 +174,12 @@ Result<> add_kernel_channel(Invocation& call, const std::string& session,
   return forgive_why(call, set_up_channel(call, session, settings, contexts, rules), rules);
 }
 
-Result<> add_causes(Invocation& call, const std::string& session) {
+Result<> add_causes(Invocation& call, const std::string& session,
+                    const std::vector<Rule>& sample_rules) {
   RINGTAIL_TRY(
       call.ask(request::AddContexts{.session = session, .contexts = {"vpid", "vtid", "procname"}}));
-  return forgive_why(call, set_up_channel(call, session, std::nullopt, {}, {}), {});
+  return forgive_why(call, set_up_channel(call, session, std::nullopt, {}, sample_rules),
+                     sample_rules);
 }
 
 }  // namespace ringtail::cli

@@ -14,7 +14,7 @@ FlagTable kernel_recording_flags();
 /// Those of them that `create` has too.
 FlagTable cause_flags();
 
-/// Empty if no flag but --why asks for the kernel.
+/// Empty if no flag but --why asks for the kernel. It also checks the `cause_flags`.
 Result<std::vector<Rule>> read_kernel_rules(const Flags& flags);
 
 /// Those of `contexts` that `domain` has, and those that no domain has, for the daemon to refuse.
@@ -27,7 +27,11 @@ Result<> add_kernel_channel(Invocation& call, const std::string& session,
                             std::optional<ChannelSettings> settings, const Words& contexts,
                             const std::vector<Rule>& rules);
 
-/// Gives a session that has just been created what its `cause_flags` ask for.
-Result<> add_causes(Invocation& call, const std::string& session);
+/// The rule of --sample, if that was given.
+Result<std::vector<Rule>> read_sample_rules(const Flags& flags);
+
+/// Gives a session that has just been created `sample_rules`, and what --why asks for.
+Result<> add_causes(Invocation& call, const std::string& session,
+                    const std::vector<Rule>& sample_rules);
 
 }  // namespace ringtail::cli

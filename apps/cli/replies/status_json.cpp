@@ -69,7 +69,8 @@ Json json_of(const Rule& rule, Domain domain) {
       {"loglevel_match", name_of(rule.level_match)},
       {"filter", text_or_null(rule.filter)},
       {"kind", name_of(rule.kind)},
-      {"location", text_or_null(rule.location)}};
+      {"location", text_or_null(rule.location)},
+      {"sample_hz", rule.sample_hz == 0 ? Json() : Json(rule.sample_hz)}};
 }
 
 Json json_of(const SnapshotOutput& output) {

@@ -158,6 +158,9 @@ std::string describe_rule(const Rule& rule, Domain domain) {
   if (rule.kind != EventKind::tracepoint) {
     text += " (" + name_of(rule.kind) + (rule.location.empty() ? "" : " " + rule.location) + ")";
   }
+  if (rule.sample_hz != 0) {
+    text += fmt::format(" at {} Hz", rule.sample_hz);
+  }
   if (!rule.exclusions.empty()) {
     text += fmt::format(" except {}", fmt::join(rule.exclusions, ", "));
   }

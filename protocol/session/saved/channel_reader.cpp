@@ -90,6 +90,7 @@ std::vector<RuleConfig> read_rules(const Element& event, Domain domain) {
     rule.exclusions.push_back(exclusion.text());
   }
   rule.location = read_location(event["attributes"]);
+  event["sample_hz"].read(rule.sample_hz);
   std::vector<RuleConfig> rules;
   for (const EventKind kind : read_kinds(event["type"], domain)) {
     rule.kind = kind;

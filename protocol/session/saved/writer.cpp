@@ -23,6 +23,7 @@ void write_rule(Branch event, const RuleConfig& entry, Domain domain) {
     event["exclusions"].put("exclusion", exclusion);
   }
   write_location(event, rule);
+  event.put_any("sample_hz", rule.sample_hz);
 }
 
 void write_own_settings(Branch into, const ChannelSettings& settings,

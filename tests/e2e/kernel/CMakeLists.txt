@@ -3,6 +3,10 @@ target_link_libraries(kernel_program PRIVATE Threads::Threads)
 # A sanitizer would add system calls and threads to those that the tests count.
 target_compile_options(kernel_program PRIVATE -fno-sanitize=all)
 target_link_options(kernel_program PRIVATE -fno-sanitize=all)
+add_executable(kernel_stacks stacks_program.c)
+target_compile_options(kernel_stacks PRIVATE -O2 -fomit-frame-pointer -fno-sanitize=all)
+target_link_options(kernel_stacks PRIVATE -fno-sanitize=all)
+
 add_library(kernel_old_shim MODULE old_kernel.c)
 target_compile_options(kernel_old_shim PRIVATE -fno-sanitize=all)
 target_link_options(kernel_old_shim PRIVATE -fno-sanitize=all)
@@ -17,4 +21,4 @@ ringtail_test(recording
           triggers_test.cpp why_test.cpp
   USES ringtail_messages
   NEEDS ringtail_cli ringtaild ringtail_relayd ringtail_lttng kernel_program kernel_alternating
-        kernel_control kernel_old_shim)
+        kernel_control kernel_old_shim kernel_stacks)

@@ -1,0 +1,215 @@
+#include "shm/kernel/causes.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+
+namespace ringtail::kernel {
+namespace {
+
+/// The kernel's ids are below 2^22.
+constexpr unsigned kIdBits = 22;
+constexpr std::size_t kMostFacts = 1 << 16;
+
+std::string_view text_at(Bytes bytes, std::size_t at) {
+  const Bytes rest = bytes_at(bytes, at, bytes.size());
+  return {reinterpret_cast<const char*>(rest.data()), rest.size()};
+}
+
+}  // namespace
+
+Causes::Causes(const Activities& activities, std::uint32_t cpus)
+    : activities_(activities), written_(cpus), daemon_(::getpid()) {}
+
+void Causes::use(const CausePlan& plan, Output& output) {
+  if (plan.wait == kNoOutput) {
+    waits_.clear();
+  }
+  plan_ = plan;
+  output_ = &output;
+  std::ranges::fill(written_, Written{});
+}
+
+void Causes::reset(const std::vector<std::int32_t>& pids) {
+  waits_.clear();
+  spaces_.reset(pids);
+}
+
+bool Causes::is_own(const Task& task) const {
+  static constexpr std::array<char, 16> kLibraryThread{"ringtail"};
+  if (task.pid != daemon_) {
+    return (task.name == kLibraryThread && task.tid != task.pid) ||
+           (task.pid == launcher_ && launcher_ != 0);
+  }
+  // Inside a host's process, only the workers are.
+  const std::string_view name = task.name.data();
+  return std::string_view(program_invocation_short_name) == "ringtaild" || name == "kernel" ||
+         name == "drain" || name == "store" || name == "sender" || name == "slow-output";
+}
+
+bool Causes::note_written(std::uint32_t cpu, std::int32_t id, std::uint64_t serial) {
+  Written& written = written_[cpu];
+  const std::uint64_t subbuffer = output_->subbuffer(cpu);
+  if (std::exchange(written.subbuffer, subbuffer) != subbuffer ||
+      written.facts.size() > kMostFacts) {
+    written.facts.clear();
+  }
+  return written.facts.insert(serial << kIdBits | static_cast<std::uint32_t>(id)).second;
+}
+
+void Causes::meet(std::uint32_t cpu, const Task& task, std::uint64_t time) {
+  if (plan_.own_thread != kNoOutput && is_own(task) &&
+      (note_written(cpu, task.tid, 0) || is_being_cut_)) {
+    output_->write(plan_.own_thread, cpu, {task.pid, task.tid, time},
+                   records_.own_thread(task.tid));
+  }
+}
+
+void Causes::write_mapping(std::uint32_t cpu, const Stamp& stamp, const unwind::Mapping& mapping) {
+  note_written(cpu, stamp.pid, mapping.serial);
+  output_->write(plan_.mapping, cpu, stamp, records_.mapping(stamp.pid, mapping));
+}
+
+template <class Record>
+void Causes::write_with_stack(OutputIndex output, std::uint32_t cpu, const Stamp& stamp,
+                              CauseRecords::Addresses stack, const Record& record) {
+  if (const auto ring_size = std::exchange(owes_mappings_, std::nullopt)) {
+    write_mappings_if_few(stamp.time, *ring_size);
+  }
+  const auto write_missing = [&] {
+    for (const std::uint64_t& address : stack) {
+      const unwind::Mapping* mapping =
+          spaces_.find(stamp.pid, &address == stack.data() ? address : address - 1);
+      if (mapping != nullptr && note_written(cpu, stamp.pid, mapping->serial)) {
+        write_mapping(cpu, stamp, *mapping);
+      }
+    }
+  };
+  if (is_being_cut_) {
+    written_[cpu].facts.clear();
+  }
+  const std::uint64_t subbuffer = output_->subbuffer(cpu);
+  write_missing();
+  output_->write(output, cpu, stamp, record());
+  if (output_->subbuffer(cpu) != subbuffer) {
+    written_[cpu].facts.clear();
+    write_missing();
+  }
+}
+
+void Causes::sample(std::uint32_t cpu, const Stamp& stamp, const StackSample& sample,
+                    bool is_in_kernel) {
+  const std::vector<std::uint64_t> stack =
+      stamp.pid > 0 ? spaces_.unwind(stamp.pid, sample.registers(), sample.stack_text())
+                    : std::vector<std::uint64_t>{};
+  write_with_stack(plan_.sample, cpu, stamp, stack, [&] {
+    return records_.sample(stack, is_in_kernel ? activities_.of_stack(sample.kernel_chain) : "",
+                           plan_.period_ns);
+  });
+}
+
+void Causes::sleep(std::uint32_t cpu, const Stamp& stamp, const Task& task,
+                   const std::optional<StackSample>& sample) {
+  const bool is_of_program = stamp.pid > 0 && !(sample && sample->saved_registers.empty());
+  if (plan_.wait != kNoOutput && is_of_program && !is_own(task)) {
+    waits_.begin(cpu, stamp, sample);
+  }
+}
+
+void Causes::switch_to(std::uint32_t cpu, const Task& task, std::uint64_t time) {
+  meet(cpu, task, time);
+  if (const Wait* wait = waits_.end(task.tid, time)) {
+    write_wait(cpu, *wait, time);
+  }
+}
+
+void Causes::write_wait(std::uint32_t cpu, const Wait& wait, std::uint64_t time) {
+  write_with_stack(plan_.wait, cpu, {wait.began.pid, wait.began.tid, time}, wait.stack, [&] {
+    return records_.wait(wait.began.tid, time - wait.began.time, wait.call, wait.stack);
+  });
+}
+
+void Causes::write_unfinished_waits(std::uint64_t time) {
+  for (const Wait& wait : waits_.take_unfinished(time)) {
+    write_wait(wait.cpu, wait, time);
+  }
+}
+
+void Causes::map(std::uint32_t cpu, const Stamp& stamp, std::uint16_t misc, Bytes body) {
+  // After the ids and the range: a build id, or a device and an inode. Then rights, and the path.
+  constexpr std::size_t kFileAt = 32;
+  constexpr std::size_t kPathAt = 64;
+  constexpr std::size_t kLongestBuildId = 20;
+  if (plan_.mapping == kNoOutput || stamp.pid <= 0) {
+    return;
+  }
+  const std::string_view path = text_at(body, kPathAt);
+  unwind::FileName name{std::string(path.substr(0, path.find('\0')))};
+  if ((misc & PERF_RECORD_MISC_MMAP_BUILD_ID) != 0) {
+    const std::size_t size = read_at<std::uint8_t>(body, kFileAt);
+    name.build_id = unwind::in_hexadecimal(
+        text_at(body, kFileAt + 4).substr(0, std::min(size, kLongestBuildId)));
+  } else {
+    name.inode = read_at<std::uint64_t>(body, kFileAt + 8);
+  }
+  waits_.unwind_samples();
+  const auto word = [&](std::size_t index) { return read_at<std::uint64_t>(body, 8 * index); };
+  write_mapping(cpu, stamp, spaces_.map(stamp.pid, {word(1), word(2), word(3)}, std::move(name)));
+}
+
+void Causes::fork(std::uint32_t cpu, const Stamp& child, std::int32_t parent) {
+  if (plan_.mapping != kNoOutput && child.pid == child.tid && child.pid > 0) {
+    spaces_.fork(child.pid, parent);
+    write_mappings_of(cpu, child);
+  }
+}
+
+void Causes::exec(std::int32_t pid) {
+  if (plan_.mapping != kNoOutput && pid > 0) {
+    waits_.unwind_samples();
+    spaces_.exec(pid);
+  }
+}
+
+void Causes::catch_up(std::uint64_t time) {
+  constexpr std::uint64_t kTidyingPeriodNs = 1'000'000'000;
+  waits_.inspect_sleepers();
+  if (time >= next_tidying_) {
+    next_tidying_ = time + kTidyingPeriodNs;
+    spaces_.forget_ended();
+    waits_.tidy();
+  }
+}
+
+void Causes::write_mappings_of(std::uint32_t cpu, const Stamp& process) {
+  for (const unwind::Mapping& mapping : spaces_.mappings_of(process.pid)) {
+    write_mapping(cpu, process, mapping);
+  }
+}
+
+void Causes::write_mappings(std::uint64_t time) {
+  for (const std::int32_t pid : spaces_.pids()) {
+    write_mappings_of(0, {pid, pid, time});
+  }
+}
+
+void Causes::write_mappings_if_few(std::uint64_t time, std::uint64_t ring_size) {
+  constexpr std::uint64_t kUsualEventSize = 160;
+  constexpr std::uint64_t kMostBytes = 256 << 10;
+  std::uint64_t size = 0;
+  for (const std::int32_t pid : spaces_.pids()) {
+    size += kUsualEventSize * spaces_.mappings_of(pid).size();
+  }
+  if (size <= std::min(ring_size / 16, kMostBytes)) {
+    write_mappings(time);
+  }
+}
+
+void Causes::end_cut(std::uint64_t ring_size) {
+  is_being_cut_ = false;
+  owes_mappings_ = ring_size;
+  std::ranges::fill(written_, Written{});
+}
+
+}  // namespace ringtail::kernel
