@@ -23,7 +23,7 @@ struct ConfigureKernel {
 /// Answers once every event so far is in the session's rings.
 struct SettleKernel {
   using Reply = void;
-  kernel::Occasion occasion = kernel::Occasion::none;
+  kernel::Occasion occasion;
 };
 
 /// Keeps the kernel in step with one session's configuration. To the channels and streams, the

@@ -120,7 +120,7 @@ Task<std::vector<std::string>> Recorder::close() {
   RINGTAIL_AWAIT(hear_programs_out());
   RINGTAIL_AWAIT(actor_.ask(programs_, DismissPrograms{}));
   if (kernel_) {
-    RINGTAIL_AWAIT(actor_.ask(kernel_, SettleKernel{kernel::Occasion::closing}));
+    RINGTAIL_AWAIT(actor_.ask(kernel_, SettleKernel{{kernel::Occasion::Kind::closing}}));
   }
   co_return RINGTAIL_AWAIT(ask_catalog(CloseStreams{}));
 }

@@ -54,7 +54,7 @@ class Recorder {
   /// they have brought back. It comes by way of the registry, so a command can overtake it.
   Task<> hear_programs_out();
   /// Until every event so far is in a ring that a channel has.
-  Task<> catch_up(kernel::Occasion occasion = kernel::Occasion::none);
+  Task<> catch_up(kernel::Occasion occasion = {});
   Task<ProgramsReport> report_programs();
 
   /// Takes the session away from everybody who writes, and closes every stream. Gives the paths of

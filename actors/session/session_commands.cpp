@@ -9,6 +9,7 @@
 namespace ringtail::actors {
 namespace {
 
+using Occasion = kernel::Occasion::Kind;
 using If = drain::Rotation::If;
 
 void append(std::vector<std::string>& lines, const std::vector<std::string>& more) {
@@ -241,17 +242,18 @@ Task<Done> SessionCommands::run(request::Clear /*clear*/) {
                               "forgotten their names");
     }
   }
-  RINGTAIL_AWAIT(recorder_.catch_up(kernel::Occasion::before_cut));
+  RINGTAIL_AWAIT(recorder_.catch_up({Occasion::before_cut}));
   const Result<> cleared = RINGTAIL_AWAIT(
       recorder_.ask_catalog(ClearCatalog{listed.value_or(std::vector<std::string>{})}));
-  RINGTAIL_AWAIT(recorder_.catch_up(kernel::Occasion::after_cut));
+  RINGTAIL_AWAIT(recorder_.catch_up({Occasion::after_cut}));
   RINGTAIL_CO_TRY(Result<>(cleared));
   co_return done;
 }
 
 Task<SnapshotTaken> SessionCommands::run(request::RecordSnapshot snapshot) {
   RINGTAIL_CO_LET(targets, snapshot_targets(config(), snapshot.output));
-  RINGTAIL_AWAIT(recorder_.catch_up(kernel::Occasion::before_snapshot));
+  RINGTAIL_AWAIT(
+      recorder_.catch_up(kernel::Occasion{Occasion::before_snapshot, snapshot.since_ns}));
   RINGTAIL_CO_LET(copies, sum_of(Captures{}, recorder_.ask_channels(CaptureRings{})));
   RINGTAIL_CO_LET(catalog, recorder_.ask_catalog(DescribeCatalog{}));
   if (catalog.awaits_buffers) {
@@ -275,9 +277,9 @@ Task<Followed> SessionCommands::run(request::Follow follow) {
 }
 
 Task<std::optional<Rotated>> SessionCommands::rotate_if(If condition) {
-  RINGTAIL_AWAIT(recorder_.catch_up(kernel::Occasion::before_cut));
+  RINGTAIL_AWAIT(recorder_.catch_up({Occasion::before_cut}));
   Result<std::optional<Rotated>> rotated = RINGTAIL_AWAIT(cut_chunk_if(condition));
-  RINGTAIL_AWAIT(recorder_.catch_up(kernel::Occasion::after_cut));
+  RINGTAIL_AWAIT(recorder_.catch_up({Occasion::after_cut}));
   co_return rotated;
 }
 

@@ -8,9 +8,11 @@
 namespace ringtail::kernel {
 namespace {
 
-/// The kernel's ids are below 2^22.
-constexpr unsigned kIdBits = 22;
-constexpr std::size_t kMostFacts = 1 << 16;
+/// How many facts can be repeated at once without pushing much else out of a ring.
+std::size_t room_for_facts(std::uint64_t ring_size) {
+  constexpr std::uint64_t kUsualSize = 160;
+  return ring_size / 8 / kUsualSize;
+}
 
 std::string_view text_at(Bytes bytes, std::size_t at) {
   const Bytes rest = bytes_at(bytes, at, bytes.size());
@@ -28,7 +30,7 @@ void Causes::use(const CausePlan& plan, Output& output) {
   }
   plan_ = plan;
   output_ = &output;
-  std::ranges::fill(written_, Written{});
+  written_.forget_all();
 }
 
 void Causes::reset(const std::vector<std::int32_t>& pids) {
@@ -48,27 +50,26 @@ bool Causes::is_own(const Task& task) const {
          name == "drain" || name == "store" || name == "sender" || name == "slow-output";
 }
 
-bool Causes::note_written(std::uint32_t cpu, std::int32_t id, std::uint64_t serial) {
-  Written& written = written_[cpu];
-  const std::uint64_t subbuffer = output_->subbuffer(cpu);
-  if (std::exchange(written.subbuffer, subbuffer) != subbuffer ||
-      written.facts.size() > kMostFacts) {
-    written.facts.clear();
+void Causes::write_fact(std::uint32_t cpu, const Stamp& stamp, const unwind::Mapping& mapping) {
+  written_.add(cpu, output_->subbuffer(cpu), stamp, mapping);
+  if (mapping.file) {
+    output_->write(plan_.mapping, cpu, stamp, records_.mapping(stamp.pid, mapping));
+  } else {
+    output_->write(plan_.own_thread, cpu, stamp, records_.own_thread(stamp.tid));
   }
-  return written.facts.insert(serial << kIdBits | static_cast<std::uint32_t>(id)).second;
+}
+
+void Causes::need_fact(std::uint32_t cpu, const Stamp& stamp, const unwind::Mapping& mapping) {
+  written_.note_need(stamp, mapping);
+  if (written_.add(cpu, output_->subbuffer(cpu), stamp, mapping)) {
+    write_fact(cpu, stamp, mapping);
+  }
 }
 
 void Causes::meet(std::uint32_t cpu, const Task& task, std::uint64_t time) {
-  if (plan_.own_thread != kNoOutput && is_own(task) &&
-      (note_written(cpu, task.tid, 0) || is_being_cut_)) {
-    output_->write(plan_.own_thread, cpu, {task.pid, task.tid, time},
-                   records_.own_thread(task.tid));
+  if (plan_.own_thread != kNoOutput && is_own(task)) {
+    need_fact(cpu, {task.pid, task.tid, time}, {});
   }
-}
-
-void Causes::write_mapping(std::uint32_t cpu, const Stamp& stamp, const unwind::Mapping& mapping) {
-  note_written(cpu, stamp.pid, mapping.serial);
-  output_->write(plan_.mapping, cpu, stamp, records_.mapping(stamp.pid, mapping));
 }
 
 template <class Record>
@@ -78,22 +79,23 @@ void Causes::write_with_stack(OutputIndex output, std::uint32_t cpu, const Stamp
     write_mappings_if_few(stamp.time, *ring_size);
   }
   const auto write_missing = [&] {
+    const unwind::Mapping* last = nullptr;
     for (const std::uint64_t& address : stack) {
       const unwind::Mapping* mapping =
           spaces_.find(stamp.pid, &address == stack.data() ? address : address - 1);
-      if (mapping != nullptr && note_written(cpu, stamp.pid, mapping->serial)) {
-        write_mapping(cpu, stamp, *mapping);
+      if (mapping != nullptr && std::exchange(last, mapping) != mapping) {
+        need_fact(cpu, stamp, *mapping);
       }
     }
   };
   if (is_being_cut_) {
-    written_[cpu].facts.clear();
+    written_.forget(cpu);
   }
   const std::uint64_t subbuffer = output_->subbuffer(cpu);
   write_missing();
   output_->write(output, cpu, stamp, record());
   if (output_->subbuffer(cpu) != subbuffer) {
-    written_[cpu].facts.clear();
+    written_.forget(cpu);
     write_missing();
   }
 }
@@ -155,7 +157,7 @@ void Causes::map(std::uint32_t cpu, const Stamp& stamp, std::uint16_t misc, Byte
   }
   waits_.unwind_samples();
   const auto word = [&](std::size_t index) { return read_at<std::uint64_t>(body, 8 * index); };
-  write_mapping(cpu, stamp, spaces_.map(stamp.pid, {word(1), word(2), word(3)}, std::move(name)));
+  write_fact(cpu, stamp, spaces_.map(stamp.pid, {word(1), word(2), word(3)}, std::move(name)));
 }
 
 void Causes::fork(std::uint32_t cpu, const Stamp& child, std::int32_t parent) {
@@ -184,7 +186,7 @@ void Causes::catch_up(std::uint64_t time) {
 
 void Causes::write_mappings_of(std::uint32_t cpu, const Stamp& process) {
   for (const unwind::Mapping& mapping : spaces_.mappings_of(process.pid)) {
-    write_mapping(cpu, process, mapping);
+    write_fact(cpu, process, mapping);
   }
 }
 
@@ -195,21 +197,29 @@ void Causes::write_mappings(std::uint64_t time) {
 }
 
 void Causes::write_mappings_if_few(std::uint64_t time, std::uint64_t ring_size) {
-  constexpr std::uint64_t kUsualEventSize = 160;
-  constexpr std::uint64_t kMostBytes = 256 << 10;
-  std::uint64_t size = 0;
+  // More could fill a chunk by themselves, and so set off the next rotation.
+  constexpr std::size_t kMost = 1024;
+  std::size_t count = 0;
   for (const std::int32_t pid : spaces_.pids()) {
-    size += kUsualEventSize * spaces_.mappings_of(pid).size();
+    count += spaces_.mappings_of(pid).size();
   }
-  if (size <= std::min(ring_size / 16, kMostBytes)) {
+  if (count <= std::min(room_for_facts(ring_size), kMost)) {
     write_mappings(time);
+  }
+}
+
+void Causes::write_facts_needed_since(std::uint64_t since, std::uint64_t time,
+                                      std::uint64_t ring_size) {
+  for (const auto& [thread, mapping] :
+       written_.needed_since(since, since != 0 ? room_for_facts(ring_size) : 0)) {
+    write_fact(0, {thread.pid, thread.tid, time}, mapping);
   }
 }
 
 void Causes::end_cut(std::uint64_t ring_size) {
   is_being_cut_ = false;
   owes_mappings_ = ring_size;
-  std::ranges::fill(written_, Written{});
+  written_.forget_all();
 }
 
 }  // namespace ringtail::kernel

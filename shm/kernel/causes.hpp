@@ -1,13 +1,13 @@
 #pragma once
 
 #include <optional>
-#include <unordered_set>
 #include <vector>
 
 #include "shm/kernel/cause_events.hpp"
 #include "shm/kernel/plan.hpp"
 #include "shm/kernel/tasks.hpp"
 #include "shm/kernel/waits.hpp"
+#include "shm/kernel/written_facts.hpp"
 
 namespace ringtail::kernel {
 
@@ -65,6 +65,8 @@ class Causes {
   void write_mappings(std::uint64_t time);
   /// The same, unless they would push much else out of a ring of this size.
   void write_mappings_if_few(std::uint64_t time, std::uint64_t ring_size);
+  /// For a snapshot that begins within a sub-buffer, at `since`. 0 writes none.
+  void write_facts_needed_since(std::uint64_t since, std::uint64_t time, std::uint64_t ring_size);
   void write_unfinished_waits(std::uint64_t time);
 
   /// In between, the trace may be cut after any event.
@@ -72,17 +74,10 @@ class Causes {
   void end_cut(std::uint64_t ring_size);
 
  private:
-  /// What one CPU's present sub-buffer has.
-  struct Written {
-    std::uint64_t subbuffer = 0;
-    /// Pairs of a pid and a mapping's serial, or of a thread's id and 0.
-    std::unordered_set<std::uint64_t> facts;
-  };
-
   bool is_own(const Task& task) const;
-  /// Notes that the sub-buffer has the fact, and returns whether that is new.
-  bool note_written(std::uint32_t cpu, std::int32_t id, std::uint64_t serial);
-  void write_mapping(std::uint32_t cpu, const Stamp& stamp, const unwind::Mapping& mapping);
+  /// These two take the parts of a `Fact`.
+  void write_fact(std::uint32_t cpu, const Stamp& stamp, const unwind::Mapping& mapping);
+  void need_fact(std::uint32_t cpu, const Stamp& stamp, const unwind::Mapping& mapping);
   void write_wait(std::uint32_t cpu, const Wait& wait, std::uint64_t time);
   template <class Record>
   void write_with_stack(OutputIndex output, std::uint32_t cpu, const Stamp& stamp,
@@ -95,7 +90,7 @@ class Causes {
   unwind::AddressSpaces spaces_{limit_};
   Waits waits_{spaces_, limit_, activities_};
   CauseRecords records_;
-  std::vector<Written> written_;
+  WrittenFacts written_;
   std::int32_t daemon_;
   std::int32_t launcher_ = 0;
   bool is_being_cut_ = false;

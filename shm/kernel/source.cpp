@@ -160,7 +160,7 @@ std::vector<std::string> Source::apply(const std::vector<ChannelTarget>& targets
   return warnings;
 }
 
-std::vector<std::string> Source::settle(Occasion occasion) {
+std::vector<std::string> Source::settle(const Occasion& occasion) {
   std::vector<std::string> warnings;
   for (auto& [index, tap] : taps_) {
     tap.settle(occasion);

@@ -36,7 +36,7 @@ class Source {
 
   /// Moves what has happened up to now into the buffers. Returns warnings of the events that
   /// have gone missing uncounted since the last call.
-  std::vector<std::string> settle(Occasion occasion);
+  std::vector<std::string> settle(const Occasion& occasion);
 
   /// Settles and detaches everything.
   void close();

@@ -14,7 +14,7 @@ Result<std::shared_ptr<SourceRoutine>> SourceRoutine::create(Probes::OpenBinary 
 
 Result<Settle::Reply> SourceRoutine::handle(const Settle& settle) {
   std::vector<std::string> warnings = source_.settle(settle.occasion);
-  if (settle.occasion == Occasion::closing) {
+  if (settle.occasion.kind == Occasion::Kind::closing) {
     source_.close();
   }
   return warnings;

@@ -29,7 +29,7 @@ struct Apply {
 
 struct Settle {
   using Reply = std::vector<std::string>;
-  Occasion occasion = Occasion::none;
+  Occasion occasion;
 };
 
 /// A Source on its thread, which empties the kernel's rings between commands.

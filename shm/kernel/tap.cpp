@@ -232,18 +232,27 @@ void Tap::pump() {
   }
 }
 
-void Tap::settle(Occasion occasion) {
-  const bool has_causes = recording_ && translator_ && causes_;
-  if (has_causes && occasion == Occasion::after_cut) {
+void Tap::settle(const Occasion& occasion) {
+  using enum Occasion::Kind;
+  const bool has_causes = translator_ && causes_;
+  if (has_causes && occasion.kind == after_cut) {
     causes_->end_cut(buffer_->writer.ring_size());
   }
   next_look_ = 0;
   pump();
-  if (has_causes && (occasion == Occasion::before_snapshot || occasion == Occasion::before_cut)) {
+  if (has_causes && occasion.kind == before_snapshot) {
+    causes_->write_facts_needed_since(occasion.since_ns, recording_ ? pumped_until_ : stopped_at_,
+                                      buffer_->writer.ring_size());
+  }
+  if (!has_causes || !recording_) {
+    return;
+  }
+  if (occasion.kind == before_cut) {
     causes_->write_unfinished_waits(pumped_until_);
-    occasion == Occasion::before_cut
-        ? causes_->begin_cut()
-        : causes_->write_mappings_if_few(pumped_until_, buffer_->writer.ring_size());
+    causes_->begin_cut();
+  } else if (occasion.kind == before_snapshot) {
+    causes_->write_unfinished_waits(pumped_until_);
+    causes_->write_mappings_if_few(pumped_until_, buffer_->writer.ring_size());
   }
 }
 

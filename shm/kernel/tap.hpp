@@ -48,7 +48,7 @@ class Tap {
   void pump();
   /// The same, but looks for gaps now, and not only when that is due, and writes what the occasion
   /// needs.
-  void settle(Occasion occasion = Occasion::none);
+  void settle(const Occasion& occasion = {});
 
   const PerfRings& rings() const { return rings_; }
   bool is_recording() const { return recording_; }
