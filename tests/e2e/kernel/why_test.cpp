@@ -1,3 +1,5 @@
+#include <sched.h>
+
 #include <csignal>
 #include <filesystem>
 #include <nlohmann/json.hpp>
@@ -242,6 +244,19 @@ TEST_F(Why, ASnapshotOfAWrappedRingHasNamesAndUnfinishedWaits) {
   auto samples = stacks_in(snapshot, "ringtail_sample");
   EXPECT_THAT(samples[kCounting], testing::AllOf(testing::Gt(0), testing::Lt(500)));
   EXPECT_THAT(samples, Each(Key(Not(ContainsRegex("\\? .* _start|: \\? ")))));
+}
+
+TEST_F(Why, ASnapshotOfTheLastMomentsHasTheMappingsOfProcessesThatHaveEnded) {
+  Process shell = start_program({"sh"});
+  start_for(shell, {"--snapshot"});
+  shell.write_line("taskset -c " + std::to_string(::sched_getcpu()) + " " + program_ +
+                   " count 10 nap 3000 count 30; echo");
+  shell.read_line();
+  ok({"stop"});
+  ok({"snapshot", "record", "--last", "2500ms", path("snapshot")});
+  const Lines events = bare_events(path("snapshot"));
+  EXPECT_THAT(events_called(events, "ringtail_mapping"), Contains(HasSubstr(program_)));
+  EXPECT_THAT(events, Not(Contains(HasSubstr("taskset"))));
 }
 
 TEST_F(Why, EachChunkAndWhatFollowsClearOrARestartHasNames) {
