@@ -143,7 +143,9 @@ Result<RelayUrl> parse_relay_url(std::string_view untrusted) {
       url.path += letter;
     }
   }
-  url.path.resize(url.path.size() - (url.path.ends_with('/') ? 1 : 0));
+  if (url.path.ends_with('/')) {
+    url.path.pop_back();
+  }
   if (!url.path.empty()) {
     RINGTAIL_TRY(check_downward_path(url.path, "path at the relay"));
   }

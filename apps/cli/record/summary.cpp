@@ -56,9 +56,10 @@ std::string explain_empty(const SessionStatus& status) {
 SessionStatus without_unasked_rules(const Recording& recording) {
   SessionStatus status = recording.status;
   hide_unmatched_log_rules(status);
+  const std::string pieces = work_for_pattern();
   for (ChannelConfig& channel : status.config.channels) {
     for (RuleConfig& entry : channel.rules) {
-      entry.enabled = entry.enabled && entry.rule.pattern != work_for_pattern();
+      entry.enabled = entry.enabled && entry.rule.pattern != pieces;
     }
     if (!recording.expects_programs && channel.domain != Domain::kernel) {
       channel.rules.clear();

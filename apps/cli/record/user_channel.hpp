@@ -21,6 +21,6 @@ inline bool may_select_requests(const Rule& rule) {
   return rule.pattern.ends_with('*') || rule.pattern.ends_with(kBeginSuffix);
 }
 
-inline std::string work_for_pattern() { return std::string(kWorkForSpan) + "_*"; }
+inline std::string work_for_pattern() { return std::string(kWorkForSpan).append("_*"); }
 
 }  // namespace ringtail::cli
