@@ -105,6 +105,7 @@ void expect_round_trip(const SessionConfig& config) {
 
 std::vector<SessionConfig> loaded_samples() {
   std::vector<SessionConfig> samples = sample_sessions();
+  samples.front().channels.back().rules.push_back({{.pattern = "ringtail_*", .sample_hz = 499}});
   for (SessionConfig& sample : samples) {
     const Result<SessionConfig> loaded = as_loaded(sample);
     EXPECT_TRUE(loaded) << loaded.error().message;

@@ -48,7 +48,6 @@ inline SessionConfig elaborate_session() {
       .name = "fast",
       .domain = Domain::kernel,
       .rules = {placed("sched_switch", EventKind::tracepoint, ""),
-                {{.pattern = "ringtail_*", .sample_hz = 499}},
                 placed("openat", EventKind::syscall, ""),
                 placed("inside", EventKind::probe, "vfs_read+0x10"),
                 placed("address", EventKind::probe, "0xffffffff81000000"),
