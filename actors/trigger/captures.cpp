@@ -53,7 +53,7 @@ std::vector<CapturedValue> captures_of(const reader::Event& event,
 }
 
 const reader::Field* find_field(const reader::EventClass& type, const FieldCapture& capture) {
-  const bool is_payload = !capture.context || capture.context->kind == ContextKind::application;
+  const bool is_payload = !capture.context || is_in_payload(capture.context->kind);
   const reader::Field* field =
       is_payload ? type.find_payload(capture.field) : type.find_context(capture.field);
   return field != nullptr && field->scope != reader::Scope::packet_context ? field : nullptr;

@@ -67,6 +67,7 @@ std::vector<Context> named_contexts() {
     contexts.push_back({static_cast<ContextKind>(static_cast<std::size_t>(ContextKind::pid) + i),
                         std::string(kKernelContexts[i])});
   }
+  contexts.push_back({ContextKind::callstack_user, kStackContext});
   const auto add_counter = [&](const std::string& name, std::uint32_t type, std::uint64_t config) {
     for (const auto& [prefix, kind] : kCounterPrefixes) {
       contexts.push_back({kind, std::string(prefix) + name, type, config});
@@ -145,6 +146,10 @@ std::vector<std::string> context_names() {
   return names;
 }
 
+bool is_in_payload(ContextKind kind) {
+  return kind == ContextKind::application || kind == ContextKind::callstack_user;
+}
+
 FieldSchema context_field(const Context& context) {
   FieldSchema field{.name = context.name, .size = 8};
   std::ranges::replace_if(field.name, [](char c) { return !is_word_character(c); }, '_');
@@ -168,6 +173,10 @@ FieldSchema context_field(const Context& context) {
       field.length = kProcnameLength;
       break;
     case ContextKind::ip:
+      field.display = Display::hex;
+      break;
+    case ContextKind::callstack_user:
+      field.shape = Shape::sequence;
       field.display = Display::hex;
       break;
     default:

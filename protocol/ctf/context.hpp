@@ -43,8 +43,12 @@ enum class ContextKind : std::uint8_t {
   prio,
   nice,
   cpu_counter,
+  /// Only programs have this.
+  callstack_user,
 };
-RINGTAIL_WIRE_ENUM(ContextKind, cpu_counter)
+RINGTAIL_WIRE_ENUM(ContextKind, callstack_user)
+
+inline constexpr const char* kStackContext = "callstack-user";
 
 /// `procname` is a text array of this many bytes.
 inline constexpr std::uint32_t kProcnameLength = 16;
@@ -67,6 +71,11 @@ Result<Context> parse_context(std::string_view name);
 
 /// Every name that `parse_context` takes, apart from raw counters and application contexts.
 std::vector<std::string> context_names();
+
+/// Whether a trace declares the context in an event's payload: a stack after the event's own
+/// fields, and the others before. babeltrace2 2.0 aborts on a variant or a sequence among the
+/// contexts.
+bool is_in_payload(ContextKind kind);
 
 /// The field that `context` adds to a record. An application context has only the name: its type
 /// is chosen anew for each record.

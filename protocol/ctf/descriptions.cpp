@@ -86,19 +86,9 @@ class StructureBuilder {
 
   void reserve(const std::string& name) { names_.reserve(name); }
 
-  void add(const FieldSchema& field) {
-    const MemberNames::Name name = names_.take(field.name);
-    Type member = element_type(field);
-    if (field.shape == Shape::array) {
-      member = array_of(std::move(member), field.length);
-    } else if (field.shape == Shape::sequence) {
-      const MemberNames::Name length = names_.make_up("_" + name.name + "_length");
-      add(length, short_integer(32));
-      member = list_of(Kind::sequence, std::move(member));
-      member.reference = length.identifier;
-    }
-    add(name, std::move(member));
-  }
+  void add(const FieldSchema& field) { add_field(names_.take(field.name), field); }
+  /// It gives way to a field of the event's own that has its name.
+  void add_stack(const FieldSchema& field) { add_field(names_.make_up(field.name), field); }
 
   void add_application_context(const std::string& name) {
     const MemberNames::Name tag = names_.make_up(name + "_tag");
@@ -122,6 +112,19 @@ class StructureBuilder {
   std::vector<TrueName> true_names;
 
  private:
+  void add_field(const MemberNames::Name& name, const FieldSchema& field) {
+    Type member = element_type(field);
+    if (field.shape == Shape::array) {
+      member = array_of(std::move(member), field.length);
+    } else if (field.shape == Shape::sequence) {
+      const MemberNames::Name length = names_.make_up("_" + name.name + "_length");
+      add(length, short_integer(32));
+      member = list_of(Kind::sequence, std::move(member));
+      member.reference = length.identifier;
+    }
+    add(name, std::move(member));
+  }
+
   void add(const MemberNames::Name& name, Type member) {
     if (!name.is_exact()) {
       true_names.push_back({type.members.size(), name.name});
@@ -203,10 +206,9 @@ EventDeclaration event_declaration(std::uint32_t stream_class, std::uint32_t id,
     }
   }
   for (const Context& each : contexts) {
-    // babeltrace2 2.0 aborts on a variant in an event's context, so these lead the fields.
     if (each.kind == ContextKind::application) {
       payload.add_application_context(context_field(each).name);
-    } else {
+    } else if (!is_in_payload(each.kind)) {
       context.add(context_field(each));
     }
   }
@@ -214,6 +216,10 @@ EventDeclaration event_declaration(std::uint32_t stream_class, std::uint32_t id,
     if (!field.filter_only) {
       payload.add(field);
     }
+  }
+  if (const auto stack = std::ranges::find(contexts, ContextKind::callstack_user, &Context::kind);
+      stack != contexts.end()) {
+    payload.add_stack(context_field(*stack));
   }
   return {.name = event.name,
           .id = id,

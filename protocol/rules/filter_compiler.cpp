@@ -156,6 +156,9 @@ class FilterCompiler {
                          " contexts");
     }
     RINGTAIL_LET(context, context_called(name.text));
+    if (context.kind == ContextKind::callstack_user) {
+      return cannot_pass("a filter cannot read the call stack");
+    }
     Binding binding{{FilterOpcode::context, {}, static_cast<std::uint32_t>(code_.contexts.size())}};
     if (context.kind != ContextKind::application) {
       binding.type = reads_as_text(context_field(context)) ? FilterType::text : FilterType::integer;

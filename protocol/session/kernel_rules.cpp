@@ -56,7 +56,8 @@ Result<> check_probe_rule(const Rule& rule) {
 bool has_context(Domain domain, ContextKind kind) {
   const bool in_both = kind == ContextKind::vpid || kind == ContextKind::vtid ||
                        kind == ContextKind::procname || kind == ContextKind::cpu_id;
-  return in_both || (kind >= ContextKind::pid) == (domain == Domain::kernel);
+  const bool is_kernels = kind >= ContextKind::pid && kind <= ContextKind::cpu_counter;
+  return in_both || is_kernels == (domain == Domain::kernel);
 }
 
 Result<> check_filter_in(Domain domain, const std::string& text) {

@@ -20,6 +20,8 @@
 
 namespace ringtail::tracer {
 
+class Unwinder;
+
 /// How to get one context's value.
 struct ContextSource {
   ContextKind kind = ContextKind::vpid;
@@ -37,7 +39,7 @@ struct ContextSource {
 
 /// One part of a record. Neighbouring scalars are one piece.
 struct Piece {
-  enum Kind : std::uint8_t { staged, identity, string, array, sequence, context };
+  enum Kind : std::uint8_t { staged, identity, string, array, sequence, context, stack };
   Kind kind = staged;
   /// The bytes of `staged` and `identity`, those of one element, or the index of a context.
   std::uint32_t size = 0;
@@ -77,6 +79,8 @@ struct alignas(16) Target {
   std::vector<Piece> pieces;
   std::vector<ContextSource> contexts;
   std::shared_ptr<MappedBuffer> buffer;
+  /// Null unless a piece is the stack.
+  Unwinder* unwinder = nullptr;
 };
 
 struct AttachedProbe {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "shm/tracer/short_cuts.hpp"
+#include "shm/tracer/unwinder.hpp"
 
 namespace ringtail::tracer {
 namespace {
@@ -41,6 +42,8 @@ void add_context(Target& target, ContextSource source) {
   if (source.offset >= 0) {
     target.identity_needed |= kind_bit(source.kind);
     add_run(target.pieces, Piece::identity, source.offset, source.size);
+  } else if (source.kind == ContextKind::callstack_user) {
+    target.unwinder = &Unwinder::get();
   } else {
     target.pieces.push_back({Piece::context, static_cast<std::uint32_t>(target.contexts.size())});
     target.contexts.push_back(std::move(source));
@@ -78,11 +81,11 @@ Result<Target> make_target(const ActiveChannel& channel, const app::Binding& bin
     }
     target.filters.push_back({std::move(filter), std::move(sources)});
   }
-  // Application contexts come last, because the metadata declares them with the fields.
-  for (const bool of_application : {false, true}) {
+  // Those that the metadata declares with the fields come last.
+  for (const bool with_fields : {false, true}) {
     std::uint32_t wanted = binding.contexts;
     for (const Context& context : channel.plan.contexts) {
-      if ((wanted & 1) != 0 && (context.kind == ContextKind::application) == of_application) {
+      if ((wanted & 1) != 0 && is_in_payload(context.kind) == with_fields) {
         add_context(target, source_of(context, providers));
       }
       wanted >>= 1;
@@ -92,6 +95,9 @@ Result<Target> make_target(const ActiveChannel& channel, const app::Binding& bin
     if (!shape.schema.fields[i].filter_only) {
       add_field(target.pieces, shape.schema.fields[i], shape.slots[i]);
     }
+  }
+  if (target.unwinder != nullptr) {
+    target.pieces.push_back({Piece::stack});
   }
   plan_short_cuts(target);
   return target;

@@ -4,6 +4,7 @@
 
 #include "shm/tracer/context_values.hpp"
 #include "shm/tracer/record_builders.hpp"
+#include "shm/tracer/unwinder.hpp"
 
 namespace ringtail::tracer {
 namespace {
@@ -40,6 +41,9 @@ template <class Builder>
   if (piece.kind == Piece::string) {
     const StagedText text = piece.slot.text(staged);
     return builder.text(text.start, text.limit);
+  }
+  if (piece.kind == Piece::stack) {
+    return builder.stack();
   }
   const std::byte* elements = piece.slot.elements(staged);
   const std::size_t count = piece.slot.count(staged);
@@ -103,9 +107,16 @@ ContextValue read_for_filter(const void* state, std::size_t index) noexcept {
   const std::size_t pieces = target.pieces.size();
   void* segments = alloca((1 + pieces * SegmentBuilder::kSegmentsPerPiece) * sizeof(ring::Segment));
   void* numbers = alloca(pieces * SegmentBuilder::kNumbersPerPiece * sizeof(std::uint64_t));
+  std::span<const std::uint64_t> stack;
+  if (target.unwinder != nullptr) {
+    constexpr std::size_t kMost = Unwinder::kMostFrames;
+    auto* frames = static_cast<std::uint64_t*>(alloca(kMost * sizeof(std::uint64_t)));
+    stack = {frames,
+             target.unwinder->take(std::span<std::uint64_t, kMost>(frames, kMost), address)};
+  }
   SegmentBuilder builder(static_cast<ring::Segment*>(segments),
                          static_cast<std::uint64_t*>(numbers),
-                         target.buffer->writer().subbuffer_size());
+                         target.buffer->writer().subbuffer_size(), stack);
   put_record(builder, target, staged, address);
   target.buffer->write(target.header, builder.record(), stamp);
 }

@@ -64,6 +64,7 @@ class BlockBuilder {
   }
 
   static bool zeros(std::size_t /*size*/) { return false; }
+  static bool stack() { return false; }
 
  private:
   template <std::size_t Width>
@@ -93,8 +94,9 @@ class SegmentBuilder {
   static constexpr std::size_t kNumbersPerPiece = 2;
 
   /// The first of `segments` is left for the header. Text is measured up to `longest_text`.
-  SegmentBuilder(ring::Segment* segments, std::uint64_t* numbers, std::size_t longest_text)
-      : segments_(segments), numbers_(numbers), longest_text_(longest_text) {}
+  SegmentBuilder(ring::Segment* segments, std::uint64_t* numbers, std::size_t longest_text,
+                 std::span<const std::uint64_t> stack)
+      : segments_(segments), numbers_(numbers), longest_text_(longest_text), stack_(stack) {}
 
   std::span<ring::Segment> record() const { return {segments_, count_}; }
 
@@ -109,6 +111,11 @@ class SegmentBuilder {
            zeros(1);
   }
 
+  bool stack() {
+    return number(stack_.size(), sizeof(std::uint32_t)) &&
+           bytes(stack_.data(), stack_.size_bytes());
+  }
+
  private:
   bool add(const ring::Segment& segment) {
     if (segment.size > 0) {
@@ -121,6 +128,7 @@ class SegmentBuilder {
   std::size_t count_ = 1;
   std::uint64_t* numbers_;
   std::size_t longest_text_;
+  std::span<const std::uint64_t> stack_;
 };
 
 }  // namespace ringtail::tracer

@@ -7,6 +7,34 @@
 #include <utility>
 
 namespace ringtail::analysis {
+namespace {
+
+using BlocksByOrigin = std::map<std::string, Blocks>;
+
+void add_blocks(Blocks& sum, const Blocks& more) {
+  if (sum.blocks == 0 || std::pair(more.first_time, more.first_address) <
+                             std::pair(sum.first_time, sum.first_address)) {
+    sum.first_time = more.first_time;
+    sum.first_address = more.first_address;
+  }
+  sum.origin.include(more.origin);
+  sum.blocks += more.blocks;
+  sum.bytes += more.bytes;
+}
+
+std::vector<Blocks> largest_first(BlocksByOrigin groups) {
+  std::vector<Blocks> rows;
+  for (auto& entry : groups) {
+    rows.push_back(std::move(entry.second));
+  }
+  std::ranges::sort(rows, {}, [](const Blocks& row) {
+    return std::tuple(~row.bytes, row.first_time, row.first_address,
+                      std::string_view(row.origin.text));
+  });
+  return rows;
+}
+
+}  // namespace
 
 std::optional<HeapRole> HeapRole::of(const reader::EventClass& type) {
   if (!type.name.starts_with("lttng_ust_libc:")) {
@@ -24,10 +52,34 @@ std::optional<HeapRole> HeapRole::of(const reader::EventClass& type) {
                   .size = argument("size"),
                   .count = argument("nmemb"),
                   .error = argument("result"),
-                  .caller = if_integer(type.find_context("ip"))};
+                  .caller = if_integer(type.find_context("ip")),
+                  .stack = stack_field(type)};
 }
 
-void Heap::take(const reader::Event& event, const HeapRole& role, const Thread& thread) {
+Heap::Site& Heap::site_of(const reader::Event& event, const HeapRole& role, const Thread& thread,
+                          Stacks& stacks) {
+  const StackId stack = role.stack != nullptr
+                            ? stacks.intern(*thread.process, event.time, event[*role.stack])
+                            : kNoStack;
+  const std::uint64_t caller = role.caller != nullptr ? event[*role.caller].integer() : 0;
+  return sites_
+      .try_emplace(stack != kNoStack ? ~std::uint64_t{stack} : caller,
+                   Site{stack, caller, event.time})
+      .first->second;
+}
+
+void Heap::count(const Block& block, int sign) {
+  Site& site = *block.site;
+  if (std::exchange(site.peak, peak_count_) != peak_count_) {
+    site.at_peak = site.live;
+  }
+  site.live.blocks += sign;
+  site.live.bytes += sign * block.size;
+  live_bytes += sign * block.size;
+}
+
+void Heap::take(const reader::Event& event, const HeapRole& role, const Thread& thread,
+                Stacks& stacks) {
   const auto read = [&](const reader::Field* field, std::uint64_t otherwise = 0) {
     return field != nullptr ? event[*field].integer() : otherwise;
   };
@@ -43,7 +95,7 @@ void Heap::take(const reader::Event& event, const HeapRole& role, const Thread& 
       ++frees;
     } else if (found != live_.end()) {
       ++frees;
-      live_bytes -= found->second.size;
+      count(found->second, -1);
       live_.erase(found);
     } else {
       ++unknown_frees;
@@ -55,49 +107,62 @@ void Heap::take(const reader::Event& event, const HeapRole& role, const Thread& 
   ++allocations;
   allocated_bytes += size;
   Block& block = live_[obtained];
-  live_bytes += size - block.size;  // A block that was here was freed without an event.
-  block = {size, read(role.caller), event.time, &thread, block.thread != nullptr};
+  if (block.site != nullptr) {
+    count(block, -1);  // It was freed without an event.
+  }
+  block = {size, &site_of(event, role, thread, stacks), event.time, &thread, block.site != nullptr};
+  count(block, 1);
   if (live_bytes > peak_bytes) {
     peak_bytes = live_bytes;
     peak_time = event.time;
+    ++peak_count_;
   }
 }
 
-std::vector<Unfreed> Heap::unfreed(const Process& process, Symbols& symbols) const {
-  std::map<std::pair<std::uint64_t, std::uint64_t>, Unfreed> groups;
+Origin Heap::Site::origin(const Process& process, Symbols& symbols, Stacks& stacks) const {
+  if (stack != kNoStack || caller == 0) {
+    return Origin::of(stacks, stack);
+  }
+  const Symbol* symbol = symbols.find(process, caller, first_time, true).symbol;
+  return {symbol != nullptr ? symbol->description : fmt::format("{:#x}", caller)};
+}
+
+std::vector<Blocks> Heap::unfreed(const Process& process, Symbols& symbols, Stacks& stacks) const {
+  std::map<std::pair<const Site*, std::uint64_t>, Blocks> groups;
   for (const auto& [address, block] : live_) {
-    Unfreed& group = groups[{block.caller, block.caller == 0 ? block.size : 0}];
-    if (group.blocks++ == 0 ||
-        std::pair(block.time, address) < std::pair(group.first_time, group.first_address)) {
-      group.first_time = block.time;
-      group.first_address = address;
-    }
-    group.bytes += block.size;
+    const bool is_known = block.site->stack != kNoStack || block.site->caller != 0;
+    add_blocks(groups[{block.site, is_known ? 0 : block.size}],
+               {{}, 1, block.size, block.time, address});
   }
-  std::vector<Unfreed> result;
+  BlocksByOrigin merged;
   for (auto& [key, group] : groups) {
-    const auto [caller, size] = key;
-    if (caller == 0) {
-      group.origin = "size " + std::to_string(size);
-    } else if (const Symbol* symbol =
-                   symbols.find(process, caller, group.first_time, true).symbol) {
-      group.origin = symbol->description;
-    } else {
-      group.origin = fmt::format("{:#x}", caller);
+    group.origin = key.first->origin(process, symbols, stacks);
+    if (group.origin.text.empty()) {
+      group.origin.text = "size " + std::to_string(key.second);
     }
-    result.push_back(std::move(group));
+    add_blocks(merged[group.origin.text], group);
   }
-  std::ranges::sort(result, {}, [](const Unfreed& group) {
-    return std::tuple(~group.bytes, group.first_time, group.first_address);
-  });
-  return result;
+  return largest_first(std::move(merged));
+}
+
+std::vector<Blocks> Heap::at_peak(const Process& process, Symbols& symbols, Stacks& stacks) const {
+  BlocksByOrigin merged;
+  for (const auto& [key, site] : sites_) {
+    const Amount amount = site.peak == peak_count_ ? site.at_peak : site.live;
+    if (amount.blocks > 0 && (key != 0 || sites_.size() > 1)) {
+      const Origin origin =
+          key != 0 ? site.origin(process, symbols, stacks) : Origin{std::string(kUnknownFunction)};
+      add_blocks(merged[origin.text], {origin, amount.blocks, amount.bytes});
+    }
+  }
+  return largest_first(std::move(merged));
 }
 
 void Heaps::take(const reader::Event& event, const HeapRole& role, const Thread& thread,
-                 bool is_selected) {
+                 Stacks& stacks, bool is_selected) {
   Entry& entry = by_process_[thread.process];
   entry.is_selected |= is_selected;
-  entry.heap.take(event, role, thread);
+  entry.heap.take(event, role, thread, stacks);
 }
 
 Heaps::Rows Heaps::selected(Source& source) const {

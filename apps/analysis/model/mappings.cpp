@@ -67,8 +67,7 @@ void Mappings::take_from_kernel(const reader::Event& event) {
   of_kernel_[{host_of(*event.stream), pid}][host_pid].add(
       {.start = payload_integer(event, kStartField),
        .size = payload_integer(event, kLengthField),
-       .origin = Mapping::Origin::start_of_file,
-       .offset = payload_integer(event, kOffsetField),
+       .first = {FilePlace::Base::start_of_file, payload_integer(event, kOffsetField)},
        .loaded = {.begin = event.time},
        .file = file({payload_string(event, kPathField), payload_string(event, kBuildIdField)})});
 }
@@ -104,7 +103,7 @@ void Mappings::AddressSpace::add(const Mapping& mapping) {
   if (overlapped != mappings.rend()) {
     // Each snapshot and each chunk tells of the same mappings again.
     if (overlapped->file == mapping.file && overlapped->start == mapping.start &&
-        overlapped->size == mapping.size && overlapped->offset == mapping.offset &&
+        overlapped->size == mapping.size && overlapped->first == mapping.first &&
         overlapped->loaded.end > mapping.loaded.begin) {
       return;
     }

@@ -17,20 +17,34 @@ struct MappedFile {
   /// In hexadecimal, or empty.
   std::string build_id;
 
+  /// The kernel calls other memory "[vdso]" or "//anon".
+  bool is_on_disk() const { return path.starts_with('/') && !path.starts_with("//"); }
   auto operator<=>(const MappedFile&) const = default;
 };
 
-struct Mapping {
+/// An instruction or a variable, in terms that need no look at its file.
+struct FilePlace {
   /// What `offset` counts from.
-  enum class Origin : std::uint8_t { first_loaded_byte, start_of_file };
+  enum class Base : std::uint8_t { first_loaded_byte, start_of_file };
 
+  Base base = Base::first_loaded_byte;
+  std::uint64_t offset = 0;
+
+  auto operator<=>(const FilePlace&) const = default;
+};
+
+struct Mapping {
   std::uint64_t start = 0;
   std::uint64_t size = 0;
-  Origin origin = Origin::first_loaded_byte;
-  std::uint64_t offset = 0;
+  /// What is at `start`.
+  FilePlace first;
   reader::TimeRange loaded;
   /// The same object for the same file.
   const MappedFile* file = nullptr;
+
+  FilePlace place_of(std::uint64_t address) const {
+    return {first.base, address - start + first.offset};
+  }
 };
 
 /// Learns from the kernel's `ringtail_mapping`, and from programs' state dumps and library events.

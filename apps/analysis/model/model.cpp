@@ -10,7 +10,11 @@ EventRoles Model::roles_of(const reader::EventClass& type) {
   const reader::Field* counter = sole_field(type, kCounterField);
   const bool is_counter =
       counter != nullptr && counter->type->is_number() && !span.has_edge() && !span.ends_thread;
-  return {IdentityFields(type), span, HeapRole::of(type), is_counter ? counter : nullptr,
+  return {IdentityFields(type),
+          span,
+          HeapRole::of(type),
+          LockRole::of(type),
+          is_counter ? counter : nullptr,
           SchedulerRole::of(type)};
 }
 

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "apps/analysis/model/heap.hpp"
+#include "apps/analysis/model/locks.hpp"
 #include "apps/analysis/model/spans.hpp"
 #include "apps/analysis/model/stacks.hpp"
 #include "apps/analysis/model/thread_states.hpp"
@@ -22,6 +23,7 @@ struct EventRoles {
   IdentityFields identity;
   SpanRole span;
   std::optional<HeapRole> heap;
+  std::optional<LockRole> lock;
   /// The number of an event that is a counter's new value; else null.
   const reader::Field* counter = nullptr;
   SchedulerRole scheduler;
@@ -35,6 +37,7 @@ struct Listener : SpanListener, StateListener {
   static constexpr bool kWantsStates = false;
   static constexpr bool kWantsInstants = false;
   static constexpr bool kWantsHeaps = false;
+  static constexpr bool kWantsLocks = false;
   /// Whether even events that are not selected name threads, and show how long those lived.
   static constexpr bool kDrawsSpans = false;
 
@@ -99,6 +102,8 @@ class Model {
   SpanRoles span_roles;
   /// Filled by a pass whose listener has `kWantsHeaps`.
   Heaps heaps;
+  /// Likewise with `kWantsLocks`.
+  Locks locks{source, symbols, stacks};
   /// Filled anew by each pass whose listener has `kWantsStates`.
   Tasks tasks;
 
@@ -126,6 +131,9 @@ class Model::Pass {
     reader::TraceReader events(*source_.traces, model_.range_to_read(L::kWantsStates),
                                source_.observer([this](const reader::Gap& gap) {
                                  spans_.take(gap);
+                                 if (L::kWantsLocks) {
+                                   model_.locks.take(gap);
+                                 }
                                  if (L::kWantsStates) {
                                    states_->take(gap);
                                  }
@@ -170,8 +178,8 @@ class Model::Pass {
     if (roles.span.kind == SpanKind::system_call && !listener_.wants_system_calls()) {
       roles.span = {.ends_thread = roles.span.ends_thread};
     }
-    const bool is_modelled =
-        roles.span.has_edge() || roles.span.ends_thread || (L::kWantsHeaps && roles.heap);
+    const bool is_modelled = roles.span.has_edge() || roles.span.ends_thread ||
+                             (L::kWantsHeaps && roles.heap) || (L::kWantsLocks && roles.lock);
     return {roles, is_modelled, is_modelled || L::kWantsInstants || roles.counter != nullptr,
             L::kWantsStates && roles.scheduler.kind != SchedulerRole::Kind::none,
             listener_.describe(type, roles)};
@@ -227,7 +235,10 @@ class Model::Pass {
       return listener_.edge(event, is_selected);
     }
     if (L::kWantsHeaps && roles->heap && source_.overlaps(event.time, event.time)) {
-      model_.heaps.take(event, *roles->heap, *thread, is_selected);
+      model_.heaps.take(event, *roles->heap, *thread, model_.stacks, is_selected);
+    }
+    if (L::kWantsLocks && roles->lock && source_.overlaps(event.time, event.time)) {
+      model_.locks.take(event, *roles->lock, *thread, is_selected);
     }
     if (roles->counter != nullptr) {
       listener_.counter(*thread, event, event[*roles->counter]);

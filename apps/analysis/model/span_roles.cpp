@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "apps/analysis/text/value_text.hpp"
 #include "protocol/ctf/spans.hpp"
 
 namespace ringtail::analysis {
@@ -31,9 +32,7 @@ bool is_request_id(const reader::Field* id) {
 }  // namespace
 
 const reader::Field* sole_field(const reader::EventClass& type, std::string_view name) {
-  return std::ranges::count(type.fields, reader::Scope::payload, &reader::Field::scope) == 1
-             ? type.find_payload(name)
-             : nullptr;
+  return std::ranges::count_if(type.fields, is_own_field) == 1 ? type.find_payload(name) : nullptr;
 }
 
 SpanRole SpanRoles::of(const reader::EventClass& type) {

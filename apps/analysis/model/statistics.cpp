@@ -48,6 +48,7 @@ class GroupingListener final : public Listener {
 class StatisticsListener final : public Listener {
  public:
   static constexpr bool kWantsHeaps = true;
+  static constexpr bool kWantsLocks = true;
 
   struct ClassCounts {
     Tally* tally = nullptr;
@@ -129,6 +130,7 @@ class StatisticsListener final : public Listener {
       result_.counters.push_back(std::move(entry.second));
     }
     result_.heaps = model_.heaps.selected(model_.source);
+    result_.mutexes = model_.locks.selected();
     return std::move(result_);
   }
 

@@ -48,6 +48,7 @@ struct Statistics {
   std::vector<Counter> counters;
   std::vector<FieldHistogram> histograms;
   Heaps::Rows heaps;
+  std::vector<MutexSummary> mutexes;
 
   std::uint64_t duration() const { return elapsed(extent.begin, extent.end); }
   /// Events per second over the whole duration.

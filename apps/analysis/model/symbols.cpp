@@ -10,6 +10,7 @@ namespace ringtail::analysis {
 namespace {
 
 constexpr std::size_t kMaxKnownAddresses = 100'000;
+constexpr std::string_view kOwnPrefix = "ringtail_detail";
 
 bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> prefixes) {
   return std::ranges::any_of(prefixes, [&](auto prefix) { return text.starts_with(prefix); });
@@ -19,11 +20,28 @@ bool is_runtime(const Frame& frame) {
   return starts_with_any(frame.object,
                          {"libc.so", "libpthread.so", "libstdc++.so", "libc++.so", "libc++abi.so",
                           "libgcc_s.so", "ld-linux", "[vdso]", "libringtail.so", "liblttng-ust"}) ||
-         starts_with_any(frame.name, {"std::", "__gnu_cxx::", "__gthread_", "operator new"}) ||
+         starts_with_any(frame.name,
+                         {"std::", "__gnu_cxx::", "__gthread_", "operator new", kOwnPrefix}) ||
          frame.name == "_start";
 }
 
+bool has_line(const Instruction& instruction) {
+  return !instruction.places.empty() && instruction.places.front().line != 0;
+}
+
 }  // namespace
+
+bool may_be_address(const reader::Field& field) {
+  const reader::Type& type = *field.type;
+  return type.kind == reader::Kind::integer && !type.labels && type.bits >= 32 &&
+         field.name() != "baddr" && (type.base == 16 || field.name() == "ip");
+}
+
+bool is_return_address(const reader::EventClass& type, const reader::Field& field) {
+  // The ip of a function event is the function itself.
+  return field.name() == "call_site" ||
+         (field.name() == "ip" && !type.name.starts_with("lttng_ust_cyg_profile"));
+}
 
 std::string Frame::text() const {
   return line != 0 ? fmt::format("{} ({}:{})", name, file, line) : std::string(name);
@@ -56,50 +74,82 @@ Symbols::Answer Symbols::find(const Process& process, std::uint64_t address, rea
   if (mapping == nullptr) {
     return {nullptr, holds};
   }
-  const Place place{mapping->file, mapping->origin, instruction - mapping->start + mapping->offset,
-                    is_return_address};
-  if (const auto found = known_.find(place); found != known_.end()) {
+  const Question question{mapping->file, mapping->place_of(instruction), is_return_address};
+  if (const auto found = known_.find(question); found != known_.end()) {
     return {&found->second, holds};
   }
   if (known_.size() >= kMaxKnownAddresses) {
     known_.clear();
   }
-  return {&(known_[place] = describe(place, instruction_at(place))), holds};
+  const std::optional<Instruction> found = instruction_at(*question.file, question.place);
+  return {&(known_[question] = describe(question, found.value_or(Instruction{}))), holds};
 }
 
-Instruction Symbols::instruction_at(const Place& place) {
-  Object& object = objects_[place.file];
-  // The kernel calls memory without a file "//anon".
-  if (const std::string& path = place.file->path;
-      !std::exchange(object.is_tried, true) && path.starts_with('/') && !path.starts_with("//")) {
-    if (auto opened = ObjectFile::open(path, place.file->build_id)) {
+const Instruction* Symbols::stored_instruction(const MappedFile& file, FilePlace place) {
+  if (!stored_) {
+    stored_.emplace();
+    std::set<std::string> directories;
+    for (const reader::Stream& stream : source_.traces->streams()) {
+      for (const reader::StreamFile& each : stream.files) {
+        directories.insert(each.path.substr(0, each.path.rfind('/')));
+      }
+    }
+    for (const std::string& directory : directories) {
+      if (const Result<> read = read_stored_names(directory, *stored_); !read) {
+        source_.warn("stored names are left out: " + read.error().message);
+      }
+    }
+  }
+  const auto& of_file = (*stored_)[file];
+  const auto found = of_file.find(place);
+  return found != of_file.end() ? &found->second : nullptr;
+}
+
+std::optional<Instruction> Symbols::instruction_at(const MappedFile& file, FilePlace place) {
+  const Instruction* stored = stored_instruction(file, place);
+  // Debugging information may have been installed since, but only a build id shows that it fits.
+  if (stored != nullptr && (has_line(*stored) || file.build_id.empty())) {
+    return *stored;
+  }
+  Object& object = objects_[&file];
+  if (!std::exchange(object.is_tried, true) && file.is_on_disk()) {
+    if (auto opened = ObjectFile::open(file.path, file.build_id)) {
       object.file = std::move(*opened);
     } else {
-      source_.warn("some addresses have no symbols: " + opened.error().message);
+      object.problem = opened.error().message;
     }
   }
   if (!object.file) {
-    return {};
+    if (stored == nullptr && !object.problem.empty()) {
+      source_.warn("some addresses have no symbols: " + std::exchange(object.problem, ""));
+    }
+    return stored != nullptr ? std::optional(*stored) : std::nullopt;
   }
-  const std::optional<std::uint64_t> address = place.origin == Mapping::Origin::start_of_file
+  const std::optional<std::uint64_t> address = place.base == FilePlace::Base::start_of_file
                                                    ? object.file->address_of_offset(place.offset)
                                                    : object.file->first_address() + place.offset;
-  return address ? object.file->instruction_at(*address) : Instruction{};
+  Instruction found = address ? object.file->instruction_at(*address) : Instruction{};
+  return stored != nullptr && found.places.empty() ? *stored : std::move(found);
 }
 
-Symbol Symbols::describe(const Place& place, const Instruction& instruction) {
-  const std::string& path = place.file->path;
+Symbol Symbols::describe(const Question& question, const Instruction& instruction) {
+  const FilePlace& place = question.place;
+  const std::string& path = question.file->path;
   const std::string_view object = keep(path.substr(path.rfind('/') + 1));
-  const std::uint64_t back = place.is_return_address ? 1 : 0;
+  const std::uint64_t back = question.is_return_address ? 1 : 0;
   Symbol symbol;
   for (const SourcePlace& each : instruction.places) {
     symbol.frames.push_back({keep(short_name(each.function)), keep(each.function), keep(each.file),
                              each.line, object, &each != &instruction.places.back()});
   }
+  // Ringtail's macros leave these in the program.
+  std::erase_if(symbol.frames, [](const Frame& frame) {
+    return frame.is_inlined && frame.name.starts_with(kOwnPrefix);
+  });
   if (symbol.frames.empty()) {
     // Code without a file, such as a virtual machine makes, has no functions to tell apart.
     const std::string_view name =
-        path.starts_with('/') && !path.starts_with("//")
+        question.file->is_on_disk()
             ? keep(fmt::format("{}+{:#x}", object, place.offset - instruction.offset))
         : path.starts_with('[') ? object
                                 : kUnknownFunction;

@@ -8,11 +8,19 @@
 
 #include "apps/analysis/model/mappings.hpp"
 #include "apps/analysis/model/object_file.hpp"
+#include "apps/analysis/model/stored_names.hpp"
 #include "apps/analysis/source/source.hpp"
 
 namespace ringtail::analysis {
 
 inline constexpr std::string_view kUnknownFunction = "[unknown]";
+inline constexpr const char* kNoObjectsMessage =
+    "the trace has no state dump, so addresses have no symbols; record the events "
+    "'lttng_ust_statedump:*' and 'lttng_ust_lib:*' too";
+
+/// Whether a field may point into a program, and whether to the instruction after a call.
+bool may_be_address(const reader::Field& field);
+bool is_return_address(const reader::EventClass& type, const reader::Field& field);
 
 /// One call in a stack. Its texts last as long as the `Symbols`, and are the user's: escape them.
 struct Frame {
@@ -62,30 +70,34 @@ class Symbols {
   Answer find(const Process& process, std::uint64_t address, reader::Time time,
               bool is_return_address);
 
+  /// From the names that are stored with the trace, or from the file. Nothing if neither is there.
+  std::optional<Instruction> instruction_at(const MappedFile& file, FilePlace place);
+
  private:
   struct Object {
     bool is_tried = false;
     std::optional<ObjectFile> file;
+    /// Why there is no `file`, until the user has been told.
+    std::string problem;
   };
-  /// An instruction of a file, in terms that need no look at the file.
-  struct Place {
+  struct Question {
     const MappedFile* file;
-    Mapping::Origin origin;
-    std::uint64_t offset;
+    FilePlace place;
     bool is_return_address;
 
-    auto operator<=>(const Place&) const = default;
+    auto operator<=>(const Question&) const = default;
   };
 
-  Instruction instruction_at(const Place& place);
-  Symbol describe(const Place& place, const Instruction& instruction);
+  const Instruction* stored_instruction(const MappedFile& file, FilePlace place);
+  Symbol describe(const Question& question, const Instruction& instruction);
   std::string_view keep(std::string text) { return *texts_.insert(std::move(text)).first; }
 
   Source& source_;
   bool has_read_ = false;
   Mappings mappings_;
   std::unordered_map<const MappedFile*, Object> objects_;
-  std::map<Place, Symbol> known_;
+  std::optional<StoredNames> stored_;
+  std::map<Question, Symbol> known_;
   std::unordered_set<std::string> texts_;
 };
 

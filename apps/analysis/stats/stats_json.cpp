@@ -33,6 +33,7 @@ class StatsJson {
     write_rows("counters", statistics_.counters, [&](const Counter& row) { write_counter(row); });
     write_rows("heaps", statistics_.heaps,
                [&](const auto& row) { write_heap(*row.first, *row.second); });
+    write_rows("mutexes", statistics_.mutexes, [&](const MutexSummary& row) { write_mutex(row); });
     json_.key("histograms").open('[');
     for (const auto& [field, histogram] : statistics_.histograms) {
       write_histogram(field, histogram);
@@ -212,11 +213,54 @@ class StatsJson {
     json_.member("frees", heap.frees).member("unknown_frees", heap.unknown_frees);
     json_.member("peak_bytes", heap.peak_bytes).member("peak_ns", heap.peak_time);
     json_.member("unfreed_bytes", heap.live_bytes).member("unfreed_blocks", heap.live_blocks());
-    write_rows("unfreed", heap.unfreed(process, model_.symbols), [&](const Unfreed& group) {
-      json_.member("origin", group.origin).member("bytes", group.bytes);
-      json_.member("blocks", group.blocks).member("oldest_ns", group.first_time);
-      json_.member("oldest_address", group.first_address);
+    write_rows("unfreed", heap.unfreed(process, model_.symbols, model_.stacks),
+               [&](const Blocks& group) {
+                 write_origin(group.origin);
+                 json_.member("bytes", group.bytes);
+                 json_.member("blocks", group.blocks).member("oldest_ns", group.first_time);
+                 json_.member("oldest_address", group.first_address);
+               });
+    write_rows("at_peak", heap.at_peak(process, model_.symbols, model_.stacks),
+               [&](const Blocks& group) {
+                 write_origin(group.origin);
+                 json_.member("bytes", group.bytes).member("blocks", group.blocks);
+               });
+  }
+
+  void write_origin(const Origin& origin) {
+    json_.member("origin", origin.text).key("stack").open('[');
+    for (const Frame& frame : origin.frames) {
+      json_.value(frame.name);
+    }
+    json_.close(']');
+  }
+
+  void write_lock_figures(const LockFigures& figures) {
+    json_.member("waits", figures.waits.count).member("wait_ns", figures.waits.total);
+    json_.member("max_wait_ns", figures.waits.most).member("holds", figures.holds.count);
+    json_.member("hold_ns", figures.holds.total).member("max_hold_ns", figures.holds.most);
+    json_.member("failures", figures.failures);
+  }
+
+  void write_mutex(const MutexSummary& mutex) {
+    json_.member("name", mutex.name).member("address", mutex.address).key("process").open('{');
+    write_identity(*mutex.process);
+    json_.close('}').member("during_loss", mutex.during_loss);
+    json_.member("knows_condition_waits", knows_condition_waits_);
+    write_lock_figures(mutex.figures);
+    write_rows("holders", mutex.holders, [&](const MutexSummary::Holder& holder) {
+      write_origin(holder.origin);
+      write_lock_figures(holder.figures);
+      json_.member("caused_wait_ns", holder.figures.caused_wait);
     });
+    if (const auto& hold = mutex.last_hold) {
+      json_.key("held_at_end").open('{').member("since_ns", hold->since).key("thread").open('{');
+      write_identity(*hold->thread);
+      json_.close('}');
+      write_origin(hold->origin);
+      write_rows("waiters", hold->waiters, [&](const Thread* waiter) { write_identity(*waiter); });
+      json_.close('}');
+    }
   }
 
   void write_histogram(const std::string& field, const Histogram& histogram) {
@@ -245,6 +289,7 @@ class StatsJson {
   Model& model_;
   const Statistics& statistics_;
   const StatsOptions& options_;
+  bool knows_condition_waits_ = model_.locks.knows_condition_waits();
 };
 
 }  // namespace

@@ -55,6 +55,7 @@ class StatsPrinter {
     for (const auto& [process, heap] : first_rows(statistics_.heaps)) {
       print_heap(*process, *heap, source);
     }
+    print_mutexes();
     for (const auto& [field, histogram] : statistics_.histograms) {
       print_histogram(field, histogram);
     }
@@ -233,13 +234,75 @@ class StatsPrinter {
       out_ << (source.loss.description().empty() ? "  Events may be missing" : "  Events were lost")
            << ", so these figures may be too high or too low.\n";
     }
-    const std::vector<Unfreed> groups = heap.unfreed(process, model_.symbols);
+    const std::vector<Blocks> at_peak = heap.at_peak(process, model_.symbols, model_.stacks);
+    TextTable peak_table({"At the peak", "Blocks", "Origin"});
+    for (const Blocks& group : first_rows(at_peak)) {
+      peak_table.add({byte_count_text(group.bytes), grouped(group.blocks), group.origin.text});
+    }
+    peak_table.print(out_, at_peak.size());
+    const std::vector<Blocks> groups = heap.unfreed(process, model_.symbols, model_.stacks);
     TextTable table({"Never freed", "Blocks", "Oldest", "Origin"});
-    for (const Unfreed& group : first_rows(groups)) {
+    for (const Blocks& group : first_rows(groups)) {
       table.add({byte_count_text(group.bytes), grouped(group.blocks),
-                 time_of_day_text(group.first_time), group.origin});
+                 time_of_day_text(group.first_time), group.origin.text});
     }
     table.print(out_, groups.size());
+  }
+
+  std::string label(const MutexSummary& mutex) const {
+    return mutex.name + (statistics_.by_process.size() > 1 ? " of " + label(*mutex.process) : "");
+  }
+
+  void print_mutexes() {
+    TextTable table({"Waited", "Waits", "Longest", "Held", "Holds", "Longest", "Mutex"});
+    for (const MutexSummary& mutex : first_rows(statistics_.mutexes)) {
+      const auto& [waits, holds, caused_wait, failures] = mutex.figures;
+      table.add(
+          {duration_text(waits.total), grouped(waits.count), duration_text(waits.most),
+           duration_text(holds.total), grouped(holds.count), duration_text(holds.most),
+           label(mutex) + (failures > 0 ? " (" + counted(failures, "failed attempt") + ")" : "") +
+               (mutex.during_loss > 0 ? " (" + grouped(mutex.during_loss) + " more during loss)"
+                                      : "")});
+    }
+    table.print(out_, statistics_.mutexes.size());
+    if (!statistics_.mutexes.empty() && !model_.locks.knows_condition_waits()) {
+      out_ << "  Without the events ringtail_pthread:*, a wait on a condition counts as a hold.\n";
+    }
+    for (const MutexSummary& mutex : first_rows(statistics_.mutexes)) {
+      if (mutex.figures.waits.count > 0 || &mutex == statistics_.mutexes.data()) {
+        print_holders(mutex);
+      }
+    }
+    std::size_t count = 0;
+    for (const MutexSummary& mutex : statistics_.mutexes) {
+      if (mutex.last_hold && count++ < options_.shown(statistics_.mutexes.size())) {
+        print_last_hold(mutex, *mutex.last_hold);
+      }
+    }
+  }
+
+  void print_holders(const MutexSummary& mutex) {
+    TextTable table(
+        {"Others waited", "Held", "Holds", "Longest", "Waited", "Holder of " + label(mutex)});
+    for (const auto& [origin, figures] : first_rows(mutex.holders)) {
+      table.add({duration_text(figures.caused_wait), duration_text(figures.holds.total),
+                 grouped(figures.holds.count), duration_text(figures.holds.most),
+                 duration_text(figures.waits.total), origin.text});
+    }
+    table.print(out_, mutex.holders.size());
+  }
+
+  void print_last_hold(const MutexSummary& mutex, const MutexSummary::LastHold& hold) {
+    const std::size_t others = hold.waiters.size() - 1;
+    append_printable(
+        out_ << '\n',
+        fmt::format("At the end {}{} still waited for {}.", label(*hold.waiters.front()),
+                    others > 0 ? " and " + counted(others, "other thread") : "", mutex.name));
+    append_printable(
+        out_ << "\n  ",
+        fmt::format("{} had held it since {}{}", label(*hold.thread), time_of_day_text(hold.since),
+                    hold.origin.text.empty() ? "" : ", from " + hold.origin.text));
+    out_ << '\n';
   }
 
   void print_histogram(const std::string& field, const Histogram& histogram) {

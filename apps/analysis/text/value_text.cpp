@@ -4,6 +4,8 @@
 
 #include "apps/analysis/text/escape.hpp"
 
+#include "protocol/ctf/causes.hpp"
+
 namespace ringtail::analysis {
 namespace {
 
@@ -91,11 +93,17 @@ void append_labels(TextBuffer& out, const reader::Value& value) {
   }
 }
 
+bool is_own_field(const reader::Field& field) {
+  const std::string_view name = field.name();
+  return field.scope == reader::Scope::payload && name != kStackField &&
+         name != "_callstack_user_length";
+}
+
 void append_payload_text(TextBuffer& out, const reader::Event& event) {
   std::size_t most = 200;
   const std::size_t start = out.size();
   for (const reader::Field& field : event.type->fields) {
-    if (field.scope == reader::Scope::payload && out.size() - start <= most) {
+    if (is_own_field(field) && out.size() - start <= most) {
       append_printable(out << (out.size() == start ? "" : ", "), field.name());
       out << " = ";
       append_value_text(out, event[field], true);

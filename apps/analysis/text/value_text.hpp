@@ -12,7 +12,10 @@ void append_value_text(TextBuffer& out, const reader::Value& value, bool for_ter
 /// The labels that an enumeration's value has, unescaped and joined by '|'.
 void append_labels(TextBuffer& out, const reader::Value& value);
 
-/// An event's payload as "id = 7, item = "tea"", cut to about 200 bytes.
+/// Whether a field is in the payload, and is not part of the call stack that may end that.
+bool is_own_field(const reader::Field& field);
+
+/// An event's own fields as "id = 7, item = "tea"", cut to about 200 bytes.
 void append_payload_text(TextBuffer& out, const reader::Event& event);
 
 }  // namespace ringtail::analysis

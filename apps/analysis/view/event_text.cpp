@@ -95,17 +95,14 @@ void LineTimes::append(TextBuffer& out, Time time) {
 
 void EventText::append_symbol(TextBuffer& out, const reader::Event& event,
                               const reader::Field& field) {
-  // The ip of a function event is the function itself.
-  const bool is_return_address =
-      field.name() == "call_site" ||
-      (field.name() == "ip" && !event.type->name.starts_with("lttng_ust_cyg_profile"));
   const Process& process = *style_.model->threads.of(event).process;
   // Kept aside, because finding a symbol may give a warning, before which output is flushed.
   const std::size_t line_start = out.view().rfind('\n') + 1;
   const std::string line(out.view().substr(line_start));
   out.shorten(line_start);
   const Symbol* symbol =
-      style_.model->symbols.find(process, event[field].integer(), event.time, is_return_address)
+      style_.model->symbols
+          .find(process, event[field].integer(), event.time, is_return_address(*event.type, field))
           .symbol;
   out << line;
   if (symbol != nullptr) {
@@ -138,10 +135,8 @@ EventText::Layout EventText::lay_out(const reader::Event& event) const {
         continue;
       }
       const bool is_plain = field.type->kind == reader::Kind::integer && !field.type->labels;
-      const bool is_pointer = field.type->bits >= 32 && field.name() != "baddr" &&
-                              (field.type->base == 16 || field.name() == "ip");
       layout.pieces.push_back({std::exchange(text, ""), &field, is_plain && field.type->base == 10,
-                               style_.model != nullptr && is_plain && is_pointer});
+                               style_.model != nullptr && may_be_address(field)});
     }
     text += " }";
   }

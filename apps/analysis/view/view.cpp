@@ -35,9 +35,7 @@ Result<> view(Source& source, const ViewOptions& options) {
   RINGTAIL_LET(output, BufferedWriter::open(std::nullopt, source.progress));
   Model model(source);
   if (options.with_symbols && !model.symbols.has_objects()) {
-    source.warn(
-        "the trace has no state dump, so addresses have no symbols; record the events "
-        "'lttng_ust_statedump:*' and 'lttng_ust_lib:*' too");
+    source.warn(kNoObjectsMessage);
   }
   EventText text({wants_colour(options.colour, output.is_terminal()),
                   output.is_terminal() || options.colour == Colour::always,

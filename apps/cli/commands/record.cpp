@@ -5,6 +5,7 @@
 #include "apps/cli/arguments/setting_flags.hpp"
 #include "apps/cli/arguments/snapshot_on.hpp"
 #include "apps/cli/commands/commands.hpp"
+#include "apps/cli/record/call_stacks.hpp"
 #include "apps/cli/record/kernel_recording.hpp"
 #include "apps/cli/record/log_rules.hpp"
 #include "apps/cli/record/preloads.hpp"
@@ -32,6 +33,7 @@ struct RecordPlan {
   /// Those of `rules` that the user wrote, which are for log records too.
   std::vector<Rule> written_rules;
   Words contexts;
+  Words stack_patterns;
   std::uint64_t max_snapshot_size = 0;
   /// "NAME=value", for the command only.
   Words environment;
@@ -87,6 +89,8 @@ Result<RecordPlan> read_plan(Flags flags) {
       plan.contexts.push_back(context);
     }
   }
+  RINGTAIL_LET(stack_patterns, read_stack_patterns(flags));
+  plan.stack_patterns = stack_patterns;
   plan.snapshot_on = snapshot_on;
   for (const auto& [domain, rule] : snapshot_on.rules) {
     if (domain == Domain::kernel && std::ranges::count(plan.kernel_rules, unfiltered(rule)) == 0) {
@@ -121,6 +125,10 @@ Result<> configure_and_start(Invocation& call, const RecordPlan& plan) {
   const Words contexts = has_kernel ? contexts_for(Domain::user, plan.contexts) : plan.contexts;
   if (!contexts.empty()) {
     RINGTAIL_TRY(call.tell(request::AddContexts{.session = session, .contexts = contexts}));
+  }
+  for (const std::string& pattern : plan.stack_patterns) {
+    RINGTAIL_TRY(call.tell(
+        request::AddContexts{session, Domain::user, kDefaultChannel, {kStackContext}, pattern}));
   }
   if (has_kernel) {
     RINGTAIL_TRY(add_kernel_channel(call, session, plan.channel,
@@ -231,6 +239,9 @@ Result<> record_with_daemon(Invocation& call, const Home& home, const RecordPlan
   if (plan.snapshot_on.rules.empty()) {
     call.console.warn(idle_preloads(call.flags, recording->trace));
   }
+  if (!recording->trace.empty()) {
+    store_names_if_quick(call.console, output);
+  }
   summarize(call.console, *recording);
   return {};
 }
@@ -270,7 +281,7 @@ Command record_command() {
                       "The events to record, in which * matches any text (default: all). A pattern "
                       "also matches the names of loggers",
                       Occurs::repeatedly}} +
-           rule_flags() + kernel_recording_flags() + preload_flags() +
+           rule_flags() + kernel_recording_flags() + preload_flags() + call_stack_flags() +
            FlagTable{{"-t,--context", "CONTEXT,...",
                       "Add these contexts, up to 32; see `add-context --list`", Occurs::repeatedly},
                      {"--no-context", "", "Leave out vpid, vtid and procname"},

@@ -23,8 +23,9 @@ Command view_command() {
        .most_operands = kMostTraces,
        .flags = source_flags() +
                 FlagTable{{"--symbols", "",
-                           "Show the function, file and line of addresses. The trace needs the "
-                           "events lttng_ust_statedump:*, and this machine the same binaries"},
+                           "Show the function, file and line of addresses and call stacks. The "
+                           "trace needs the "
+                           "events lttng_ust_statedump:*, and stored names or the same binaries"},
                           colour_flag()},
        .details = std::string(kSourceDetails) + "\n\nWith --json, each event is one line of JSON.",
        .examples = {"view", "view -e 'shop:*' --filter 'price > 100' ./trace",

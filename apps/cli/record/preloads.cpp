@@ -20,27 +20,30 @@ struct Preload {
   std::string_view fields;
   /// Why it may record nothing; null if that is no surprise.
   const char* if_idle = nullptr;
+  /// For its events that LTTng does not have.
+  const char* own_pattern = nullptr;
 };
 
 constexpr const char* kStateDumpFlag = "--state-dump";
 
 constexpr Preload kPreloads[] = {
     {"--malloc", "liblttng-ust-libc-wrapper.so.1", "lttng_ust_libc:*",
-     "Also record malloc, free and their family",
+     "Also record malloc, free and their family, with the stack of each allocation",
      " size ptr nmemb in_ptr out_ptr alignment result ",
      "no allocation: the program made none, or is static or set-id, or has its own malloc or a "
      "sanitizer linked in"},
     {"--locks", "liblttng-ust-pthread-wrapper.so.1", "lttng_ust_pthread:*",
-     "Also record operations on pthread mutexes", " mutex status ",
+     "Also record operations on pthread mutexes, with the stack of each lock", " mutex status ",
      "no operation: the program made none, or is static or set-id, or has ThreadSanitizer linked "
-     "in"},
+     "in",
+     "ringtail_pthread:*"},
     {"--functions", "liblttng-ust-cyg-profile.so.1", "lttng_ust_cyg_profile:*",
      "Also record calls in code built with -finstrument-functions", " addr call_site ",
      "no call: it needs a program that is built with -finstrument-functions, and is neither static "
      "nor set-id"},
     {kStateDumpFlag, "liblttng-ust-dl.so.1", nullptr,
-     "Also record what is loaded, for `view --symbols`. Implied by --malloc, --locks, --functions "
-     "and -t ip"},
+     "Also record what is loaded, for `view --symbols`. Implied by --malloc, --locks, --functions, "
+     "--stacks, -t callstack-user and -t ip"},
 };
 
 bool is_wanted(const Preload& preload, const Flags& flags) {
@@ -48,6 +51,7 @@ bool is_wanted(const Preload& preload, const Flags& flags) {
     return flags.has(preload.flag);
   }
   return std::ranges::count(flags.list("--context"), "ip") != 0 ||
+         std::ranges::count(flags.list("--context"), kStackContext) != 0 || flags.has("--stacks") ||
          std::ranges::any_of(kPreloads, [&](const Preload& any) { return flags.has(any.flag); });
 }
 
@@ -124,6 +128,9 @@ std::vector<Rule> preload_rules(const Flags& flags, const std::vector<Rule>& rul
     }
     if (flags.has("--event") || rule.filter != rules.front().filter) {
       added.push_back(rule);
+      if (preload.own_pattern != nullptr) {
+        added.emplace_back(rule).pattern = preload.own_pattern;
+      }
     }
   }
   std::vector<Rule> all = added;

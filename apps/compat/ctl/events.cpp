@@ -112,6 +112,7 @@ std::string context_name(const lttng_event_context& context) {
       {LTTNG_EVENT_CONTEXT_PTHREAD_ID, "pthread_id"},
       {LTTNG_EVENT_CONTEXT_PROCNAME, "procname"},
       {LTTNG_EVENT_CONTEXT_IP, "ip"},
+      {LTTNG_EVENT_CONTEXT_CALLSTACK_USER, kStackContext},
       {LTTNG_EVENT_CONTEXT_VUID, "vuid"},
       {LTTNG_EVENT_CONTEXT_VEUID, "veuid"},
       {LTTNG_EVENT_CONTEXT_VSUID, "vsuid"},

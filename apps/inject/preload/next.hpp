@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include <atomic>
+#include <cstring>
 
 namespace ringtail::preload {
 
@@ -16,7 +17,7 @@ class Next {
   Function* get() {
     Function* function = function_.load(std::memory_order_relaxed);
     if (function == nullptr) [[unlikely]] {
-      function = reinterpret_cast<Function*>(::dlsym(RTLD_NEXT, name_));
+      function = reinterpret_cast<Function*>(look_up());
       function_.store(function, std::memory_order_relaxed);
     }
     return function;
@@ -28,6 +29,19 @@ class Next {
   }
 
  private:
+  void* look_up() const {
+    void* found = ::dlsym(RTLD_NEXT, name_);
+#if defined(__x86_64__)
+    // Before glibc 2.36 that gives the oldest version, which has another layout of its argument.
+    if ((std::strcmp(name_, "pthread_cond_wait") == 0 ||
+         std::strcmp(name_, "pthread_cond_timedwait") == 0) &&
+        found == ::dlvsym(RTLD_NEXT, name_, "GLIBC_2.2.5")) {
+      return ::dlvsym(RTLD_NEXT, name_, "GLIBC_2.3.2");
+    }
+#endif
+    return found;
+  }
+
   const char* name_;
   std::atomic<Function*> function_{nullptr};
 };

@@ -1,4 +1,5 @@
-// Records operations on mutexes as lttng_ust_pthread:*.
+// Records operations on mutexes as lttng_ust_pthread:*, and as ringtail_pthread:* the waits on
+// condition variables, in which a mutex is released.
 
 #include <pthread.h>
 #include <ringtail/ringtail.h>
@@ -16,6 +17,12 @@ constinit Next<int(pthread_mutex_t*)> next_unlock("pthread_mutex_unlock");
 constinit Next<int(pthread_mutex_t*, const timespec*)> next_timedlock("pthread_mutex_timedlock");
 constinit Next<int(pthread_mutex_t*, clockid_t, const timespec*)> next_clocklock(
     "pthread_mutex_clocklock");
+
+constinit Next<int(pthread_cond_t*, pthread_mutex_t*)> next_wait("pthread_cond_wait");
+constinit Next<int(pthread_cond_t*, pthread_mutex_t*, const timespec*)> next_timedwait(
+    "pthread_cond_timedwait");
+constinit Next<int(pthread_cond_t*, pthread_mutex_t*, clockid_t, const timespec*)> next_clockwait(
+    "pthread_cond_clockwait");
 
 pthread_mutex_t trial_mutex = PTHREAD_MUTEX_INITIALIZER;
 const void* volatile trial_caller = nullptr;
@@ -43,6 +50,9 @@ __attribute__((constructor)) void look_up_mutex_functions() {
   next_unlock.get();
   next_timedlock.get();
   next_clocklock.get();
+  next_wait.get();
+  next_timedwait.get();
+  next_clockwait.get();
 }
 
 /// Always inlined, so that the return address is the wrapper's.
@@ -53,6 +63,15 @@ template <class Lock, class... Deadline>
   const int status = lock(mutex, deadline...);
   RINGTAIL_WRAPPER_EVENT(lttng_ust_pthread, pthread_mutex_lock_acq, (mutex, mutex),
                          (status, status));
+  return status;
+}
+
+template <class Wait, class... Deadline>
+[[gnu::always_inline]] inline int record_condition(Wait& wait, pthread_cond_t* condition,
+                                                   pthread_mutex_t* mutex, Deadline... deadline) {
+  RINGTAIL_WRAPPER_EVENT(ringtail_pthread, cond_wait, (mutex, mutex), (cond, condition));
+  const int status = wait(condition, mutex, deadline...);
+  RINGTAIL_WRAPPER_EVENT(ringtail_pthread, cond_return, (mutex, mutex), (status, status));
   return status;
 }
 
@@ -88,6 +107,22 @@ RINGTAIL_API int pthread_mutex_unlock(pthread_mutex_t* mutex) noexcept {
   const int status = next_unlock(mutex);
   RINGTAIL_WRAPPER_EVENT(lttng_ust_pthread, pthread_mutex_unlock, (mutex, mutex), (status, status));
   return status;
+}
+
+// Not noexcept, since a thread can be cancelled in them.
+
+RINGTAIL_API int pthread_cond_wait(pthread_cond_t* condition, pthread_mutex_t* mutex) {
+  return record_condition(next_wait, condition, mutex);
+}
+
+RINGTAIL_API int pthread_cond_timedwait(pthread_cond_t* condition, pthread_mutex_t* mutex,
+                                        const timespec* deadline) {
+  return record_condition(next_timedwait, condition, mutex, deadline);
+}
+
+RINGTAIL_API int pthread_cond_clockwait(pthread_cond_t* condition, pthread_mutex_t* mutex,
+                                        clockid_t clock, const timespec* deadline) {
+  return record_condition(next_clockwait, condition, mutex, clock, deadline);
 }
 
 }  // extern "C"

@@ -112,7 +112,7 @@ void write_context(Branch into, const ContextConfig& context) {
     into["perf"].put("config", saved.perf_config);
     into["perf"].put("name", is_enough ? field : saved.name);
   } else {
-    into.put("type", with_letters_moved(saved.name, 'a', 'A'));
+    into.put("type", with_letters_moved(context_field(saved).name, 'a', 'A'));
   }
   if (context.event_pattern != "*") {
     into.put("event_pattern", context.event_pattern);
@@ -122,7 +122,8 @@ void write_context(Branch into, const ContextConfig& context) {
 ContextConfig read_context(const Element& element) {
   std::vector<std::string> names;
   if (const Element type = element["type"]) {
-    names.push_back(with_letters_moved(type.text(), 'A', 'a'));
+    names.push_back(type.text() == "CALLSTACK_USER" ? kStackContext
+                                                    : with_letters_moved(type.text(), 'A', 'a'));
   }
   if (const Element app = element["app"]) {
     names.push_back(std::string(kApplication) + app.required("provider_name").text() + ":" +

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <fstream>
+#include <nlohmann/json.hpp>
 
 #include "tests/e2e/read/reading_test.hpp"
 

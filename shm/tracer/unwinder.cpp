@@ -1,0 +1,192 @@
+#include "shm/tracer/unwinder.hpp"
+
+#include <dlfcn.h>
+#include <link.h>
+
+#include <bit>
+#include <cstring>
+#include <memory>
+#include <string_view>
+
+#include "shm/tracer/stack_memory.hpp"
+
+// glibc has it from 2.35. Its other ways to find an object take the loader's lock.
+#if defined(DLFO_STRUCT_HAS_EH_DBASE)
+#pragma weak _dl_find_object
+#endif
+
+// The linker's bounds of the jumps at which the kernel resumes an interrupted sequence.
+extern "C" {
+[[gnu::weak, gnu::visibility("hidden")]] extern const unsigned char __start___rseq_failure[];
+[[gnu::weak, gnu::visibility("hidden")]] extern const unsigned char __stop___rseq_failure[];
+}
+
+namespace ringtail::tracer {
+namespace {
+
+constexpr std::uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
+/// The most frames between an event's caller and the unwinder.
+constexpr std::size_t kMostOwnFrames = 24;
+
+struct FrameRegisters {
+  std::uintptr_t instruction = 0;
+  std::uintptr_t stack = 0;
+  std::uintptr_t frame = 0;
+};
+
+[[gnu::always_inline]] inline FrameRegisters present_registers() {
+  FrameRegisters now;
+#if defined(__x86_64__)
+  asm volatile("movq %%rbp, %2; movq %%rsp, %1; leaq -1(%%rip), %0"
+               : "=r"(now.instruction), "=r"(now.stack), "=r"(now.frame));
+#elif defined(__aarch64__)
+  asm volatile("mov %2, x29; mov %1, sp; adr %0, ."
+               : "=r"(now.instruction), "=r"(now.stack), "=r"(now.frame));
+#else
+  now.stack = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
+#endif
+  return now;
+}
+
+/// A signal that interrupts a restartable sequence finds the thread at a jump that has no rule. Its
+/// target has the right one.
+std::uintptr_t past_abort_jump(std::uintptr_t instruction) {
+  constexpr unsigned char kJump = 0xe9;
+  std::int32_t distance = 0;
+  const auto* code = reinterpret_cast<const unsigned char*>(instruction);
+  if (instruction < reinterpret_cast<std::uintptr_t>(__start___rseq_failure) ||
+      instruction >= reinterpret_cast<std::uintptr_t>(__stop___rseq_failure) || *code != kJump) {
+    return instruction;
+  }
+  std::memcpy(&distance, code + 1, sizeof distance);
+  return instruction + 1 + sizeof distance + distance;
+}
+
+/// Moves to the caller's frame, with `instruction` inside its call. False if there is none.
+[[gnu::always_inline]] inline bool step_out(FrameRegisters& now, FrameRule rule,
+                                            StackMemory& memory) {
+  std::uintptr_t top = (rule.cfa_base == frame_pointer ? now.frame : now.stack) + rule.cfa_offset;
+  if (rule.return_base == nowhere || (rule.is_cfa_stored != 0 && !memory.read(top, top))) {
+    return false;
+  }
+  const auto base = [&](std::uint64_t which) {
+    return which == cfa ? top : which == frame_pointer ? now.frame : now.stack;
+  };
+  std::uintptr_t returned = 0;
+  // A signal handler may have a stack of its own, which can be anywhere.
+  if ((top <= now.stack && rule.is_signal_frame == 0) ||
+      !memory.read(base(rule.return_base) + rule.return_offset, returned) ||
+      (rule.saved_base != nowhere &&
+       !memory.read(base(rule.saved_base) + rule.saved_offset, now.frame))) {
+    return false;
+  }
+#if defined(__aarch64__)
+  returned &= (std::uintptr_t{1} << 48) - 1;  // The rest may be a signature.
+#endif
+  now.stack = top;
+  now.instruction = returned - (rule.is_signal_frame != 0 ? 0 : 1);
+  return returned != 0;
+}
+
+}  // namespace
+
+/// The executable or library that the last frame was in.
+class Unwinder::CodeObject {
+ public:
+  bool move_to(std::uintptr_t instruction) {
+    return instruction - begin_ < size_ || look_up(instruction);
+  }
+
+  const void* frame_tables() const { return tables_; }
+  /// Differs from that of another library that has had the same addresses.
+  std::uint64_t key() const { return key_; }
+
+  bool is_ours() const {
+    const char* slash = std::strrchr(path_, '/');
+    return reinterpret_cast<std::uintptr_t>(&find_frame_rule) - begin_ < size_ ||
+           std::string_view(slash != nullptr ? slash + 1 : path_).starts_with("liblttng-ust");
+  }
+
+ private:
+  bool look_up([[maybe_unused]] std::uintptr_t instruction) {
+#if defined(DLFO_STRUCT_HAS_EH_DBASE)
+    if (dl_find_object found; &_dl_find_object != nullptr &&
+                              _dl_find_object(reinterpret_cast<void*>(instruction), &found) == 0) {
+      begin_ = reinterpret_cast<std::uintptr_t>(found.dlfo_map_start);
+      size_ = reinterpret_cast<std::uintptr_t>(found.dlfo_map_end) - begin_;
+      tables_ = found.dlfo_eh_frame;
+      path_ = found.dlfo_link_map != nullptr ? found.dlfo_link_map->l_name : "";
+      key_ = (reinterpret_cast<std::uintptr_t>(tables_) ^ size_ << 32) * kGoldenRatio;
+      return true;
+    }
+#endif
+    return false;
+  }
+
+  std::uintptr_t begin_ = 0;
+  std::uintptr_t size_ = 0;
+  const void* tables_ = nullptr;
+  const char* path_ = "";
+  std::uint64_t key_ = 0;
+};
+
+Unwinder& Unwinder::get() {
+  // Not a guarded static, whose lock a fork could copy while it is held.
+  static constinit std::atomic<Unwinder*> only;
+  if (Unwinder* none = nullptr; only == nullptr) {
+    auto made = std::make_unique<Unwinder>();
+    if (only.compare_exchange_strong(none, made.get())) {
+      return *made.release();
+    }
+  }
+  return *only;
+}
+
+[[gnu::always_inline]] inline FrameRule Unwinder::rule_at(std::uintptr_t instruction,
+                                                          CodeObject& object) {
+  if (!object.move_to(instruction)) {
+    return {};
+  }
+  const std::uint64_t key = instruction ^ object.key();
+  CachedRule& cached = cache_[instruction * kGoldenRatio >> (64 - kCacheBits)];
+  if (const std::uint64_t held = cached.rule.load(std::memory_order_relaxed);
+      (cached.check.load(std::memory_order_relaxed) ^ held) == key) [[likely]] {
+    return std::bit_cast<FrameRule>(held);
+  }
+  FrameRule rule = find_frame_rule(object.frame_tables(), past_abort_jump(instruction));
+  rule.is_ours = object.is_ours() ? 1 : 0;
+  cached.rule.store(std::bit_cast<std::uint64_t>(rule), std::memory_order_relaxed);
+  cached.check.store(std::bit_cast<std::uint64_t>(rule) ^ key, std::memory_order_relaxed);
+  return rule;
+}
+
+std::size_t Unwinder::take(std::span<std::uint64_t, kMostFrames> stack,
+                           const void* caller) noexcept {
+  FrameRegisters now = present_registers();
+  StackMemory memory(now.stack);
+  CodeObject object;
+  const std::uintptr_t call = reinterpret_cast<std::uintptr_t>(caller) - 1;
+  bool has_met_caller = false;
+  std::size_t count = 0;
+  for (std::size_t step = 0; step < kMostFrames + kMostOwnFrames && count < kMostFrames; ++step) {
+    const FrameRule rule = rule_at(now.instruction, object);
+    if (now.instruction == call && !has_met_caller && step < kMostOwnFrames) {
+      has_met_caller = true;
+      count = 0;
+    }
+    if (rule.is_ours == 0 && rule.is_signal_frame == 0 && now.instruction != 0) {
+      stack[count] = now.instruction + (count == 0 ? 0 : 1);
+      ++count;
+    }
+    if (!step_out(now, rule, memory)) {
+      if (step == 0) {
+        stack[0] = call;
+        return 1;
+      }
+      break;
+    }
+  }
+  return count;
+}
+
+}  // namespace ringtail::tracer
