@@ -88,6 +88,12 @@ Failure attach_failure(const Attachment::Request& request, const Scope& scope, i
                 "the daemon is out of file descriptors, of which each tracepoint takes one for "
                 "each CPU and tracked thread; select fewer, or raise its `ulimit -Hn`");
   }
+  if (reason == EACCES && request.role == Role::tasks && scope.is_system_wide()) {
+    return fail(ErrorCode::permission_denied,
+                rights_remedy() +
+                    ". Without that, a session can only have the kernel rule "
+                    "'ringtail_*', once it tracks a process with `track -k`");
+  }
   if (reason == EACCES || reason == EPERM) {
     return fail(ErrorCode::permission_denied,
                 ::geteuid() == 0 && reason == EPERM

@@ -8,6 +8,9 @@
 namespace ringtail::kernel {
 namespace {
 
+/// Of the command, and of libringtail's thread.
+constexpr std::array<char, 16> kOwnName{"ringtail"};
+
 /// How many facts can be repeated at once without pushing much else out of a ring.
 std::size_t room_for_facts(std::uint64_t ring_size) {
   constexpr std::uint64_t kUsualSize = 160;
@@ -35,14 +38,22 @@ void Causes::use(const CausePlan& plan, Output& output) {
 
 void Causes::reset(const std::vector<std::int32_t>& pids) {
   waits_.clear();
+  commands_.clear();
   spaces_.reset(pids);
 }
 
+void Causes::note_program(const Task& task) {
+  if (marks_commands_ && task.tid == task.pid && task.name == kOwnName) {
+    commands_.insert(task.pid);
+  } else if (task.tid == task.pid) {
+    commands_.erase(task.pid);
+  }
+}
+
 bool Causes::is_own(const Task& task) const {
-  static constexpr std::array<char, 16> kLibraryThread{"ringtail"};
   if (task.pid != daemon_) {
-    return (task.name == kLibraryThread && task.tid != task.pid) ||
-           (task.pid == launcher_ && launcher_ != 0);
+    return (task.name == kOwnName && task.tid != task.pid) ||
+           (task.pid == launcher_ && launcher_ != 0) || commands_.contains(task.pid);
   }
   // Inside a host's process, only the workers are.
   const std::string_view name = task.name.data();
@@ -103,7 +114,7 @@ void Causes::write_with_stack(OutputIndex output, std::uint32_t cpu, const Stamp
 void Causes::sample(std::uint32_t cpu, const Stamp& stamp, const StackSample& sample,
                     bool is_in_kernel) {
   const std::vector<std::uint64_t> stack =
-      stamp.pid > 0 ? spaces_.unwind(stamp.pid, sample.registers(), sample.stack_text())
+      stamp.pid > 0 ? spaces_.unwind(stamp.pid, sample.registers(), sample.stack())
                     : std::vector<std::uint64_t>{};
   write_with_stack(plan_.sample, cpu, stamp, stack, [&] {
     return records_.sample(stack, is_in_kernel ? activities_.of_stack(sample.kernel_chain) : "",
@@ -161,16 +172,18 @@ void Causes::map(std::uint32_t cpu, const Stamp& stamp, std::uint16_t misc, Byte
 }
 
 void Causes::fork(std::uint32_t cpu, const Stamp& child, std::int32_t parent) {
+  commands_.erase(child.tid);
   if (plan_.mapping != kNoOutput && child.pid == child.tid && child.pid > 0) {
     spaces_.fork(child.pid, parent);
     write_mappings_of(cpu, child);
   }
 }
 
-void Causes::exec(std::int32_t pid) {
-  if (plan_.mapping != kNoOutput && pid > 0) {
+void Causes::exec(const Task& task) {
+  note_program(task);
+  if (plan_.mapping != kNoOutput && task.pid > 0) {
     waits_.unwind_samples();
-    spaces_.exec(pid);
+    spaces_.exec(task.pid);
   }
 }
 
@@ -181,6 +194,7 @@ void Causes::catch_up(std::uint64_t time) {
     next_tidying_ = time + kTidyingPeriodNs;
     spaces_.forget_ended();
     waits_.tidy();
+    std::erase_if(commands_, [&](std::int32_t pid) { return !spaces_.knows(pid); });
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <unordered_set>
 #include <vector>
 
 #include "shm/kernel/cause_events.hpp"
@@ -36,8 +37,14 @@ class Causes {
 
   /// Forgets all that it knew, and reads the mappings of these processes from /proc.
   void reset(const std::vector<std::int32_t>& pids);
-  /// The threads of this process are Ringtail's too.
-  void set_launcher(std::int32_t pid) { launcher_ = pid; }
+  /// The launcher's threads are Ringtail's, and on a whole system those of every `ringtail`
+  /// command.
+  void set_scope(std::int32_t launcher, bool is_system_wide) {
+    launcher_ = launcher;
+    marks_commands_ = is_system_wide;
+  }
+  /// Call it for each thread at the start.
+  void note_program(const Task& task);
 
   // What happens, in the order of time.
 
@@ -52,7 +59,7 @@ class Causes {
   /// `body` is that of a PERF_RECORD_MMAP2.
   void map(std::uint32_t cpu, const Stamp& stamp, std::uint16_t misc, Bytes body);
   void fork(std::uint32_t cpu, const Stamp& child, std::int32_t parent);
-  void exec(std::int32_t pid);
+  void exec(const Task& task);
   void note_loss() { spaces_.doubt(); }
 
   void let_go_of_records() { waits_.unwind_samples(); }
@@ -93,6 +100,8 @@ class Causes {
   WrittenFacts written_;
   std::int32_t daemon_;
   std::int32_t launcher_ = 0;
+  bool marks_commands_ = false;
+  std::unordered_set<std::int32_t> commands_;
   bool is_being_cut_ = false;
   /// After a cut, the size of the ring. A chunk in which nothing happens stays empty.
   std::optional<std::uint64_t> owes_mappings_;

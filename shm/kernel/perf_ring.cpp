@@ -43,14 +43,16 @@ UniqueFd open_perf_event(perf_event_attr attributes, std::int32_t tid, std::uint
       ::syscall(SYS_perf_event_open, &attributes, tid, cpu, group, PERF_FLAG_FD_CLOEXEC)));
 }
 
-Result<std::unique_ptr<PerfRing>> PerfRing::open(std::uint32_t cpu, std::uint64_t size,
-                                                 bool is_for_stacks) {
-  for (size = std::max(size, kLeastPerfRing);; size /= 2) {
+Result<PerfRings> PerfRing::open_all(std::uint32_t cpus, std::uint64_t size, bool are_for_stacks) {
+  size = std::max(size, kLeastPerfRing);
+  PerfRings rings;
+  while (rings.size() < cpus) {
+    const auto cpu = static_cast<std::uint32_t>(rings.size());
     perf_event_attr owner{.type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY};
     owner.exclude_kernel = 1;
     owner.watermark = 1;
     owner.wakeup_watermark =
-        static_cast<std::uint32_t>(is_for_stacks ? size / 8 : std::min(size / 4, kWakeupBytes));
+        static_cast<std::uint32_t>(are_for_stacks ? size / 8 : std::min(size / 4, kWakeupBytes));
     UniqueFd fd = open_perf_event(owner, 0, cpu);
     if (!fd) {
       return errno == ENOSYS ? fail(ErrorCode::unsupported,
@@ -60,13 +62,16 @@ Result<std::unique_ptr<PerfRing>> PerfRing::open(std::uint32_t cpu, std::uint64_
     void* mapping =
         ::mmap(nullptr, page_size() + size, PROT_READ | PROT_WRITE, MAP_SHARED, fd.get(), 0);
     if (mapping != MAP_FAILED) {
-      return std::make_unique<PerfRing>(cpu, std::move(fd), mapping, size);
-    }
-    if (size == kLeastPerfRing) {
+      rings.push_back(std::make_unique<PerfRing>(cpu, std::move(fd), mapping, size));
+    } else if (size > kLeastPerfRing) {
+      size /= 2;
+      rings.clear();
+    } else {
       return fail_errno(
           "cannot map the kernel's rings; raise the sysctl kernel.perf_event_mlock_kb");
     }
   }
+  return rings;
 }
 
 PerfRing::PerfRing(std::uint32_t cpu, UniqueFd fd, void* mapping, std::uint64_t size)
@@ -96,6 +101,12 @@ inline Bytes PerfRing::front() {
   const Bytes rest(data_ + start, size_ - start);
   __builtin_prefetch(data_ + ((start + 1024) & (size_ - 1)));
   const std::size_t length = read_at<perf_event_header>(rest, 0).size;
+  if (length > 1024) {
+    // The processor does not foresee the jump over a stack.
+    for (std::uint64_t ahead = length; ahead < length + 1024; ahead += 64) {
+      __builtin_prefetch(data_ + ((start + ahead) & (size_ - 1)));
+    }
+  }
   if (length <= rest.size()) [[likely]] {
     return rest.first(length);
   }

@@ -9,7 +9,9 @@
 
 namespace ringtail::kernel {
 
+class PerfRing;
 class Translator;
+using PerfRings = std::vector<std::unique_ptr<PerfRing>>;
 
 /// Fills in what all of Ringtail's perf events share, and opens one. Fails as the call does.
 UniqueFd open_perf_event(perf_event_attr attributes, std::int32_t tid, std::uint32_t cpu,
@@ -18,10 +20,9 @@ UniqueFd open_perf_event(perf_event_attr attributes, std::int32_t tid, std::uint
 /// The kernel's ring on one CPU, to which all of a channel's events there are sent.
 class PerfRing {
  public:
-  /// It belongs to the calling thread. `size` is a power of two, and is halved while more than
-  /// that may not be locked in memory.
-  static Result<std::unique_ptr<PerfRing>> open(std::uint32_t cpu, std::uint64_t size,
-                                                bool is_for_stacks);
+  /// They belong to the calling thread. `size` is a power of two, and is halved for all while that
+  /// much may not be locked in memory.
+  static Result<PerfRings> open_all(std::uint32_t cpus, std::uint64_t size, bool are_for_stacks);
 
   PerfRing(std::uint32_t cpu, UniqueFd fd, void* mapping, std::uint64_t size);
   PerfRing(const PerfRing&) = delete;
@@ -57,6 +58,5 @@ class PerfRing {
   /// A copy of the record that wraps around the end.
   std::vector<std::byte> wrapped_;
 };
-using PerfRings = std::vector<std::unique_ptr<PerfRing>>;
 
 }  // namespace ringtail::kernel

@@ -59,10 +59,11 @@ class Selector {
     causes.sample = add_output(types.sample, for_samples, unused);
     causes.wait = add_output(types.wait, for_waits, unused);
     need_switches_ = causes.wait != kNoOutput ? for_waits : RuleIndexes{};
-    RuleIndexes need_mappings = causes.sample != kNoOutput ? for_samples : RuleIndexes{};
-    need_mappings.insert(need_mappings.end(), need_switches_.begin(), need_switches_.end());
-    causes.mapping = add_output(types.mapping, cause_rules(kMappingEvent), unused, need_mappings);
-    causes.own_thread = add_output(types.own_thread, cause_rules(kOwnThreadEvent), unused);
+    RuleIndexes with_stacks = causes.sample != kNoOutput ? for_samples : RuleIndexes{};
+    with_stacks.insert(with_stacks.end(), need_switches_.begin(), need_switches_.end());
+    causes.mapping = add_output(types.mapping, cause_rules(kMappingEvent), unused, with_stacks);
+    causes.own_thread =
+        add_output(types.own_thread, cause_rules(kOwnThreadEvent), unused, with_stacks);
     // Samples with counters would cost much more.
     std::ranges::for_each(plan_.outputs, drop_counters);
     causes.activities = plan_.outputs.empty() ? nullptr : &kernel_activities();

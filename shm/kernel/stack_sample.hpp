@@ -14,10 +14,7 @@ struct StackSample {
       sample.saved_registers =
           bytes_at(record, at + 8, 8 * unwind::processor::kSampledRegisters.size());
     }
-    // The room for the stack, and after it how much of that is filled.
-    at += 8 + sample.saved_registers.size();
-    const Bytes room = bytes_at(record, at + 8, read_at<std::uint64_t>(record, at));
-    sample.stack = bytes_at(room, 0, read_at<std::uint64_t>(record, at + 8 + room.size()));
+    sample.rest = bytes_at(record, at + 8 + sample.saved_registers.size(), record.size());
     return sample;
   }
 
@@ -35,14 +32,17 @@ struct StackSample {
     return known;
   }
 
-  std::string_view stack_text() const {
-    return {reinterpret_cast<const char*>(stack.data()), stack.size()};
+  std::string_view stack() const {
+    // The room for it, and after that how much of the room is filled.
+    const Bytes room = bytes_at(rest, 8, read_at<std::uint64_t>(rest, 0));
+    const Bytes filled = bytes_at(room, 0, read_at<std::uint64_t>(rest, 8 + room.size()));
+    return {reinterpret_cast<const char*>(filled.data()), filled.size()};
   }
 
   Bytes kernel_chain;
   std::uint64_t abi = PERF_SAMPLE_REGS_ABI_NONE;
   Bytes saved_registers;
-  Bytes stack;
+  Bytes rest;
 };
 
 }  // namespace ringtail::kernel

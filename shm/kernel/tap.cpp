@@ -57,10 +57,9 @@ Result<> Tap::open_rings(const ChannelSettings& settings, bool are_for_stacks) {
   const std::uint64_t size =
       std::min({rings_are_for_stacks_ ? std::max(2 * usual, kLeastForStacks) : usual,
                 std::bit_floor(memory / kShare / cpus), kLargest});
-  while (rings_.size() < cpus) {
-    RINGTAIL_LET(ring, PerfRing::open(static_cast<std::uint32_t>(rings_.size()), size,
-                                      rings_are_for_stacks_));
-    rings_.push_back(std::move(ring));
+  if (rings_.empty()) {
+    RINGTAIL_LET(rings, PerfRing::open_all(cpus, size, rings_are_for_stacks_));
+    rings_ = std::move(rings);
   }
   return {};
 }
@@ -128,7 +127,7 @@ void Tap::install(const ChannelTarget& target, const Attachments& retired) {
     causes_.emplace(*activities, buffer_->writer.cpus());
   }
   if (causes_) {
-    causes_->set_launcher(attached_.scope.launcher);
+    causes_->set_scope(attached_.scope.launcher, attached_.scope.is_system_wide());
   }
   translator_.emplace(
       prepared_plan_,
@@ -213,6 +212,7 @@ Result<> Tap::apply(const ChannelTarget& target) {
     pump(now, retired);
     if (causes_ && (begins_anew || is_dump_due)) {
       for (const Task& thread : threads) {
+        causes_->note_program(thread);
         causes_->meet(0, thread, now);
       }
       causes_->write_mappings(now);

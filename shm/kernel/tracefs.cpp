@@ -119,7 +119,8 @@ Result<Tracefs> Tracefs::find() {
   }
   return fail(ErrorCode::unsupported,
               "kernel events need tracefs, which is not mounted where the daemon runs; start the "
-              "daemon as root, or as root run `mount -t tracefs tracefs /sys/kernel/tracing`");
+              "daemon as root, or as root run `mount -t tracefs tracefs /sys/kernel/tracing -o "
+              "gid=GROUP,mode=750` with one of its groups");
 }
 
 Result<std::vector<std::string>> Tracefs::tracepoints() const {

@@ -124,7 +124,8 @@ void Translator::translate_sample(std::uint32_t cpu, Bytes record) {
   // Some kernels report a wake-up to both threads, and so twice if both are followed.
   const bool may_be_twin = start.stamp.time < twins_until_ ||
                            (options_.follows && is_plain && feed.woken_offset == 0 &&
-                            feed.name.starts_with("sched_") && task_of(sample).is_followed);
+                            feed.output != plan_.sched_switch && feed.name.starts_with("sched_") &&
+                            task_of(sample).is_followed);
   if (may_be_twin &&
       is_twin(route->feed, is_plain ? read_at<std::uint64_t>(record, sizeof start) : start.id,
               sample)) {
@@ -215,7 +216,7 @@ void Translator::translate_sideband(std::uint32_t cpu, Bytes record) {
     task.is_in_exec = options_.follows && is_exec;
     task.is_silent &= !is_exec;
     if (causes != nullptr) {
-      is_exec ? causes->exec(task.pid) : causes->meet(cpu, task, stamp.time);
+      is_exec ? causes->exec(task) : causes->meet(cpu, task, stamp.time);
     }
     // A thread that is recorded from its exec on is already running.
     if (task.is_in_exec) {
@@ -258,6 +259,9 @@ void Translator::translate_exit(std::uint32_t cpu, const Stamp& ended) {
     // The kernel reports it as an exit, between the program's new name and its first mapping.
     is_detached = true;
     detached_.push_back({ended.pid, task->name.data(), ended.time});
+    if (options_.causes != nullptr) {
+      options_.causes->note_loss();
+    }
   }
   // The kernel lets go of a thread before its last switch.
   if (options_.follows && cpus_[cpu].announced == ended.tid) {

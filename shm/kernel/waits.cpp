@@ -89,8 +89,8 @@ void Waits::unwind(Thread& thread) {
   if (thread.state == Thread::State::sampled) {
     thread.state = Thread::State::unwound;
     thread.wait.call = activities_.of_stack(thread.sample.kernel_chain);
-    thread.wait.stack = spaces_.unwind(thread.wait.began.pid, thread.sample.registers(),
-                                       thread.sample.stack_text());
+    thread.wait.stack =
+        spaces_.unwind(thread.wait.began.pid, thread.sample.registers(), thread.sample.stack());
   }
 }
 

@@ -87,9 +87,9 @@ void AddressSpaces::read(std::int32_t pid, SeenFiles& seen) {
     mapping.serial = ++serials_;
   }
   Process& process = processes_[pid];
-  process.doubts = doubts_;
   process.next_read_ns = monotonic_ns() + kReadAgainNs;
   if (!mappings.empty()) {
+    process.doubts = doubts_;
     // The file is read in pieces, between which the process can change it.
     std::ranges::sort(mappings, {}, &Mapping::start);
     set_mappings(process, std::move(mappings));
@@ -212,8 +212,9 @@ Code AddressSpaces::code_at(std::int32_t pid, std::uint64_t address) {
 
 std::vector<std::uint64_t> AddressSpaces::unwind(std::int32_t pid, const Registers& registers,
                                                  std::string_view stack) {
-  if (const Process& process = processes_[pid];
-      process.doubts != doubts_ && monotonic_ns() >= process.next_read_ns) {
+  if (const Process& process = processes_[pid]; process.doubts != doubts_ &&
+                                                registers[processor::kInstructionPointer] &&
+                                                monotonic_ns() >= process.next_read_ns) {
     SeenFiles seen;
     read(pid, seen);
   }

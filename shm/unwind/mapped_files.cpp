@@ -110,10 +110,11 @@ std::shared_ptr<MappedFile> MappedFiles::identify(FileName name, const Whereabou
   const bool is_file = name.path.starts_with('/') || name.path == kVdsoPath;
   std::uint64_t changed_ns = 0;
   if (is_file && name.build_id.empty()) {
-    std::tie(name.build_id, changed_ns) = limit_.run([name, whereabouts] {
+    const auto read = [name, whereabouts] {
       FoundFile found = find_file(name, whereabouts);
       return std::pair(std::move(found.build_id), found.changed_ns);
-    });
+    };
+    std::tie(name.build_id, changed_ns) = name.path == kVdsoPath ? read() : limit_.run(read);
   }
   if (!name.build_id.empty()) {
     name.inode = changed_ns = 0;

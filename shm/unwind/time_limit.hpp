@@ -1,12 +1,12 @@
 #pragma once
 
 #include <algorithm>
-#include <atomic>
 #include <chrono>
 #include <future>
 #include <memory>
 #include <system_error>
 #include <thread>
+#include <vector>
 
 namespace ringtail::unwind {
 
@@ -21,31 +21,37 @@ class TimeLimit {
     const Clock::time_point now = Clock::now();
     credit_ = std::min(kMostCredit, credit_ + (now - last_used_));
     last_used_ = now;
-    // Each thread that has not come back holds a reference.
-    if (running_.use_count() > kMostLeftBehind) {
+    std::erase_if(left_behind_, [](const auto& thread) { return thread.expired(); });
+    if (left_behind_.size() >= kMostLeftBehind) {
       return {};
     }
+    const auto running = std::make_shared<const int>();
     std::packaged_task<std::invoke_result_t<Read>()> task(std::move(read));
     auto result = task.get_future();
     try {
-      std::thread([work = std::move(task), running = running_]() mutable { work(); }).detach();
+      std::thread([work = std::move(task), running]() mutable { work(); }).detach();
     } catch (const std::system_error&) {
       return {};
     }
     const bool is_done = result.wait_for(credit_ / 2) == std::future_status::ready;
     last_used_ = Clock::now();
     credit_ -= last_used_ - now;
-    return is_done ? result.get() : std::invoke_result_t<Read>{};
+    if (!is_done) {
+      left_behind_.emplace_back(running);
+      return {};
+    }
+    return result.get();
   }
 
  private:
   using Clock = std::chrono::steady_clock;
   static constexpr Clock::duration kMostCredit = std::chrono::seconds(4);
-  static constexpr long kMostLeftBehind = 8;
+  static constexpr std::size_t kMostLeftBehind = 8;
 
   Clock::duration credit_ = kMostCredit;
   Clock::time_point last_used_ = Clock::now();
-  std::shared_ptr<const int> running_ = std::make_shared<const int>();
+  /// Each expires when its thread ends.
+  std::vector<std::weak_ptr<const int>> left_behind_;
 };
 
 }  // namespace ringtail::unwind

@@ -51,13 +51,14 @@ struct Frame {
   }
 
   Registers of_caller(const FrameRules& rules) const {
-    Registers caller;
     const Word base = recover(rules.base, std::nullopt, std::nullopt);
+    Registers caller = registers;
+    caller[kStackPointer] = base;
+    caller[kInstructionPointer].reset();
     for (std::size_t number = 0; base && number < caller.size(); ++number) {
-      const Word present = number == kStackPointer         ? base
-                           : number == kInstructionPointer ? std::nullopt
-                                                           : registers[number];
-      caller[number] = recover(rules.registers[number], base, present);
+      if (rules.registers[number].kind != Recovery::Kind::unchanged) {
+        caller[number] = recover(rules.registers[number], base, caller[number]);
+      }
     }
     return caller;
   }

@@ -1,11 +1,12 @@
 """What recording every system call costs a program, beside `perf record` and `strace`."""
 
+import contextlib
 import os
 import re
 import shutil
 import subprocess
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from registry import row
@@ -57,22 +58,29 @@ def measure(prefix: Path, workload: Path, home: Path) -> None:
                      figure(perfs, "ns"), f"{ours / perfs:.2f}", figure(straces, "ns"))
 
 
+@contextlib.contextmanager
+def root_daemon(setting: Setting, name: str) -> Iterator[Path]:
+    """Gives the new home in which it runs."""
+    home = setting.root / name
+    home.mkdir()
+    with subprocess.Popen([str(setting.prefix / "bin/ringtaild"), "-q"],
+                          env=os.environ | {"RINGTAIL_HOME": str(home)}) as daemon:
+        try:
+            # Or `record` would start one of its own, which would outlive the benchmark.
+            deadline = time.monotonic() + TIME_LIMIT
+            while not any(home.glob(".*/*.pid")) and time.monotonic() < deadline:
+                time.sleep(0.05)
+            time.sleep(0.5)
+            yield home
+        finally:
+            daemon.terminate()
+
+
 @row("kernel")
 def system_calls(setting: Setting) -> None:
     if os.geteuid() != 0:
         SYSTEM_CALLS.add("Not measured: tracing the kernel needs root")
         return
-    home = setting.root / "kernel"
-    home.mkdir()
     workload = setting.compile("system_calls", None, SOURCES / "system_calls.c")
-    with subprocess.Popen([*PRIVATE_TRACEFS, str(setting.prefix / "bin/ringtaild"), "-q"],
-                          env=os.environ | {"RINGTAIL_HOME": str(home)}) as daemon:
-        try:
-            # Or `record` would start one of its own, which has no tracefs.
-            deadline = time.monotonic() + TIME_LIMIT
-            while not any(home.glob(".*/*.pid")) and time.monotonic() < deadline:
-                time.sleep(0.05)
-            time.sleep(0.5)
-            measure(setting.prefix, workload, home)
-        finally:
-            daemon.terminate()
+    with root_daemon(setting, "kernel") as home:
+        measure(setting.prefix, workload, home)

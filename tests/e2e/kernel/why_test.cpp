@@ -71,12 +71,16 @@ std::map<std::string, long> stacks_in(const std::string& trace, const std::strin
   std::erase_if(mappings, [](const auto& one) {
     return one.second.find(" ringtail_mapping: ") == std::string::npos;
   });
+  // For an empty string, babeltrace2 2.0 may print what the field held in an earlier event.
+  const Lines viewed = split_lines(run({product_program("ringtail"), "view", trace}).out);
   std::map<std::string, long> stacks;
-  for (const auto& [time, line] : events) {
+  for (std::size_t place = 0; place < events.size(); ++place) {
+    const auto& [time, line] = events[place];
     if (line.find(" " + event + ": ") == std::string::npos) {
       continue;
     }
-    std::string stack = text_of(line, event == "ringtail_wait" ? "call" : "activity") + ":";
+    std::string stack =
+        text_of(viewed.at(place), event == "ringtail_wait" ? "call" : "activity") + ":";
     for (long index = 0; index < field_of(line, "_callstack_user_length"); ++index) {
       const long address = field_of(line, "[" + std::to_string(index) + "]") - (index != 0 ? 1 : 0);
       const std::string frame = " " + frame_at(mappings, time, field_of(line, "pid"), address);
