@@ -124,8 +124,7 @@ void Translator::translate_sample(std::uint32_t cpu, Bytes record) {
   // Some kernels report a wake-up to both threads, and so twice if both are followed.
   const bool may_be_twin = start.stamp.time < twins_until_ ||
                            (options_.follows && is_plain && feed.woken_offset == 0 &&
-                            feed.output != plan_.sched_switch && feed.name.starts_with("sched_") &&
-                            task_of(sample).is_followed);
+                            feed.name.starts_with("sched_") && task_of(sample).is_followed);
   if (may_be_twin &&
       is_twin(route->feed, is_plain ? read_at<std::uint64_t>(record, sizeof start) : start.id,
               sample)) {

@@ -13,6 +13,7 @@
 #include "apps/cli/replies/status_json.hpp"
 #include "apps/cli/replies/status_text.hpp"
 #include "apps/flags/quantities.hpp"
+#include "protocol/ctf/causes.hpp"
 
 namespace ringtail::cli {
 namespace {
@@ -53,6 +54,13 @@ std::string explain_empty(const SessionStatus& status) {
   return {};
 }
 
+bool has_waits(const SessionConfig& config) {
+  return std::ranges::any_of(config.channels, [](const ChannelConfig& channel) {
+    return std::ranges::any_of(
+        channel.rules, [](const RuleConfig& entry) { return entry.rule.pattern == kWaitEvent; });
+  });
+}
+
 SessionStatus without_unasked_rules(const Recording& recording) {
   SessionStatus status = recording.status;
   hide_unmatched_log_rules(status);
@@ -85,7 +93,9 @@ void summarize(Console& console, const Recording& recording) {
   console.warn(shortcomings(without_unasked_rules(recording)));
   if (counts.recorded != 0 || holds_packets(recording.trace)) {
     console.remark("The trace is in " + recording.trace);
-    console.remark("Read it with: ringtail view " + shell_word(recording.trace));
+    console.remark(fmt::format("Read it with: ringtail {} {}",
+                               has_waits(recording.status.config) ? "why" : "view",
+                               shell_word(recording.trace)));
   } else if (const std::string why = explain_empty(recording.status);
              counts.lost.total() == 0 && !why.empty() && !only_triggered) {
     console.remark(why);
