@@ -39,8 +39,9 @@ std::size_t operator_size(std::string_view rest) {
   if (rest.substr(kWord.size()).starts_with("()")) {
     return kWord.size() + 2;
   }
-  const std::size_t end = rest[kWord.size()] == ' ' ? rest.find_first_of("(<", kWord.size())
-                                                    : rest.find_first_of("( ", kWord.size());
+  // Any '<' of the operator's own comes first; a later one opens the arguments of a template.
+  const std::size_t end = rest.find_first_of(rest[kWord.size()] == ' ' ? "(<" : "( <",
+                                             rest.find_first_not_of('<', kWord.size()));
   return std::min(end, rest.size());
 }
 

@@ -90,6 +90,7 @@ TEST(FunctionNames, AreShortenedToWhatPeopleSay) {
             "serve::{lambda#2}::operator()"},
            {"std::ostream& std::operator<< <char>(std::ostream&, char)", "std::operator<<"},
            {"Key::operator<(Key const&) const", "Key::operator<"},
+           {"std::string std::operator+<char, A<char> >(char const*, S<char>&&)", "std::operator+"},
            {"Key::operator bool() const", "Key::operator bool"},
            {"operator new[](unsigned long)", "operator new[]"},
            {"my_operator(int)", "my_operator"},
