@@ -34,6 +34,13 @@ std::pair<std::vector<const ComparedSubject*>, std::size_t> DiffResult::rows_of(
   return {first, count};
 }
 
+std::vector<CauseChange> DiffResult::causes_of(const Subject* subject) const {
+  const auto& [before, after] = comparison;
+  return subject != nullptr
+             ? cause_changes(before[*subject].causes, after[*subject].causes, options.noise)
+             : cause_changes(before.causes, after.causes, options.noise);
+}
+
 bool DiffResult::has_failed() const { return std::ranges::any_of(excesses, &Excess::fails); }
 
 }  // namespace ringtail::analysis

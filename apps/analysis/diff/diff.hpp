@@ -24,6 +24,8 @@ struct DiffResult {
   /// The first `top` rows of a topic, and how many it has.
   std::pair<std::vector<const ComparedSubject*>, std::size_t> rows_of(Topic topic) const;
   bool has_failed() const;
+  /// Of a subject or, for null, of all threads.
+  std::vector<CauseChange> causes_of(const Subject* subject) const;
 
   const DiffOptions& options;
   Comparison comparison;

@@ -34,6 +34,18 @@ std::string json_key_of(const Metric& metric) {
   return metric.kind == Metric::Kind::rate ? "per_second" : metric.name();
 }
 
+void write_causes(JsonWriter& json, const std::vector<CauseChange>& changes) {
+  json.key("causes").open('[');
+  for (const auto& [cause, before, after] : changes) {
+    json.open('{').member("state", cause.state);
+    cause.call.empty() ? json.member("call", nullptr) : json.member("call", cause.call);
+    cause.function.empty() ? json.member("function", nullptr)
+                           : json.member("function", cause.function);
+    json.member("before_ns", before).member("after_ns", after).close('}');
+  }
+  json.close(']');
+}
+
 void write_topic(JsonWriter& json, const DiffResult& result, Topic topic, std::string_view key) {
   json.key(key).open('[');
   for (const ComparedSubject* row : result.rows_of(topic).first) {
@@ -44,6 +56,9 @@ void write_topic(JsonWriter& json, const DiffResult& result, Topic topic, std::s
       json.key(json_key_of(difference.metric)).open('{');
       write_difference(json, difference);
       json.close('}');
+    }
+    if (topic < Topic::rates) {
+      write_causes(json, result.causes_of(&row->subject));
     }
     json.close('}');
   }
@@ -70,6 +85,7 @@ void append_diff_json(TextBuffer& out, const DiffResult& result) {
   write_topic(json, result, Topic::system_calls, "system_calls");
   write_topic(json, result, Topic::rates, "rates");
   write_topic(json, result, Topic::counters, "counters");
+  write_causes(json, result.causes_of(nullptr));
   json.member("failed", result.has_failed()).key("beyond_limits").open('[');
   for (const Excess& excess : result.excesses) {
     json.open('{').member("condition", excess.condition).member("name", excess.subject.name);

@@ -60,6 +60,31 @@ void print_topic(TextBuffer& out, const DiffResult& result, Topic topic, const c
   table.print(out, lines + count - rows.size());
 }
 
+void print_causes(TextBuffer& out, const DiffResult& result) {
+  constexpr std::size_t kMostOfOne = 5;
+  TextTable table({"Before", "After", "Change", "Cause"});
+  const auto add = [&](const Subject* subject) {
+    const std::vector<CauseChange> changes = result.causes_of(subject);
+    for (const CauseChange& each : std::span(changes).first(std::min(changes.size(), kMostOfOne))) {
+      if (each.size() >= changes.front().size() / 20) {
+        table.add({duration_text(each.before), duration_text(each.after),
+                   (each.after > each.before ? "+" : "-") + duration_text(each.size()),
+                   each.cause.text +
+                       (subject != nullptr ? ", for each " + subject->name : ", in all threads")});
+      }
+    }
+  };
+  add(nullptr);
+  for (const Topic topic : {Topic::spans, Topic::functions, Topic::system_calls}) {
+    for (const ComparedSubject* row : result.rows_of(topic).first) {
+      if (row->judgement != Judgement::within_noise) {
+        add(&row->subject);
+      }
+    }
+  }
+  table.print(out);
+}
+
 void print_excess(TextBuffer& out, const Excess& excess) {
   const Difference& found = excess.difference;
   const char* remark = found.judgement == Judgement::uncertain
@@ -88,6 +113,7 @@ void append_diff_text(TextBuffer& out, const DiffResult& result) {
   print_topic(out, result, Topic::spans, "Span");
   print_topic(out, result, Topic::functions, "Function");
   print_topic(out, result, Topic::system_calls, "System call");
+  print_causes(out, result);
   print_topic(out, result, Topic::rates, "Event or span");
   print_topic(out, result, Topic::counters, "Counter");
   if (!result.options.conditions.empty()) {

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "apps/analysis/model/explanations.hpp"
 #include "apps/analysis/model/statistics.hpp"
 
 namespace ringtail::analysis {
@@ -18,9 +19,20 @@ std::string without_line(const SpanName& name) {
 }  // namespace
 
 Summary::Summary(Source& source) {
-  source.expect_passes(1);
+  const bool has_states = SchedulerEvents(*source.traces).has_switches;
+  source.expect_passes(has_states ? 2 : 1);
   Model model(source);
   const Statistics statistics = gather_statistics(model);
+  std::vector<CauseProfile> profiles;
+  if (has_states) {
+    Explanations explanations = gather_explanations(model, 0);
+    profiles = std::move(explanations.by_name);
+    SpanSums all{.count = 1};
+    for (const ExplainedThread& thread : explanations.threads) {
+      all.causes.add(thread.explanation.causes);
+    }
+    causes = name_causes(all, model);
+  }
   source.progress.erase();
   source.warn_of_loss();
   events = statistics.total.events;
@@ -50,6 +62,9 @@ Summary::Summary(Source& source) {
     if (row.durations.count() > 0) {
       Measurements& spans = subjects[{static_cast<Topic>(row.name.kind), name}];
       spans = {row.durations.count(), row.durations};
+      if (row.name_index < profiles.size()) {
+        spans.causes = name_causes(profiles[row.name_index].all(), model);
+      }
       for (const Durations::Bar& bucket : row.durations.buckets()) {
         spans.samples[static_cast<double>(bucket.from)] += bucket.count;
       }

@@ -5,6 +5,7 @@
 #include <map>
 #include <string>
 
+#include "apps/analysis/diff/cause_changes.hpp"
 #include "apps/analysis/diff/significance.hpp"
 #include "apps/analysis/model/durations.hpp"
 #include "apps/analysis/source/source.hpp"
@@ -27,6 +28,8 @@ struct Measurements {
   double mean = 0;
   /// Durations, or a counter's means over stretches of time.
   Samples samples;
+  /// Of one span on average, if the trace has the scheduler's events.
+  NamedCauses causes;
 };
 
 struct Summary {
@@ -41,6 +44,8 @@ struct Summary {
   LossTotals loss;
   bool is_complete = false;
   std::map<Subject, Measurements> subjects;
+  /// Of all threads together, if the trace has the scheduler's events and no spans.
+  NamedCauses causes;
 };
 
 }  // namespace ringtail::analysis

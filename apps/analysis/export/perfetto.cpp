@@ -4,7 +4,7 @@
 
 #include "apps/analysis/export/event_json.hpp"
 #include "apps/analysis/export/export.hpp"
-#include "apps/analysis/export/perfetto_tracks.hpp"
+#include "apps/analysis/export/perfetto_states.hpp"
 #include "apps/analysis/model/model.hpp"
 #include "apps/analysis/text/value_text.hpp"
 
@@ -59,15 +59,23 @@ class PerfettoWriter final : public Listener {
       write_on_loss_track(last_time, "incomplete",
                           [&](Message& event) { annotate(event, "because", reason); });
     }
+    if (has_chosen_states(model_.source)) {
+      write_perfetto_states(model_, packets_, tracks_, output_);
+    }
     return count_;
   }
 
   bool keep_going() { return output_.keep_going(); }
 
   void instant(const Thread& thread, const reader::Event& event) {
-    if (model_.source.overlaps(event.time, event.time)) {
-      const std::uint64_t name = declared(*event.type).name;
-      write_event(pb_event::kInstant, tracks_.of(thread), name, event, [](Message& /*message*/) {});
+    if (!model_.source.overlaps(event.time, event.time)) {
+      return;
+    }
+    if (const DeclaredClass& type = declared(*event.type); type.is_shown_with_states) {
+      ++count_;
+    } else {
+      write_event(pb_event::kInstant, tracks_.of(thread), type.name, event,
+                  [](Message& /*message*/) {});
     }
   }
 
@@ -158,6 +166,7 @@ class PerfettoWriter final : public Listener {
   };
   struct DeclaredClass {
     std::uint64_t name = 0;
+    bool is_shown_with_states = false;
     std::vector<Argument> arguments;
   };
 
@@ -167,7 +176,8 @@ class PerfettoWriter final : public Listener {
 
   DeclaredClass declare(const reader::EventClass& type) {
     const EventRoles roles = model_.roles_of(type);
-    DeclaredClass result{packets_.intern(pb_interned::kEventNames, type.name)};
+    DeclaredClass result{packets_.intern(pb_interned::kEventNames, type.name),
+                         is_shown_with_states(model_.source, type)};
     // A slice gathers the arguments of both its ends, and those of the same name would collide.
     const std::string prefix = roles.span.edge == SpanRole::Edge::end ? "end_" : "";
     for (const reader::Field& field : type.fields) {
@@ -184,15 +194,6 @@ class PerfettoWriter final : public Listener {
                               : 0});
     }
     return result;
-  }
-
-  static void annotate(Message& event, const char* flag) {
-    annotation_of(event, flag).add_bool(pb_annotation::kBool, true);
-  }
-
-  static void annotate(Message& event, const char* name, std::string_view text) {
-    Message annotation = annotation_of(event, name);
-    add_text(annotation, pb_annotation::kString, text);
   }
 
   std::uint64_t name_of(const Span& span) {
@@ -270,7 +271,7 @@ class PerfettoWriter final : public Listener {
 }  // namespace
 
 std::uint64_t write_perfetto(Source& source, BufferedWriter& output) {
-  source.expect_passes(2);
+  source.expect_passes(has_chosen_states(source) ? 4 : 2);
   Model model(source);
   SpanPlacement placement;
   model.read(placement);

@@ -19,6 +19,15 @@ Message annotation_of(Message& event, const char* name) {
   return annotation;
 }
 
+void annotate(Message& event, const char* flag) {
+  annotation_of(event, flag).add_bool(pb_annotation::kBool, true);
+}
+
+void annotate(Message& event, const char* name, std::string_view text) {
+  Message annotation = annotation_of(event, name);
+  add_text(annotation, pb_annotation::kString, text);
+}
+
 std::uint64_t PerfettoPackets::intern(unsigned table, const std::string& text) {
   const auto entry = interned_.emplace(std::pair(table, text), interned_.size() + 1);
   const std::uint64_t id = entry.first->second;

@@ -44,6 +44,8 @@ void add_text(Message& message, unsigned field, std::string_view text);
 
 /// An annotation of `event` whose name is not interned.
 Message annotation_of(Message& event, const char* name);
+void annotate(Message& event, const char* flag);
+void annotate(Message& event, const char* name, std::string_view text);
 
 /// Each `write_` argument fills a message, and must not itself write a packet.
 class PerfettoPackets {

@@ -75,8 +75,20 @@ void PerfettoTracks::release_async(const Span& span, std::uint64_t track) {
 std::uint64_t PerfettoTracks::declare_named(const Process& process, const std::string& name,
                                             bool is_counter) {
   declared_pid(process);
+  return declare_below(track_of_process(process), name, is_counter);
+}
+
+std::uint64_t PerfettoTracks::of_group(const std::string& name) {
+  std::uint64_t& track = groups_[name];
+  return track = track != 0 ? track : declare_below(0, name);
+}
+
+std::uint64_t PerfettoTracks::declare_below(std::uint64_t parent, const std::string& name,
+                                            bool is_counter) {
   packets_.declare_track(next_named_track_, [&](Message& track) {
-    track.add_uint64(pb_track::kParent, track_of_process(process));
+    if (parent != 0) {
+      track.add_uint64(pb_track::kParent, parent);
+    }
     add_text(track, pb_track::kName, name);
     if (is_counter) {
       track.add_message(pb_track::kCounter, "", 0);

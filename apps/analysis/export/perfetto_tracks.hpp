@@ -20,6 +20,12 @@ class PerfettoTracks {
   std::uint64_t of_loss();
   std::uint64_t of_counter(const Process& process, const std::string& name);
 
+  /// A track at the top, for others to be below.
+  std::uint64_t of_group(const std::string& name);
+  /// A new track; `parent` may be 0.
+  std::uint64_t declare_below(std::uint64_t parent, const std::string& name,
+                              bool is_counter = false);
+
   /// A track in the span's process that has nothing else from its beginning until `release`.
   /// Perfetto shows the tracks of one name together.
   std::uint64_t take_async(const Span& span, const std::string& name);
@@ -46,6 +52,7 @@ class PerfettoTracks {
   std::uint64_t next_named_track_ = kFirstNamedTrack;
   std::vector<bool> has_track_;
   bool has_loss_track_ = false;
+  std::map<std::string, std::uint64_t> groups_;
   std::map<std::pair<const Process*, std::string_view>, std::uint64_t> counters_;
   /// By process and name, and then by the time from which they are free.
   std::map<std::pair<const Process*, std::uint32_t>, std::multimap<Time, std::uint64_t>> free_;

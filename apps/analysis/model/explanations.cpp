@@ -155,7 +155,7 @@ class Explainer final : public Listener {
       result_.slowest.push_back(std::move(explained));
     }
     explain_threads(history_.now(), true);
-    for (std::size_t index = 0; !has_spans_ && index < threads_.size(); ++index) {
+    for (std::size_t index = 0; index < threads_.size(); ++index) {
       const Task& task = model_.tasks.all()[index];
       const Time begin = std::max(task.first_seen, model_.source.range.begin);
       if (Partial* partial = threads_[index].get(); partial != nullptr && !task.is_ringtails()) {
@@ -281,7 +281,7 @@ class Explainer final : public Listener {
   }
 
   void explain_threads(Time now, bool is_last) {
-    if (has_spans_) {
+    if (has_spans_ || has_patterns_ || !model_.source.options.filter.empty()) {
       threads_.clear();
       return;
     }

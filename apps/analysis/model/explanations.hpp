@@ -34,7 +34,8 @@ struct Explanations {
   std::vector<ExplainedSpan> slowest;
   /// By the index of a name.
   std::vector<CauseProfile> by_name;
-  /// Only if no span was chosen. Those that ran or waited for a CPU or a disk longest come first.
+  /// Only with no span, pattern or filter. Those that ran or waited for a CPU or a disk longest
+  /// come first.
   std::vector<ExplainedThread> threads;
 };
 

@@ -81,7 +81,6 @@ Result<> why(Source& source, const WhyOptions& options) {
   std::vector<ExplainedThread>& threads = result.explanations.threads;
   if (result.names.empty() &&
       (!source.options.patterns.empty() || !source.options.filter.empty())) {
-    threads.clear();
     result.notes = {"No finished span was chosen."};
   } else if (result.names.empty() && threads.empty()) {
     result.notes.insert(result.notes.begin(), "There is no finished span or thread to explain.");

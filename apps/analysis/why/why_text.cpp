@@ -193,7 +193,7 @@ class WhyText {
 
   static std::string relation(Cause::Kind kind, const Task& other) {
     if (kind == Cause::Kind::runnable) {
-      return (other.is_traced ? "behind " : "preempted by ") + other.label();
+      return "behind " + other.label();
     }
     return (kind == Cause::Kind::queued ? "for " : "woken by ") + other.label();
   }
@@ -215,8 +215,10 @@ class WhyText {
       return;
     }
     if (const Task* other = waits.main_other()) {
-      // The disk's own threads explain nothing.
-      if (other->is_traced || cause.kind != Cause::Kind::disk) {
+      if (!other->is_traced && cause.kind == Cause::Kind::runnable) {
+        more_line("preempted by threads that are not traced, such as " + other->label());
+      } else if (other->is_traced || cause.kind != Cause::Kind::disk) {
+        // The kernel's threads that end a disk's work would explain nothing.
         more_line(relation(cause.kind, *other) + (other->is_traced ? "" : ", which is not traced"));
       }
     } else if (cause.kind == Cause::Kind::sleeping &&

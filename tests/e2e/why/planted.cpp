@@ -56,13 +56,27 @@ std::jthread start_thread(const char* name, const std::function<void()>& body) {
   });
 }
 
+}  // namespace
+
+PLANTED void parse() { COMPUTE_FOR(20); }
+
+namespace {
+
+std::int64_t cpu_time_of_slow_request = 0;
+
+/// It also computes, so that there is always running time to compare.
+void work_slowly(const std::function<void()>& slow_part) {
+  const std::int64_t before = cpu_time();
+  slow_part();
+  parse();
+  cpu_time_of_slow_request = cpu_time() - before;
+}
+
 void serve(const std::function<void()>& slow_part) {
   for (int id = 0; id <= kSlowId; ++id) {
     RINGTAIL_SPAN(app, request, (id, id));
     if (id == kSlowId) {
-      const std::int64_t before = cpu_time();
-      slow_part();
-      std::printf("%lld\n", static_cast<long long>(cpu_time() - before));
+      work_slowly(slow_part);
     }
   }
 }
@@ -73,7 +87,7 @@ std::mutex index_lock;
 
 PLANTED void checksum() { COMPUTE_FOR(200); }
 PLANTED void rebuild_index() { COMPUTE_FOR(40); }
-PLANTED void render() { COMPUTE_FOR(50); }
+PLANTED void render() { COMPUTE_FOR(40); }
 PLANTED void look_up() { COMPUTE_FOR(100); }
 PLANTED void resize_image() { COMPUTE_FOR(10); }
 
@@ -96,8 +110,8 @@ PLANTED void back_off() {
 }
 
 PLANTED void save_journal(int file) {
-  static char block[256 << 10];
-  for (int count = 0; count < 30; ++count) {
+  static char block[8 << 20];
+  for (int count = 0; count < 4; ++count) {
     require(::write(file, block, sizeof block) == sizeof block && ::fsync(file) == 0, "write");
   }
 }
@@ -181,7 +195,7 @@ void slow_peer() {
   ::wait(nullptr);
 }
 
-/// The last eleven are queued at once, and each but the very last takes the worker a while.
+/// The last eleven are queued at once, and each takes the worker a while.
 void full_queue() {
   constexpr int kFirstOfBurst = 10;
   std::counting_semaphore<> queued(0);
@@ -191,7 +205,9 @@ void full_queue() {
       queued.acquire();
       {
         RINGTAIL_WORK_FOR(id);
-        if (id >= kFirstOfBurst && id < kSlowId) {
+        if (id == kSlowId) {
+          work_slowly([] {});
+        } else if (id >= kFirstOfBurst) {
           resize_image();
         }
       }
@@ -207,7 +223,6 @@ void full_queue() {
     }
   }
   queued.release(kSlowId + 1 - kFirstOfBurst);
-  std::puts("0");
 }
 
 }  // namespace
@@ -223,4 +238,5 @@ int main(int count, char** arguments) {
                                                             {"queue", full_queue}};
   require(count == 3 && ::chdir(arguments[2]) == 0, "usage: why_planted CAUSE DIRECTORY");
   causes.at(arguments[1])();
+  std::puts(std::to_string(cpu_time_of_slow_request).c_str());
 }
