@@ -53,6 +53,9 @@ SchedulerRole SchedulerRole::of(const reader::EventClass& type) {
     role.tid = number("child_tid");
     role.name = text("child_comm");
     is(Kind::new_thread, role.tid);
+  } else if (name == "net_if_rx") {
+    role.name = text("name");
+    is(Kind::packet, role.name);
   } else if (name == kSampleEvent) {
     role.call = text(kActivityField);
     role.length = number(kPeriodField);

@@ -18,6 +18,8 @@ struct SchedulerRole {
     /// Of a wake-up, but perhaps on another CPU than the waker's.
     wakeup,
     new_thread,
+    /// The device `name` has received one.
+    packet,
     interrupt_entry,
     interrupt_exit,
     call_entry,

@@ -1,5 +1,6 @@
 #include "apps/analysis/model/task.hpp"
 
+#include <algorithm>
 #include <array>
 
 namespace ringtail::analysis {
@@ -12,9 +13,15 @@ std::string_view state_name(ThreadState state) {
 std::string Task::label() const { return Thread{.tid = tid(), .name = name}.label(); }
 
 bool Task::is_ringtails() const {
-  // Only a recording for `why` marks them, but libringtail's thread always has this name.
-  return is_marked_as_ringtails ||
-         (name == "ringtail" && thread != nullptr && thread->tid != thread->process->pid);
+  if (is_marked_as_ringtails) {
+    return true;
+  }
+  // A mark needs an event in the thread's own context, and a recording for `why`.
+  constexpr std::array kOfDaemon{"ringtail",        "ringtaild",  "caf.actor", "caf.clock",
+                                 "caf.multiplexer", "drain",      "kernel",    "store",
+                                 "sender",          "slow-output"};
+  return is_traced ? name == "ringtail" && thread != nullptr && thread->tid != thread->process->pid
+                   : std::ranges::count(kOfDaemon, name) > 0;
 }
 
 }  // namespace ringtail::analysis

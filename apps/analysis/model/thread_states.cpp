@@ -16,6 +16,7 @@ constexpr std::int64_t kEndedBits = 0x30;
 constexpr std::uint64_t kMostCpus = 8192;
 /// From the moment at which a thread is set to sleep, and can be woken, until the next one runs.
 constexpr std::uint64_t kLongestSwitchNs = 1'000'000;
+constexpr std::uint64_t kLongestDeliveryNs = 200'000;
 
 ThreadState state_after(std::int64_t bits) {
   if ((bits & kStateBits) == 0) {
@@ -93,6 +94,11 @@ void ThreadStates::take(const reader::Event& event, const SchedulerRole& role,
       return take_sample(step);
     case wait:
       return take_wait(step);
+    case packet:
+      if (event[*role.name].text() == "lo") {
+        step.cpu.local_packet_at = event.time;
+      }
+      return;
     case interrupt_entry:
       ++step.cpu.interrupt_depth;
       return;
@@ -208,6 +214,7 @@ void ThreadStates::take_switch(const Step& step) {
   }
   vacate_cpu(step, leaving);
   cpu.interrupt_depth = 0;
+  cpu.local_packet_at.reset();
   if (leaving != nullptr) {
     leave_cpu(step, *leaving, entering);
   }
@@ -302,6 +309,12 @@ void ThreadStates::take_waking(const Step& step) {
     waking.is_in_interrupt = cpu.interrupt_depth > 0 || waker_id == 0 || is_idle ||
                              tasks_.call_name(task->call).ends_with("nanosleep");
   }
+  // A packet to this host is delivered in a soft interrupt, before its sender's call returns.
+  if (waking.is_in_interrupt && cpu.local_packet_at && waker_id > 0 &&
+      elapsed(*cpu.local_packet_at, event.time) <= kLongestDeliveryNs) {
+    waking.is_in_interrupt = false;
+    cpu.local_packet_at.reset();
+  }
   if (!waking.is_in_interrupt && waker_id > 0) {
     // A thread wakes its parent after its own last switch.
     Task* waker = host.ids.find(waker_id);
@@ -363,18 +376,26 @@ void ThreadStates::take_sample(const Step& step) {
 
 void ThreadStates::take_wait(const Step& step) {
   const auto& [event, role, identity, host, cpu] = step;
+  const std::uint64_t ago = std::min(event[*role.length].integer(), elapsed(0, event.time));
+  const Time began = event.time - static_cast<Time>(ago);
   Task* task = host.ids.find(step[role.tid]);
+  task = task != nullptr ? task : living(host, step[role.tid], began);
   if (task == nullptr || task->has_ended) {
     return;
   }
+  if (context_id(step) == task->id) {
+    name_if_nameless(*task, event, identity.name);
+    note_traced(step, *task);
+  }
   Interval& current = task->current;
-  const std::uint64_t ago = event[*role.length].integer();
-  if (current.state == ThreadState::unknown && ago >= elapsed(current.begin, event.time) &&
-      host.lossy_until < event.time) {
-    // The switch is not in the trace, but the wait has lasted since.
-    tell(*task, std::max(current.begin, host.lossy_until));
+  if (current.state == ThreadState::unknown && host.lossy_until < event.time) {
+    // The switch is not in the trace, as when a snapshot begins during a long wait.
+    if (current.begin == task->first_seen && began < current.begin) {
+      current.begin = task->first_seen = began;
+    }
+    tell(*task, began);
     current.state = ThreadState::sleeping;
-  } else if (!is_blocked(current.state) || ago != elapsed(current.begin, event.time)) {
+  } else if (!is_blocked(current.state) || began > current.begin) {
     return;
   }
   current.call = tasks_.call(event[*role.call].text());

@@ -3,6 +3,7 @@
 // Following each thread through the scheduler's events.
 
 #include <map>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -36,6 +37,8 @@ class ThreadStates {
     /// Which has its switches.
     const reader::Stream* stream = nullptr;
     unsigned interrupt_depth = 0;
+    /// When its thread sent a packet to this host that has woken no one yet.
+    std::optional<Time> local_packet_at;
   };
   struct Host {
     std::uint32_t index = 0;

@@ -55,9 +55,6 @@ class WhyText {
     out_ << (out_.size() > 0 ? "\n" : "");
     line(text);
   }
-  void row_line(const std::string& time, const std::string& label, const std::string& detail) {
-    line(fmt::format("{:>9}  {:<22}  {}", time, label, detail));
-  }
   void more_line(const std::string& text) { line(std::string(11, ' ') + text); }
 
   const std::string& name_text(std::uint32_t name) const {
@@ -116,11 +113,15 @@ class WhyText {
   }
 
   void print_name(const NameComparison& name) {
-    if (name.slow.count == 0) {
-      return;
-    }
     const std::uint64_t slow = name.slow.mean(name.slow.time);
     const std::uint64_t typical = name.typical.mean(name.typical.time);
+    const bool is_shown =
+        std::ranges::any_of(result_.explanations.slowest,
+                            [&](const ExplainedSpan& each) { return each.span.name == name.name; });
+    // The comparison would only repeat a lone span that dwarfs the others.
+    if (name.slow.count == 0 || (name.slow.count == 1 && is_shown && typical < slow / 10)) {
+      return;
+    }
     paragraph(fmt::format(
         "{}: the slowest {}of {} took {}{}, a typical one {}", name_text(name.name),
         name.slow.count > 1 ? grouped(name.slow.count) + " " : "",
@@ -157,11 +158,24 @@ class WhyText {
   }
 
   void print_rows(const std::vector<Row>& rows, std::uint64_t whole, const std::string& sign = "") {
+    const auto is_shown = [&](std::size_t index) {
+      const Amount& amount = rows[index].amount;
+      return amount.cause.kind == Cause::Kind::running ||
+             (index < kMostRows && amount.time >= whole / 100);
+    };
+    std::size_t width = 22;
+    for (std::size_t index = 0; index < rows.size(); ++index) {
+      width = std::max(
+          width, is_shown(index) ? cause_label(rows[index].amount.cause, model_.tasks).size() : 0);
+    }
+    const auto row_line = [&](std::uint64_t time, const std::string& label,
+                              const std::string& text) {
+      line(fmt::format("{:>9}  {:<{}}  {}", sign + duration_text(time), label, width, text));
+    };
     std::uint64_t rest = 0;
     for (std::size_t index = 0; index < rows.size(); ++index) {
       const auto& [amount, waits, detail] = rows[index];
-      if (amount.cause.kind != Cause::Kind::running &&
-          (index >= kMostRows || amount.time < whole / 100)) {
+      if (!is_shown(index)) {
         rest += amount.time;
         continue;
       }
@@ -172,13 +186,13 @@ class WhyText {
       if (waits != nullptr && waits->inside.span != own_span_) {
         text += inside_text(waits->inside, amount.time, text.empty() ? "" : ", ");
       }
-      row_line(sign + duration_text(amount.time), cause_label(amount.cause, model_.tasks), text);
+      row_line(amount.time, cause_label(amount.cause, model_.tasks), text);
       if (waits != nullptr && amount.time >= whole / 10) {
         print_causes(*waits);
       }
     }
     if (rest > 0 && rest >= whole / 100) {
-      row_line(sign + duration_text(rest), "other waits", "");
+      row_line(rest, "other waits", "");
     }
   }
 
@@ -187,8 +201,9 @@ class WhyText {
     if (inside.time_in_any <= time / 2) {
       return "";
     }
-    return before + (inside.time_in_it > time / 2 ? "in " + span_text(inside.span)
-                                                  : "in several " + name_text(inside.span.name));
+    return before + (inside.time_in_it > time / 2
+                         ? "in " + span_text(inside.span)
+                         : "in several " + name_text(inside.span.name) + " spans");
   }
 
   static std::string relation(Cause::Kind kind, const Task& other) {

@@ -29,7 +29,8 @@ Result<> enable_in_kernel(Invocation& call, const std::string& session,
 Result<> enable_with_why(Invocation& call, const std::string& session,
                          const std::vector<Rule>& rules) {
   const Words scheduler{"sched_switch",       "sched_waking",       "sched_wakeup_new",
-                        "sched_process_fork", "sched_process_exec", "sched_process_exit"};
+                        "sched_process_fork", "sched_process_exec", "sched_process_exit",
+                        "net_if_rx"};
   const Words stacks{std::string(kWaitEvent), std::string(kSampleEvent)};
   const Words threads{std::string(kOwnThreadEvent), "lttng_statedump_*"};
   const auto enable_with = [&](std::initializer_list<Words> groups) {

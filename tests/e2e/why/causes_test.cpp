@@ -33,6 +33,23 @@ TEST_F(FirstCauses, WakersAreFollowedAcrossThreadsAndProcesses) {
   EXPECT_EQ(cause["through"][0]["span"]["name"], "web:put");
 }
 
+TEST_F(FirstCauses, OnlyAPacketToThisHostIsBlamedOnTheThreadThatItInterrupts) {
+  kernel.runs(0, kFirstThread);
+  std::uint64_t time = kMs;
+  for (const std::string device : {"lo", "eth0"}) {
+    kernel.switches(time, kFirstThread, asleep, kOtherProcess);
+    kernel.event("net_if_rx", "string _name;", time + 5 * kMs, kOtherProcess).string(device);
+    kernel.wakes(time + 5 * kMs, kOtherProcess, kFirstThread, true);
+    kernel.waited(time + 6 * kMs, kFirstThread, time, device == "lo" ? "read" : "recvfrom");
+    kernel.switches(time + 6 * kMs, kOtherProcess, preempted, kFirstThread);
+    time += 7 * kMs;
+  }
+  trace.span("web:get", 1, time);
+  const nlohmann::json waits = slowest()["waits"];
+  EXPECT_EQ(waits[0]["woken_by"]["name"], "other");
+  expect_members(waits[1], R"({"call":"recvfrom","woken_by":null})");
+}
+
 TEST_F(FirstCauses, ThreadsThatTookTurnsAtALockAreOneCause) {
   constexpr unsigned kHolders = 6;
   for (unsigned turn = 0; turn <= kHolders; ++turn) {

@@ -2,13 +2,16 @@
 // how long its thread's CPU clock ran in that request.
 
 #include <fcntl.h>
+#include <netinet/in.h>
 #include <pthread.h>
 #include <ringtail/ringtail.h>
 #include <sched.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <array>
 #include <atomic>
 #include <cstdint>
 #include <cstdio>
@@ -180,10 +183,30 @@ void disk_writes() {
   serve([&] { save_journal(file); });
 }
 
-void slow_peer() {
-  int questions[2];
-  int answers[2];
-  require(::pipe(questions) == 0 && ::pipe(answers) == 0, "pipe");
+/// The end to read from, and the one to write to.
+using Ends = std::array<int, 2>;
+
+Ends make_pipe() {
+  Ends ends{};
+  require(::pipe(ends.data()) == 0, "pipe");
+  return ends;
+}
+
+Ends make_connection() {
+  sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+  auto* any = reinterpret_cast<sockaddr*>(&address);
+  socklen_t size = sizeof address;
+  const int listener = ::socket(AF_INET, SOCK_STREAM, 0);
+  const int client = ::socket(AF_INET, SOCK_STREAM, 0);
+  require(::bind(listener, any, size) == 0 && ::listen(listener, 1) == 0 &&
+              ::getsockname(listener, any, &size) == 0 && ::connect(client, any, size) == 0,
+          "connect");
+  return {::accept(listener, nullptr, nullptr), client};
+}
+
+void slow_peer(Ends (*make)()) {
+  const Ends questions = make();
+  const Ends answers = make();
   if (::fork() == 0) {
     ::pthread_setname_np(::pthread_self(), "peer");
     char byte = 0;
@@ -228,14 +251,16 @@ void full_queue() {
 }  // namespace
 
 int main(int count, char** arguments) {
-  const std::map<std::string, std::function<void()>> causes{{"hot", [] { serve(checksum); }},
-                                                            {"convoy", lock_convoy},
-                                                            {"starved", starved_cpu},
-                                                            {"sleep", [] { serve(back_off); }},
-                                                            {"disk", disk_writes},
-                                                            {"faults", [] { serve(fill_table); }},
-                                                            {"peer", slow_peer},
-                                                            {"queue", full_queue}};
+  const std::map<std::string, std::function<void()>> causes{
+      {"hot", [] { serve(checksum); }},
+      {"convoy", lock_convoy},
+      {"starved", starved_cpu},
+      {"sleep", [] { serve(back_off); }},
+      {"disk", disk_writes},
+      {"faults", [] { serve(fill_table); }},
+      {"pipe", [] { slow_peer(make_pipe); }},
+      {"socket", [] { slow_peer(make_connection); }},
+      {"queue", full_queue}};
   require(count == 3 && ::chdir(arguments[2]) == 0, "usage: why_planted CAUSE DIRECTORY");
   causes.at(arguments[1])();
   std::puts(std::to_string(cpu_time_of_slow_request).c_str());

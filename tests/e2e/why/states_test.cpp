@@ -36,6 +36,17 @@ TEST_F(ThreadStates, AreUnknownBeforeAThreadsFirstSwitch) {
   EXPECT_THAT(parts(slowest()), ElementsAre(2, 0, 3, 4));
 }
 
+TEST_F(ThreadStates, AWaitThatBeganBeforeASnapshotIsKnownFromItsEnd) {
+  kernel.stream(0).lose_packets(3);
+  kernel.wakes(50 * kMs, kSecondThread, kFirstThread);
+  kernel.waited(52 * kMs, kFirstThread, 10 * kMs, "futex");
+  kernel.runs(52 * kMs, kFirstThread);
+  trace.end("web:get", 7 * kMs, 53 * kMs);
+  const nlohmann::json span = slowest();
+  EXPECT_THAT(parts(span), ElementsAre(1, 2, 40, 3));
+  EXPECT_EQ(span["waits"][0]["woken_by"]["tid"], kSecondThread.tid);
+}
+
 TEST_F(ThreadStates, AreUnknownFromALossUntilTheNextSwitchUnlessAnotherCpuRanTheThread) {
   kernel.runs(0, kFirstThread);
   kernel.sleeps(2 * kMs, kFirstThread);
