@@ -17,8 +17,17 @@ std::span<const T> overlapping(const std::vector<T>& all, Time begin, Time end) 
   if (all.empty() || all.back().end <= begin) {
     return {};
   }
-  const auto first = std::ranges::upper_bound(all, begin, {}, &T::end);
-  return {first, std::ranges::lower_bound(first, all.end(), end, {}, &T::begin)};
+  // Most questions are about the latest few.
+  std::size_t count = 4;
+  while (count < all.size() && all[all.size() - count].end > begin) {
+    count *= 4;
+  }
+  const auto first =
+      std::ranges::upper_bound(all.end() - static_cast<std::ptrdiff_t>(std::min(count, all.size())),
+                               all.end(), begin, {}, &T::end);
+  return {first, all.back().begin < end
+                     ? all.end()
+                     : std::ranges::lower_bound(first, all.end(), end, {}, &T::begin)};
 }
 
 }  // namespace

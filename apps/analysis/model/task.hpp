@@ -86,6 +86,8 @@ struct Task {
   std::string name;
   /// The latest that it has been; null if no context has told.
   const Thread* thread = nullptr;
+  /// Until when the kernel's events of it are known to be of the same `thread`.
+  Time identified_until = reader::TimeRange().begin;
   Time first_seen = 0;
   /// Whether its own switches are recorded. Others are only named by the events of these.
   bool is_traced = false;

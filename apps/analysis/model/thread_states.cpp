@@ -26,8 +26,8 @@ ThreadState state_after(std::int64_t bits) {
 }
 
 /// Ringtail's stand-in for all the threads that it does not follow.
-bool is_untraced(std::int64_t id, const reader::Value& name) {
-  return id == 0 && name.text() == "(untraced)";
+bool is_untraced(std::int64_t id, const reader::Event& event, const reader::Field& name) {
+  return id == 0 && event[name].text() == "(untraced)";
 }
 
 void name_if_nameless(Task& task, const reader::Event& event, const reader::Field* name) {
@@ -185,8 +185,8 @@ void ThreadStates::take_switch(const Step& step) {
   std::int64_t leaving_id = step[role.tid];
   std::int64_t entering_id = step[role.next_tid];
   // A switch that Ringtail has made up has the tracer's ids.
-  if (is_untraced(leaving_id, event[*role.name]) ||
-      is_untraced(entering_id, event[*role.next_name])) {
+  if (is_untraced(leaving_id, event, *role.name) ||
+      is_untraced(entering_id, event, *role.next_name)) {
     if (!std::exchange(host.is_partial, true)) {
       for (const Cpu& each : host.cpus) {
         if (each.task != nullptr && each.task->thread == nullptr) {
@@ -236,7 +236,8 @@ void ThreadStates::vacate_cpu(const Step& step, const Task* known) {
 
 void ThreadStates::leave_cpu(const Step& step, Task& task, const Task* next) {
   const Time time = step.event.time;
-  if (const std::string_view name = step.event[*step.role.name].text(); name != task.name) {
+  if (const std::string_view name = step.event[*step.role.name].text(); name != task.name)
+      [[unlikely]] {
     task.name = name;
   }
   note_traced(step, task);
@@ -445,14 +446,12 @@ Task* ThreadStates::running_task(const Step& step) {
 
 void ThreadStates::note_traced(const Step& step, Task& task) {
   task.is_traced = true;
-  if (step.identity.tid == nullptr ||
-      (task.thread != nullptr && step.event.time <= task.thread->process->holds.end &&
-       task.thread->process->index < has_traced_thread_.size() &&
-       has_traced_thread_[task.thread->process->index])) [[likely]] {
+  if (step.identity.tid == nullptr || step.event.time <= task.identified_until) [[likely]] {
     return;
   }
   if (const Thread& thread = threads_.of(step.event, step.identity); thread.tid != kUnknownId) {
     tasks_.link(thread, &task);
+    task.identified_until = thread.process->holds.end;
     has_traced_thread_.resize(std::max(has_traced_thread_.size(), thread.process->index + 1));
     has_traced_thread_[thread.process->index] = true;
   }

@@ -65,7 +65,7 @@ class ThreadStates {
     Host& host;
     Cpu& cpu;
 
-    std::int64_t operator[](const reader::Field* field) const {
+    [[gnu::always_inline, gnu::flatten]] std::int64_t operator[](const reader::Field* field) const {
       return static_cast<std::int64_t>(event[*field].integer());
     }
   };

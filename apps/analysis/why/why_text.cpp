@@ -7,6 +7,7 @@
 #include "apps/analysis/text/escape.hpp"
 #include "apps/analysis/why/cause_text.hpp"
 #include "apps/analysis/why/why.hpp"
+#include "protocol/ctf/causes.hpp"
 
 namespace ringtail::analysis {
 namespace {
@@ -180,6 +181,10 @@ class WhyText {
         continue;
       }
       std::string text = detail + site_text(amount.cause, model_.stacks, 2);
+      if (waits != nullptr && waits->longest < kLongWaitNs &&
+          amount.cause == Cause{.kind = Cause::Kind::sleeping}) {
+        text = "too briefly for a stack";
+      }
       if (waits != nullptr && waits->amount.count > 1 && amount.cause.kind != Cause::Kind::queued) {
         text += (text.empty() ? "" : ", ") + grouped(waits->amount.count) + " times";
       }
