@@ -2,6 +2,7 @@
 
 #include <cxxabi.h>
 
+#include <algorithm>
 #include <cctype>
 #include <cstdlib>
 #include <memory>
@@ -87,7 +88,7 @@ std::string short_name(std::string_view function) {
       size = bracketed_size(rest);
     } else if (rest.starts_with(" (") && name == "decltype") {
       size = 1;
-    } else if (rest[0] == ' ' && name.find('{') == std::string::npos) {
+    } else if (rest[0] == ' ' && std::ranges::count(name, '{') == std::ranges::count(name, '}')) {
       name.clear();  // It was the type of the result.
     } else {
       name += rest[0];

@@ -94,6 +94,7 @@ TEST(FunctionNames, AreShortenedToWhatPeopleSay) {
            {"Key::operator bool() const", "Key::operator bool"},
            {"operator new[](unsigned long)", "operator new[]"},
            {"my_operator(int)", "my_operator"},
+           {"run()::{lambda()#1}&& std::forward<int>(int&)", "std::forward"},
            {"(((", "((("}}) {
     EXPECT_EQ(analysis::short_name(function), expected) << function;
   }
