@@ -30,16 +30,17 @@ class Store {
   std::mutex mutex_;
 };
 
+static void serve(Store& store, int socket, const char* name) {
+  pthread_setname_np(pthread_self(), name);
+  for (Query query; recv(socket, &query, sizeof query, 0) == sizeof query;) {
+    RINGTAIL_WORK_FOR(ringtail_id_from_traceparent(query.traceparent.data()));
+    query.price = store.get(query.item);
+    send(socket, &query, sizeof query, MSG_NOSIGNAL);
+  }
+}
+
 void serve_prices(int socket) {
   Store store;
-  const auto serve = [&](const char* name) {
-    pthread_setname_np(pthread_self(), name);
-    for (Query query; recv(socket, &query, sizeof query, 0) == sizeof query;) {
-      RINGTAIL_WORK_FOR(ringtail_id_from_traceparent(query.traceparent.data()));
-      query.price = store.get(query.item);
-      send(socket, &query, sizeof query, MSG_NOSIGNAL);
-    }
-  };
-  const std::jthread second(serve, "store-2");
-  serve("store-1");
+  const std::jthread second(serve, std::ref(store), socket, "store-2");
+  serve(store, socket, "store-1");
 }

@@ -59,7 +59,7 @@ class Examples : public TracingTest {
 
 TEST_F(Examples, OfTheReadmeGiveItsEvent) {
   write("app.c", code_block("README.md", "int main"));
-  const std::string console = code_block("README.md", "$ ringtail record");
+  const std::string console = code_block("README.md", "$ cc app.c");
   EXPECT_EQ(as_shown(follow(commands_of(console)), "host"), without_numbers(printed_by(console)));
   EXPECT_THAT(bare_events(path("ringtail-traces")),
               ElementsAre(HasSubstr(R"({ id = 7, item = "teapot", price = 9.5 })")));

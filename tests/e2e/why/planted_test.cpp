@@ -175,6 +175,20 @@ os._exit(0)
   EXPECT_THAT(ran["hot"][0]["function"].dump(), testing::StartsWith("\"gzip+0x"));
 }
 
+TEST_F(Planted, TheReadmesRequestWaitsForTheDiskReadOfAnother) {
+  const std::string commands = commands_of(code_block("README.md", "record --why"));
+  std::filesystem::create_symlink(RINGTAIL_BUILD_DIR "/examples/service", path("service"));
+  const auto names_the_cause = testing::AllOf(
+      testing::HasSubstr("at Store::get (store.cpp:15)"), testing::HasSubstr("woken by store-"),
+      testing::HasSubstr("in clock_nanosleep at Store::read_from_disk"));
+  // On a busy machine, another request may come to the lock first.
+  std::string printed;
+  for (int attempt = 0; attempt < 5 && !testing::Value(printed, names_the_cause); ++attempt) {
+    printed = run_script(*this, commands);
+  }
+  EXPECT_THAT(printed, names_the_cause);
+}
+
 TEST_F(Planted, TheManualsExamplesWork) {
   ASSERT_TRUE(replace_file(path("service"),
                            "#!/bin/sh\nexec " + test_program("why_planted") + " convoy .\n", 0755));
