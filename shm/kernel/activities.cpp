@@ -60,7 +60,7 @@ Activities::Activities(std::string_view symbols, const std::vector<Syscall>& cal
       functions_.push_back({address, address, std::string(activity)});
     }
   }
-  std::ranges::stable_sort(functions_, {}, &Function::start);
+  std::ranges::sort(functions_, {}, &Function::start);
 }
 
 std::string_view Activities::of_stack(Bytes chain) const {

@@ -29,6 +29,13 @@ Failure perf_refusal(int reason) {
                   ". No seccomp filter may forbid the call, as a container's does by default");
 }
 
+/// It may need the stack in the record before it.
+bool is_switch_out(Bytes record) {
+  const auto header = read_at<perf_event_header>(record, 0);
+  return (header.type == PERF_RECORD_SWITCH || header.type == PERF_RECORD_SWITCH_CPU_WIDE) &&
+         (header.misc & PERF_RECORD_MISC_SWITCH_OUT) != 0;
+}
+
 std::size_t page_size() { return static_cast<std::size_t>(::sysconf(_SC_PAGESIZE)); }
 
 }  // namespace
@@ -135,12 +142,13 @@ void PerfRing::merge(const std::vector<std::unique_ptr<PerfRing>>& rings, std::u
         }
         break;
       }
-      translator.translate(ring.cpu_, record);
-      ring.tail_ += record.size();
-      if (ring.tail_ - ring.released_ >= std::max(kReleaseBytes, ring.size_ / 64)) {
+      if (ring.tail_ - ring.released_ >= std::max(kReleaseBytes, ring.size_ / 64) &&
+          !is_switch_out(record)) {
         translator.let_go_of_records();
         ring.exchange();
       }
+      translator.translate(ring.cpu_, record);
+      ring.tail_ += record.size();
     }
   }
   translator.let_go_of_records();

@@ -162,6 +162,7 @@ void AddressSpaces::forget_ended() {
 
 std::vector<std::int32_t> AddressSpaces::pids() const {
   std::vector<std::int32_t> all;
+  all.reserve(processes_.size());
   for (const auto& [pid, process] : processes_) {
     all.push_back(pid);
   }

@@ -34,7 +34,7 @@ class ByteReader {
   T fixed() {
     T value{};
     if (const std::string_view bytes = take(sizeof value); !bytes.empty()) {
-      std::memcpy(&value, bytes.data(), sizeof value);
+      std::memcpy(&value, bytes.data(), bytes.size());
     }
     return value;
   }

@@ -238,8 +238,8 @@ TEST_F(Kernel, MissingRightsOrTracefsComeWithTheRemedy) {
     return refused.err;
   };
   EXPECT_THAT(refusal_under({"unshare", "--mount", "--propagation", "private", "sh", "-c",
-                             "umount -a -t tracefs,debugfs; "
-                             "exec setpriv --bounding-set=-sys_admin \"$0\""}),
+                             "umount -a -t tracefs,debugfs; exec \"$@\"", "-", "setpriv",
+                             "--bounding-set=-sys_admin"}),
               testing::HasSubstr("mount -t tracefs tracefs /sys/kernel/tracing"));
   EXPECT_THAT(refusal_under({"env", "RINGTAIL_NO_KERNEL=1"}), testing::HasSubstr("--no-kernel"));
   if (std::stoi(run({"cat", "/proc/sys/kernel/perf_event_paranoid"}).out) < 2) {

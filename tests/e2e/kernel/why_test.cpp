@@ -124,14 +124,14 @@ class Why : public Kernel {
     status();
   }
 
-  Finished record_under(Arguments wrapper) {
+  Finished record_under(Arguments wrapper, const Arguments& steps = {"count", "50", "nap", "500"}) {
     stop_daemon();
     wrapper.push_back(product_program("ringtaild"));
     start_daemon_with(wrapper);
     // Or the daemon, with its fewer capabilities, could not attach to `record`.
     wrapper.back() = product_program("ringtail");
-    wrapper.insert(wrapper.end(), {"record", "--why", "-o", path("trace"), "--", program_, "count",
-                                   "50", "nap", "500"});
+    wrapper.insert(wrapper.end(), {"record", "--why", "-o", path("trace"), "--", program_});
+    wrapper.insert(wrapper.end(), steps.begin(), steps.end());
     return run(wrapper, environment());
   }
 
@@ -234,8 +234,7 @@ TEST_F(Why, AnotherFileInAProgramsPlaceIsNotTakenForIt) {
 
 TEST_F(Why, ASnapshotOfAWrappedRingHasNamesAndUnfinishedWaits) {
   Process shell = start_program({"sh"});
-  const std::string trace =
-      start_for(shell, {"--snapshot"}, {"--subbuf-size", "4k", "--num-subbuf", "4"});
+  start_for(shell, {"--snapshot"}, {"--subbuf-size", "4k", "--num-subbuf", "4"});
   shell.write_line(program_ + " count 600; " + program_ + " line 0");
   shell.read_line();
   int taken = 0;
@@ -319,11 +318,17 @@ TEST_F(Why, LostStacksAreCounted) {
 }
 
 TEST_F(Why, WithoutTracefsWaitsStillHaveStacks) {
+  Arguments naps;
+  for (int count = 0; count < 100; ++count) {
+    naps.insert(naps.end(), {"nap", "3"});
+  }
   const Finished recorded = record_under(
       {"unshare", "--mount", "--propagation", "private", "sh", "-c",
-       "umount -a -t tracefs,debugfs; exec setpriv --bounding-set=-sys_admin \"$@\"", "-"});
+       "umount -a -t tracefs,debugfs; exec setpriv --bounding-set=-sys_admin \"$@\"", "-"},
+      naps);
   EXPECT_THAT(recorded.err, ContainsRegex("does not say who woke.*mount -t tracefs"));
-  EXPECT_THAT(stacks_in(path("trace"), "ringtail_wait"), Contains(Key(kNap)));
+  // A sleep is over before it begins if the machine stalls for long enough.
+  EXPECT_GE(stacks_in(path("trace"), "ringtail_wait")[kNap], 90);
 }
 
 TEST_F(Why, WithoutRightsItRecordsWhatItCanAndGivesTheRemedy) {
