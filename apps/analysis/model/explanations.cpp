@@ -74,7 +74,7 @@ class Explainer final : public Listener {
   /// Without the scheduler, a long call is the best hint there is.
   bool wants_system_calls() const { return has_patterns_ || !result_.recorded.has_switches; }
 
-  void interval(const Task& task, const Interval& interval) override {
+  [[gnu::flatten]] void interval(const Task& task, const Interval& interval) override {
     history_.add(task, interval);
     reads_ += kReadsForSpans;
   }

@@ -45,7 +45,7 @@ class History {
   Time now() const { return now_; }
   /// Nothing from this time on is lost by the next `forget`.
   Time horizon() const;
-  void forget();
+  [[gnu::flatten]] void forget();
 
   /// Those that overlap the time from `begin` to `end`, in order. Forgotten ones leave holes.
   std::span<const Interval> intervals(const Task& task, Time begin, Time end) const;
@@ -76,7 +76,7 @@ class History {
     }
     return by_task_[task.index];
   }
-  void begin_to_keep(const Task& task);
+  [[gnu::noinline]] void begin_to_keep(const Task& task);
   void add_run(const Task& task, const Interval& interval);
 
   std::vector<OfTask> by_task_;

@@ -420,10 +420,11 @@ Task* ThreadStates::living(Host& host, std::int64_t id, Time time) {
     return nullptr;
   }
   Task* task = host.ids.find(id);
-  if (task == nullptr || task->has_ended) [[unlikely]] {
-    task = host.tasks.emplace_back(&host.ids.add(tasks_.add(host.index, id, time)));
-  }
-  return task;
+  return task != nullptr && !task->has_ended ? task : add_task(host, id, time);
+}
+
+Task* ThreadStates::add_task(Host& host, std::int64_t id, Time time) {
+  return host.tasks.emplace_back(&host.ids.add(tasks_.add(host.index, id, time)));
 }
 
 Task* ThreadStates::running_task(const Step& step) {
@@ -446,9 +447,12 @@ Task* ThreadStates::running_task(const Step& step) {
 
 void ThreadStates::note_traced(const Step& step, Task& task) {
   task.is_traced = true;
-  if (step.identity.tid == nullptr || step.event.time <= task.identified_until) [[likely]] {
-    return;
+  if (step.identity.tid != nullptr && step.event.time > task.identified_until) [[unlikely]] {
+    identify(step, task);
   }
+}
+
+void ThreadStates::identify(const Step& step, Task& task) {
   if (const Thread& thread = threads_.of(step.event, step.identity); thread.tid != kUnknownId) {
     tasks_.link(thread, &task);
     task.identified_until = thread.process->holds.end;

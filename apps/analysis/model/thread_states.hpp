@@ -22,8 +22,9 @@ class ThreadStates {
                StateListener& listener);
 
   // Each takes its events in order of time.
-  void take(const reader::Event& event, const SchedulerRole& role, const IdentityFields& identity);
-  void take(const reader::Gap& gap);
+  [[gnu::flatten]] void take(const reader::Event& event, const SchedulerRole& role,
+                             const IdentityFields& identity);
+  [[gnu::noinline]] void take(const reader::Gap& gap);
   /// Lets `Tasks::of` know which task has recorded this event of `thread`.
   void find_task(const reader::Event& event, const SchedulerRole& role, const Thread& thread);
 
@@ -72,28 +73,30 @@ class ThreadStates {
 
   void take_switch(const Step& step);
   void take_waking(const Step& step);
-  void take_new_thread(const Step& step);
+  [[gnu::noinline]] void take_new_thread(const Step& step);
   void take_call(const Step& step);
-  void take_sample(const Step& step);
-  void take_wait(const Step& step);
+  [[gnu::noinline]] void take_sample(const Step& step);
+  [[gnu::noinline]] void take_wait(const Step& step);
 
   /// The id of the thread in the event's context; `kUnknownId` if the context has none.
   static std::int64_t context_id(const Step& step);
   /// The task with an id, which is new if the last one has ended. Null for an id of no thread.
   Task* living(Host& host, std::int64_t id, Time time);
+  [[gnu::noinline]] Task* add_task(Host& host, std::int64_t id, Time time);
   /// The task in whose context the event happened, or null; it is then known to be running.
   Task* running_task(const Step& step);
   /// For an event in the task's own context.
   void note_traced(const Step& step, Task& task);
+  [[gnu::noinline]] void identify(const Step& step, Task& task);
   bool is_followed(const Host& host, const Task& task, const Thread& thread) const;
 
   /// The thread that was taken to run on the step's CPU has left it unseen, unless it is `known`.
   static void vacate_cpu(const Step& step, const Task* known);
   void leave_cpu(const Step& step, Task& task, const Task* next);
-  void enter_cpu(const Step& step, Task& task);
+  [[gnu::noinline, gnu::flatten]] void enter_cpu(const Step& step, Task& task);
   /// Tells of the current interval as it stands, and of the wait for a CPU after a wake-up.
   void end_interval(Task& task, Time time, std::optional<std::uint16_t> entered_cpu = {});
-  void tell(Task& task, Time time);
+  [[gnu::noinline, gnu::flatten]] void tell(Task& task, Time time);
 
   Threads& threads_;
   Stacks& stacks_;

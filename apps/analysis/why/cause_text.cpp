@@ -82,28 +82,27 @@ std::string site_text(const Cause& cause, Stacks& stacks, std::size_t most_frame
 }
 
 std::string running_text(const Causes& causes, Model& model) {
-  constexpr std::size_t kMostNamed = 3;
+  constexpr std::size_t kEnoughText = 36;
   constexpr double kLeastPercent = 5;
   constexpr std::uint64_t kFewSamples = 10;
   const Amount sampled = causes.of(Cause::Kind::sampled);
   const std::uint64_t whole = sampled.count > 0 ? sampled.time : causes.time(Cause::Kind::running);
-  std::vector<std::string> parts;
+  std::string text;
   for (const HotFunction& hot : sampled.count > 0 ? hot_functions(causes, model.stacks, model.tasks)
                                                   : running_calls(causes, model.tasks)) {
     const double percent = percent_of(hot.time, whole);
-    if (parts.size() == kMostNamed ||
-        (percent < kLeastPercent && (!parts.empty() || sampled.count == 0))) {
+    if (text.size() >= kEnoughText ||
+        (percent < kLeastPercent && (!text.empty() || sampled.count == 0))) {
       break;
     }
     const std::string inside =
         hot.inside == kPageFaultActivity ? "page faults" : in_call(hot.inside).erase(0, 1);
-    parts.push_back(fmt::format("{} {:.0f}%{}", hot.name.empty() ? kUnknownFunction : hot.name,
-                                percent, inside.empty() ? "" : " (" + inside + ")"));
+    text += fmt::format("{}{} {:.0f}%{}", text.empty() ? "" : ", ",
+                        hot.name.empty() ? kUnknownFunction : hot.name, percent,
+                        inside.empty() || hot.inside == hot.name ? "" : " (" + inside + ")");
   }
-  if (sampled.count > 0 && sampled.count < kFewSamples) {
-    parts.push_back("of only " + counted(sampled.count, "sample"));
-  }
-  return fmt::format("{}", fmt::join(parts, ", "));
+  const bool has_few = sampled.count > 0 && sampled.count < kFewSamples;
+  return text + (has_few ? ", of only " + counted(sampled.count, "sample") : "");
 }
 
 }  // namespace ringtail::analysis

@@ -220,9 +220,14 @@ class WhyText {
 
   void print_causes(const Waits& waits) {
     const Cause& cause = waits.amount.cause;
+    // A snapshot may have only the end of a wait.
+    std::uint64_t followed = 0;
+    for (const FirstCause& first : waits.first_causes) {
+      followed += first.amount.time;
+    }
     const FirstCause* previous = nullptr;
     for (const FirstCause& first : waits.first_causes) {
-      if (first.amount.time < waits.amount.time / 5) {
+      if (first.amount.time < std::max(followed / 5, waits.amount.time / 20)) {
         break;
       }
       const bool is_same_thread =
