@@ -16,7 +16,7 @@ string(REGEX REPLACE ".*%DATA%" "" page_after_data "${page}")
 configure_file(report/page/page.cpp.in page.cpp @ONLY)
 
 # Each folder includes only those before it. Those after `model` only present it.
-set(folders text source model names why export view stats diff report)
+set(folders text source model names why flame export view stats diff report)
 list(TRANSFORM folders APPEND /*.cpp)
 file(GLOB sources CONFIGURE_DEPENDS ${folders})
 

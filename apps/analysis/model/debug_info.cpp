@@ -21,6 +21,7 @@ namespace {
 
 /// Bounds recursion through a file that may be damaged.
 constexpr int kDeepestEntry = 200;
+constexpr std::string_view kUnnamedType = "{unnamed}";
 
 void add_code_ranges(std::vector<EntryRange>& ranges, Dwarf_Die entry) {
   Dwarf_Addr base = 0;
@@ -176,7 +177,7 @@ class DebugInfo::Index {
     const char* own = dwarf_diename(&entry);
     std::string name = own != nullptr                          ? own
                        : dwarf_tag(&entry) == DW_TAG_namespace ? "(anonymous namespace)"
-                                                               : "{unnamed}";
+                                                               : std::string(kUnnamedType);
     for (const unsigned link :
          {DW_AT_abstract_origin, DW_AT_abstract_origin, DW_AT_specification}) {
       Dwarf_Attribute attribute{};
@@ -186,9 +187,14 @@ class DebugInfo::Index {
     }
     const auto& scopes = index_of(entry).scopes;
     const auto scope = scopes.find(entry.addr);
-    return scope != scopes.end() && depth < kDeepestEntry
-               ? name_of(scope->second, depth + 1) + "::" + name
-               : name;
+    if (scope == scopes.end() || depth >= kDeepestEntry) {
+      return name;
+    }
+    std::string outer = name_of(scope->second, depth + 1);
+    if (name.starts_with("operator()") && outer.ends_with(kUnnamedType)) {
+      outer.replace(outer.size() - kUnnamedType.size(), kUnnamedType.size(), "{lambda}");
+    }
+    return outer + "::" + name;
   }
 
   std::unique_ptr<Dwarf, decltype(&dwarf_end)> dwarf_;

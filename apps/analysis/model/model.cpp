@@ -1,6 +1,7 @@
 #include "apps/analysis/model/model.hpp"
 
 #include "apps/analysis/text/value_text.hpp"
+#include "protocol/ctf/causes.hpp"
 #include "protocol/ctf/spans.hpp"
 
 namespace ringtail::analysis {
@@ -15,7 +16,8 @@ EventRoles Model::roles_of(const reader::EventClass& type) {
           HeapRole::of(type),
           LockRole::of(type),
           is_counter ? counter : nullptr,
-          SchedulerRole::of(type)};
+          SchedulerRole::of(type),
+          type.name == kMappingEvent};
 }
 
 reader::TimeRange Model::range_to_read(bool wants_states) {

@@ -27,6 +27,7 @@ struct EventRoles {
   /// The number of an event that is a counter's new value; else null.
   const reader::Field* counter = nullptr;
   SchedulerRole scheduler;
+  bool is_kernel_mapping = false;
 };
 
 /// A listener derives from this and hides the members that it wants; they are not virtual, since
@@ -181,7 +182,8 @@ class Model::Pass {
     const bool is_modelled = roles.span.has_edge() || roles.span.ends_thread ||
                              (L::kWantsHeaps && roles.heap) || (L::kWantsLocks && roles.lock);
     return {roles, is_modelled, is_modelled || L::kWantsInstants || roles.counter != nullptr,
-            L::kWantsStates && roles.scheduler.kind != SchedulerRole::Kind::none,
+            L::kWantsStates &&
+                (roles.scheduler.kind != SchedulerRole::Kind::none || roles.is_kernel_mapping),
             listener_.describe(type, roles)};
   }
 
@@ -220,6 +222,8 @@ class Model::Pass {
     if constexpr (L::kWantsStates) {
       if (roles->scheduler.kind != SchedulerRole::Kind::none) {
         states_->take(event, roles->scheduler, roles->identity);
+      } else if (roles->is_kernel_mapping) {
+        model_.symbols.follow(event);
       }
       if (thread == nullptr) {
         return;

@@ -46,7 +46,7 @@ StackId Stacks::intern(const Process& process, reader::Time time,
   if (addresses.empty()) {
     return kNoStack;
   }
-  const std::uint32_t replacements = symbols_.mappings().replacements(process, time);
+  const std::uint32_t replacements = symbols_.replacements_in_pass(process, time);
   std::uint64_t hash = process.index << 32 | replacements;
   for (const std::uint64_t address : addresses) {
     hash = (std::rotl(hash, 23) ^ address) * 0x9e3779b97f4a7c15;
@@ -83,7 +83,7 @@ std::vector<Frame> Stacks::frames(StackId id) {
   const Entry& entry = entries_[id - 1];
   for (const std::uint64_t address : addresses_of(entry)) {
     if (const Symbol* symbol =
-            symbols_.find(*entry.process, address, entry.time, !frames.empty()).symbol) {
+            symbols_.find_in_pass(*entry.process, address, entry.time, !frames.empty())) {
       frames.insert(frames.end(), symbol->frames.begin(), symbol->frames.end());
     } else {
       frames.push_back({.name = kUnknownFunction, .function = kUnknownFunction});

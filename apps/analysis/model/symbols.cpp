@@ -69,20 +69,39 @@ const Mappings& Symbols::mappings() {
 
 Symbols::Answer Symbols::find(const Process& process, std::uint64_t address, reader::Time time,
                               bool is_return_address) {
-  const std::uint64_t instruction = address - (is_return_address ? 1 : 0);
-  const auto [mapping, holds] = mappings().find(process, instruction, time);
-  if (mapping == nullptr) {
-    return {nullptr, holds};
+  const auto [mapping, holds] =
+      mappings().find(process, address - (is_return_address ? 1 : 0), time);
+  return {mapping != nullptr ? &symbol_in(*mapping, address, is_return_address) : nullptr, holds};
+}
+
+void Symbols::follow(const reader::Event& mapping) {
+  // A later pass meets them all again.
+  if (mapping.time >= followed_until_) {
+    followed_until_ = mapping.time;
+    followed_.take(mapping);
   }
-  const Question question{mapping->file, mapping->place_of(instruction), is_return_address};
+}
+
+const Symbol* Symbols::find_in_pass(const Process& process, std::uint64_t address,
+                                    reader::Time time, bool is_return_address) {
+  const Mapping* mapping =
+      followed_.find(process, address - (is_return_address ? 1 : 0), time).mapping;
+  return mapping != nullptr ? &symbol_in(*mapping, address, is_return_address)
+                            : find(process, address, time, is_return_address).symbol;
+}
+
+const Symbol& Symbols::symbol_in(const Mapping& mapping, std::uint64_t address,
+                                 bool is_return_address) {
+  const Question question{mapping.file, mapping.place_of(address - (is_return_address ? 1 : 0)),
+                          is_return_address};
   if (const auto found = known_.find(question); found != known_.end()) {
-    return {&found->second, holds};
+    return found->second;
   }
   if (known_.size() >= kMaxKnownAddresses) {
     known_.clear();
   }
   const std::optional<Instruction> found = instruction_at(*question.file, question.place);
-  return {&(known_[question] = describe(question, found.value_or(Instruction{}))), holds};
+  return known_[question] = describe(question, found.value_or(Instruction{}));
 }
 
 const Instruction* Symbols::stored_instruction(const MappedFile& file, FilePlace place) {
@@ -111,7 +130,7 @@ std::optional<Instruction> Symbols::instruction_at(const MappedFile& file, FileP
   if (stored != nullptr && (has_line(*stored) || file.build_id.empty())) {
     return *stored;
   }
-  Object& object = objects_[&file];
+  Object& object = objects_[file];
   if (!std::exchange(object.is_tried, true) && file.is_on_disk()) {
     if (auto opened = ObjectFile::open(file.path, file.build_id)) {
       object.file = std::move(*opened);

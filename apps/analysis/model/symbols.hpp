@@ -1,8 +1,8 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
-#include <unordered_map>
 #include <unordered_set>
 #include <vector>
 
@@ -60,7 +60,8 @@ class Symbols {
     reader::TimeRange holds;
   };
 
-  explicit Symbols(Source& source) : source_(source), mappings_(*source.traces) {}
+  explicit Symbols(Source& source)
+      : source_(source), mappings_(*source.traces), followed_(*source.traces) {}
 
   /// Whether the trace says where any object was loaded.
   bool has_objects() { return !mappings().empty(); }
@@ -69,6 +70,16 @@ class Symbols {
   /// A return address is given the line of the call before it.
   Answer find(const Process& process, std::uint64_t address, reader::Time time,
               bool is_return_address);
+
+  /// For a pass that meets the kernel's mappings in order of time, and calls this with each. It
+  /// spares the two functions below a pass of their own.
+  void follow(const reader::Event& mapping);
+  /// As `find` and `Mappings::replacements`, for a time that such a pass has reached.
+  const Symbol* find_in_pass(const Process& process, std::uint64_t address, reader::Time time,
+                             bool is_return_address);
+  std::uint32_t replacements_in_pass(const Process& process, reader::Time time) {
+    return (followed_.empty() ? mappings() : followed_).replacements(process, time);
+  }
 
   /// From the names that are stored with the trace, or from the file. Nothing if neither is there.
   std::optional<Instruction> instruction_at(const MappedFile& file, FilePlace place);
@@ -88,6 +99,7 @@ class Symbols {
     auto operator<=>(const Question&) const = default;
   };
 
+  const Symbol& symbol_in(const Mapping& mapping, std::uint64_t address, bool is_return_address);
   const Instruction* stored_instruction(const MappedFile& file, FilePlace place);
   Symbol describe(const Question& question, const Instruction& instruction);
   std::string_view keep(std::string text) { return *texts_.insert(std::move(text)).first; }
@@ -95,7 +107,9 @@ class Symbols {
   Source& source_;
   bool has_read_ = false;
   Mappings mappings_;
-  std::unordered_map<const MappedFile*, Object> objects_;
+  Mappings followed_;
+  reader::Time followed_until_ = reader::TimeRange().begin;
+  std::map<MappedFile, Object> objects_;
   std::optional<StoredNames> stored_;
   std::map<Question, Symbol> known_;
   std::unordered_set<std::string> texts_;

@@ -8,6 +8,6 @@ endforeach()
 target_link_libraries(stacks_calling PRIVATE Ringtail::tracer)
 
 ringtail_test(stacks
-  SOURCES context_test.cpp heap_and_locks_test.cpp names_test.cpp
+  SOURCES context_test.cpp flame_test.cpp heap_and_locks_test.cpp names_test.cpp
   USES ringtail_analysis
   NEEDS ringtail_cli ringtaild ringtail_preload stacks_calling stacks_sharing)

@@ -4,6 +4,7 @@ target_compile_options(why_planted PRIVATE -O2 -g -fomit-frame-pointer -fno-sani
 target_link_libraries(why_planted PRIVATE Ringtail::tracer Threads::Threads)
 
 ringtail_test(why
-  SOURCES causes_test.cpp other_commands_test.cpp planted_test.cpp states_test.cpp ../kernel/kernel_test.cpp
+  SOURCES causes_test.cpp flame_test.cpp
+          other_commands_test.cpp planted_test.cpp states_test.cpp ../kernel/kernel_test.cpp
   USES fmt::fmt
   NEEDS ringtail_cli ringtaild service_example why_planted)
