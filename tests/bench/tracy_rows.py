@@ -26,7 +26,7 @@ def build_zones(setting: Setting, conda: str) -> Path:
 
 @row("tracy")
 def beside_tracy(setting: Setting) -> None:
-    conda = next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None)
+    conda = shutil.which("micromamba") or shutil.which("mamba") or shutil.which("conda")
     if conda is None:
         print("\nThe row `tracy` needs micromamba, mamba or conda.")
         return
