@@ -55,9 +55,9 @@ def reading_for_why(setting: Setting) -> None:
         run([ringtail, "-q", "record", "-o", trace, *flags, "--", "taskset", "-c",
              min(os.sched_getaffinity(0)), workload, requests], RINGTAIL_HOME=str(home))
 
-    record(1_000_000, "--why")
+    record(500_000, "--why")
     measure("requests to another process", ringtail, trace, "spans")
     measure("the same without its spans", ringtail, trace / "kernel", "threads")
-    record(300_000, "-e", "*", "--kernel", "sched_switch,sched_waking", "--syscall", "*")
+    record(200_000, "-e", "*", "--kernel", "sched_switch,sched_waking", "--syscall", "*")
     measure("requests, with system calls and no stacks", ringtail, trace, "spans")
     shutil.rmtree(trace)

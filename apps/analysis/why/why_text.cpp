@@ -231,7 +231,8 @@ class WhyText {
         break;
       }
       const bool is_same_thread =
-          previous != nullptr && previous->path.back().task == first.path.back().task;
+          previous != nullptr && (previous->path.back().task == first.path.back().task ||
+                                  std::min(previous->threads, first.threads) > 1);
       is_same_thread ? more_line("and " + deed(first))
                      : print_path(cause, first, previous != nullptr);
       previous = &first;

@@ -16,6 +16,7 @@
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <ctime>
 #include <functional>
 #include <latch>
@@ -84,6 +85,15 @@ void serve(const std::function<void()>& slow_part) {
   }
 }
 
+const int main_thread_status = ::open("/proc/self/stat", O_RDONLY | O_CLOEXEC);
+
+/// On a busy machine, what the request is to wait for could else be over before it waits.
+void wait_until_main_thread_sleeps() {
+  for (char text[512] = {}; std::strstr(text, ") S ") == nullptr; ::sched_yield()) {
+    require(::pread(main_thread_status, text, sizeof text - 1, 0) > 0, "stat");
+  }
+}
+
 std::mutex index_lock;
 
 }  // namespace
@@ -147,6 +157,7 @@ void lock_convoy() {
     const std::scoped_lock held(index_lock);
     is_held.count_down();
     has_begun.wait();
+    wait_until_main_thread_sleeps();
     rebuild_index();
   }));
   is_held.wait();
@@ -211,6 +222,7 @@ void slow_peer(Ends (*make)()) {
     ::pthread_setname_np(::pthread_self(), "peer");
     char byte = 0;
     require(::read(questions[0], &byte, 1) == 1, "read");
+    wait_until_main_thread_sleeps();
     look_up();
     ::_exit(::write(answers[1], &byte, 1) == 1 ? 0 : 1);
   }

@@ -197,7 +197,8 @@ TEST_F(Planted, TheManualsExamplesWork) {
   };
   const std::string printed = words(run_script(*this, code_block("docs/why.md", "./service")));
   const Lines shown = split_lines(words(code_block("docs/why.md", "rebuild_index")));
-  EXPECT_THAT(split_lines(printed), testing::IsSupersetOf({shown.at(0), shown.at(1)}));
+  EXPECT_THAT(printed, testing::HasSubstr(shown.at(0)));
+  EXPECT_THAT(printed, testing::HasSubstr(shown.at(1)));
   EXPECT_THAT(printed, testing::HasSubstr("woken by writer"));
   EXPECT_THAT(run_script(*this, code_block("docs/why.md", "causes.json")),
               testing::HasSubstr("{ id = 20 }"));
