@@ -14,8 +14,8 @@ class StackMemory {
   explicit StackMemory(std::uintptr_t stack_pointer) noexcept;
 
   /// False if `address` cannot be read.
-  [[gnu::no_sanitize("address", "thread")]] bool read(std::uintptr_t address,
-                                                      std::uintptr_t& value) {
+  [[gnu::no_sanitize_address, gnu::no_sanitize_thread]] bool read(std::uintptr_t address,
+                                                                  std::uintptr_t& value) {
     if (address % sizeof value != 0 || (address - begin_ >= size_ && !move_to(address)))
         [[unlikely]] {
       return false;

@@ -72,10 +72,10 @@ Result<> read_stored_names(const std::string& directory, StoredNames& names) {
       Instruction instruction{.offset = address.offset_in_function};
       for (const auto& [function, file, line] : address.places) {
         if (function >= texts.size() || file >= texts.size() ||
-            (text_bytes += texts[function].size() + texts[file].size()) >
-                names_file::kMostTextBytes) {
+            text_bytes > names_file::kMostTextBytes) {
           return damaged();
         }
+        text_bytes += texts[function].size() + texts[file].size();
         instruction.places.push_back({texts[function], texts[file], line});
       }
       known.try_emplace({address.is_from_start_of_file ? FilePlace::Base::start_of_file

@@ -147,8 +147,8 @@ std::optional<Instruction> Symbols::instruction_at(const MappedFile& file, FileP
   const std::optional<std::uint64_t> address = place.base == FilePlace::Base::start_of_file
                                                    ? object.file->address_of_offset(place.offset)
                                                    : object.file->first_address() + place.offset;
-  Instruction found = address ? object.file->instruction_at(*address) : Instruction{};
-  return stored != nullptr && found.places.empty() ? *stored : std::move(found);
+  const Instruction found = address ? object.file->instruction_at(*address) : Instruction{};
+  return stored != nullptr && found.places.empty() ? *stored : found;
 }
 
 Symbol Symbols::describe(const Question& question, const Instruction& instruction) {
