@@ -11,7 +11,9 @@ std::vector<SlowSpan> SlowSpans::take_until(std::uint64_t time) {
       return edge.key.process != 0 && edge.kind != SpanEdge::Kind::timed_end;
     });
   }
-  std::ranges::stable_sort(arrived_, {}, &SpanEdge::time);
+  // A span may take no time that the clock can see.
+  std::ranges::sort(arrived_, {},
+                    [](const SpanEdge& edge) { return std::pair(edge.time, edge.kind); });
   std::vector<SlowSpan> slow;
   std::vector<SpanEdge> later;
   for (SpanEdge& edge : arrived_) {

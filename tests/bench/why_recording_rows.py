@@ -22,7 +22,7 @@ PERF = [*PRIVATE_TRACEFS, "perf", "record", "-q", "-N", "-B", "-m", "32M",
         "-e", "sched:sched_switch/call-graph=dwarf,stack-size=16384/",
         "-e", "cpu-clock/freq=997,call-graph=dwarf,stack-size=49152/",
         "-e", "sched:sched_waking,sched:sched_wakeup_new,sched:sched_process_fork,"
-              "sched:sched_process_exec,sched:sched_process_exit"]
+              "sched:sched_process_exec,sched:sched_process_exit,net:netif_rx"]
 
 WORKLOADS = [("Computing", "compute", 300_000_000),
              ("System calls that never wait", "calls", 500_000),

@@ -15,9 +15,9 @@ class ServiceExample : public TracingTest {
 
   /// Gives the rows of `stats`, by name.
   std::map<std::string, nlohmann::json> record(Arguments flags, const char* pause_us) {
+    const std::string service = RINGTAIL_BUILD_DIR "/examples/service";
     flags.insert(flags.begin(), {"record", "-o", path("trace")});
-    flags.insert(flags.end(), {"--", RINGTAIL_BUILD_DIR "/examples/service",
-                               std::to_string(kRequests), pause_us, path("own")});
+    flags.insert(flags.end(), {"--", service, std::to_string(kRequests), pause_us, path("own")});
     ok(flags);
     std::map<std::string, nlohmann::json> rows;
     const nlohmann::json stats = json({"stats", "--by", "number", "--top", "10000", path("trace")});
