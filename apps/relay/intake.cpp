@@ -1,6 +1,15 @@
 #include "apps/relay/intake.hpp"
 
+#include <chrono>
+
 namespace ringtail::relay {
+namespace {
+
+std::int64_t wall_clock_ns() {
+  return std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
+}
+
+}  // namespace
 
 Result<> Intake::work(std::string& answer) {
   const std::uint64_t before = applied_;
@@ -31,6 +40,11 @@ Result<> Intake::apply_frames(std::string& answer) {
       claim_ = std::move(claimed);
       input_.allow_bodies();
       answer += stream::encode_frame(0, claim_->turn.welcome);
+      asked_at_ = wall_clock_ns();
+      continue;
+    }
+    if (const auto* reading = std::get_if<stream::ClockReading>(&frame->message)) {
+      take_reading(*reading, answer);
       continue;
     }
     RINGTAIL_TRY(claim_->session->apply(claim_->turn.number, *frame));
@@ -41,6 +55,21 @@ Result<> Intake::apply_frames(std::string& answer) {
     }
   }
   return {};
+}
+
+void Intake::take_reading(const stream::ClockReading& reading, std::string& answer) {
+  const std::int64_t now = wall_clock_ns();
+  // The wall clock can be set back.
+  if (const auto asked = std::exchange(asked_at_, std::nullopt); asked && *asked <= now) {
+    include_in(measured_,
+               ClockMeasurement::of_exchange(*asked, static_cast<std::int64_t>(reading.time), now));
+  }
+  if (reading.wants_question) {
+    answer += stream::encode_frame(0, stream::ClockQuestion{});
+    asked_at_ = now;
+  } else if (const auto measured = std::exchange(measured_, std::nullopt)) {
+    claim_->session->add_measurement(*measured);
+  }
 }
 
 }  // namespace ringtail::relay

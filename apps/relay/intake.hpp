@@ -25,6 +25,7 @@ class Intake {
 
  private:
   Result<> apply_frames(std::string& answer);
+  void take_reading(const stream::ClockReading& reading, std::string& answer);
 
   Sessions& sessions_;
   stream::FrameDecoder input_;
@@ -32,6 +33,10 @@ class Intake {
   std::optional<StricterUmask> senders_umask_;
   std::uint64_t applied_ = 0;
   bool has_ended_ = false;
+  /// By the wall clock, when the question was asked that the sender has yet to answer.
+  std::optional<std::int64_t> asked_at_;
+  /// The exchanges so far of the measurement that is going on.
+  std::optional<ClockMeasurement> measured_;
 };
 
 }  // namespace ringtail::relay

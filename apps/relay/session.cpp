@@ -86,7 +86,7 @@ Result<std::shared_ptr<Session>> Session::open(const stream::Hello& hello,
 
 Session::Turn Session::take_over() {
   const std::scoped_lock lock(mutex_);
-  return {++turn_, {applied_, directory}};
+  return {++turn_, {.applied = applied_, .directory = directory, .asks_for_clock = true}};
 }
 
 Result<> Session::apply(std::uint64_t turn, const stream::Frame& frame) {
@@ -99,6 +99,11 @@ Result<> Session::apply(std::uint64_t turn, const stream::Frame& frame) {
     RINGTAIL_TRY(take_effect(frame));
   }
   return is_new ? note_applied(frame.serial) : Result<>();
+}
+
+void Session::add_measurement(const ClockMeasurement& measured) {
+  const std::scoped_lock lock(mutex_);
+  clock_.add(measured);
 }
 
 Result<> Session::note_applied(std::uint64_t serial) {
@@ -125,6 +130,7 @@ Result<> Session::take_effect(const stream::Frame& frame) {
     std::erase_if(streams_,
                   [&](const auto& entry) { return entry.first.starts_with(whole->trace + "/"); });
     files_.remove_trace(whole->trace);
+    clock_.forget(path_ + "/" + whole->trace);
   } else if (const auto* chunk = std::get_if<stream::Archive>(&message)) {
     RINGTAIL_TRY(archive(*chunk));
   } else if (const auto* watermark = std::get_if<stream::Watermark>(&message)) {
@@ -163,6 +169,7 @@ Result<Session::Stream*> Session::find_stream(const stream::StreamName& name) {
 
 Result<> Session::store(const stream::Packet& packet, std::string_view body) {
   RINGTAIL_LET(target, find_stream(packet.stream));
+  RINGTAIL_TRY(clock_.store_in(path_ + "/" + packet.stream.trace));
   const PacketHeader header = stream::header_of(body);
   const PacketHeader before = target->last.value_or(header);
   if (packet.restates_loss && target->last && header.sequence == before.sequence) {
@@ -201,6 +208,7 @@ Result<> Session::archive(const stream::Archive& chunk) {
     set_flaw(chunk.flaw);
     RINGTAIL_TRY(files_.archive(chunk.name, chunk.limits));
     ::unlink((path_ + kDoubtFile).c_str());
+    clock_.begin_chunk();
   }
   return {};
 }

@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 
+#include "apps/relay/chunk_clock.hpp"
 #include "apps/relay/live_feed.hpp"
 #include "protocol/messages/stream_frames.hpp"
 #include "protocol/os/unique_fd.hpp"
@@ -42,6 +43,9 @@ class Session {
   /// `frame` has passed `check_frame`.
   Result<> apply(std::uint64_t turn, const stream::Frame& frame);
 
+  /// Goes into each trace before its next packet.
+  void add_measurement(const ClockMeasurement& measured);
+
   /// Leaves nothing behind if nothing was stored.
   void remove_if_empty(const std::string& output);
 
@@ -70,6 +74,7 @@ class Session {
   const sinks::KeepFree keep_free_;
   std::mutex mutex_;
   sinks::FileSink files_;
+  ChunkClock clock_;
   UniqueFd state_;
   UniqueFd mark_;
   std::map<std::string, Stream> streams_;

@@ -6,6 +6,9 @@
 // the one before, and the sender keeps it until a Receipt names that number or a higher one. On a
 // new connection it sends again what follows `Welcome::applied`. A packet's metadata always comes
 // before it on the same connection, if need be under its old serial number.
+//
+// A relay measures the sender's clock by ClockQuestion and ClockReading, which have no serial
+// numbers. Each side sends them only when the other has asked, so earlier releases never meet them.
 
 #include <cstdint>
 #include <string>
@@ -40,7 +43,9 @@ struct Welcome {
   std::uint64_t applied = 0;
   /// Where the traces go, below the relay's output.
   std::string directory;
-  RINGTAIL_WIRE(applied, directory)
+  /// The receiver measures clocks, and this is its first ClockQuestion.
+  bool asks_for_clock = false;
+  RINGTAIL_WIRE(applied, directory, asks_for_clock)
 };
 
 struct Receipt {
@@ -126,8 +131,22 @@ struct End {
   RINGTAIL_WIRE(flaw)
 };
 
+/// The answer to a ClockQuestion or, unasked, the start of another measurement.
+struct ClockReading {
+  /// On the clock of the sender's traces.
+  std::uint64_t time = 0;
+  /// Otherwise the measurement is over.
+  bool wants_question = false;
+  RINGTAIL_WIRE(time, wants_question)
+};
+
+struct ClockQuestion {
+  RINGTAIL_WIRE()
+};
+
 /// Only append.
-using Message = std::variant<Hello, Welcome, Receipt, Refusal, Metadata, Packet, CloseStream,
-                             RemoveStream, RemoveTrace, Archive, Watermark, End>;
+using Message =
+    std::variant<Hello, Welcome, Receipt, Refusal, Metadata, Packet, CloseStream, RemoveStream,
+                 RemoveTrace, Archive, Watermark, End, ClockReading, ClockQuestion>;
 
 }  // namespace ringtail::stream

@@ -66,6 +66,10 @@ Result<> check_frame(const Frame& untrusted) {
           return check_trace_path(message.trace);
         } else if constexpr (std::is_same_v<M, Archive>) {
           return check_file_name(message.name, "chunk name", kMaxSessionNameLength);
+        } else if constexpr (std::is_same_v<M, ClockReading>) {
+          return message.time < INT64_MAX / 4
+                     ? Result<>()
+                     : fail(ErrorCode::malformed, "the clock's reading is out of range");
         } else if constexpr (std::is_same_v<M, Watermark> || std::is_same_v<M, End>) {
           return {};
         } else {

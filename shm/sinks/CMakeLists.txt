@@ -7,6 +7,7 @@ ringtail_hot(ringtail_sinks)
 
 # Apart, so that programs that only read or recover traces do not load OpenSSL.
 ringtail_library(relay_sink
-  SOURCES factory/open_sink.cpp relay/connection.cpp relay/dial.cpp relay/link.cpp relay/outbox.cpp
-          relay/relay_sink.cpp relay/send_log.cpp relay/sender.cpp relay/tls.cpp
+  SOURCES factory/open_sink.cpp relay/clock_dialogue.cpp relay/connection.cpp relay/dial.cpp
+          relay/link.cpp relay/outbox.cpp relay/relay_sink.cpp relay/send_log.cpp relay/sender.cpp
+          relay/tls.cpp
   USES ringtail_sinks ringtail_worker OpenSSL::SSL)

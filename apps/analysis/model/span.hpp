@@ -91,6 +91,8 @@ struct Span {
   bool nests = false;
   /// Whether any stream lost events meanwhile.
   bool overlaps_loss = false;
+  /// Whether it is in a cut that may have left out spans inside it.
+  bool lacks_inner_spans = false;
 
   bool has_beginning() const { return stream != nullptr; }
   /// Requires a beginning.
@@ -107,7 +109,7 @@ struct Span {
   std::uint64_t duration() const { return elapsed(begin, end); }
   /// Unknown after a loss, which may hide spans inside it.
   std::optional<std::uint64_t> self_time() const {
-    return is_measured() && nests && !overlaps_loss
+    return is_measured() && nests && !overlaps_loss && !lacks_inner_spans
                ? std::optional(duration() - std::min(duration(), nested))
                : std::nullopt;
   }

@@ -45,7 +45,8 @@ ThreadStates::ThreadStates(Source& source, Threads& threads, Stacks& stacks, con
       spans_(spans),
       tasks_(tasks),
       listener_(listener),
-      recorded_(*source.traces) {
+      recorded_(*source.traces),
+      detail_(source.detail) {
   std::set<const reader::StreamClass*> with_states;
   for (const reader::EventClass* type : source.traces->event_classes()) {
     if (SchedulerRole::of(*type).kind != SchedulerRole::Kind::none) {
@@ -493,7 +494,8 @@ void ThreadStates::tell(Task& task, Time time) {
   const bool is_first_wait = task.is_new && current.begin == task.first_seen;
   if (time > current.begin && (task.is_traced || is_first_wait)) {
     current.end = time;
-    if (current.state == ThreadState::unknown) [[unlikely]] {
+    if (current.state == ThreadState::unknown || time < detail_.begin ||
+        current.begin > detail_.end) [[unlikely]] {
       current = {current.begin, time};
     } else if (task.thread != nullptr) {
       current.span = spans_.worked_for(*task.thread);

@@ -104,6 +104,7 @@ class ThreadStates {
   Tasks& tasks_;
   StateListener& listener_;
   SchedulerEvents recorded_;
+  reader::TimeRange detail_;
   std::map<std::string_view, Host> hosts_;
   std::vector<StreamFacts> streams_;
   PerClass<CallId> entered_calls_;

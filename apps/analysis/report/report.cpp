@@ -32,6 +32,12 @@ class ReportData {
     if (!source.options.filter.empty()) {
       json_.value("--filter").value(source.options.filter);
     }
+    for (const std::string& host : source.options.hosts) {
+      json_.value("--host").value(host);
+    }
+    for (const std::string& offset : source.options.clock_offsets) {
+      json_.value("--clock-offset").value(offset);
+    }
     // As text, since a script's numbers cannot hold it.
     json_.close(']').member("origin", std::to_string(statistics_.extent.begin));
     json_.member("began", date_text(statistics_.extent.begin));

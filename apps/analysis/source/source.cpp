@@ -28,17 +28,33 @@ std::string LossTotals::description() const {
   return fmt::format("{}", fmt::join(parts, " and "));
 }
 
-Result<std::unique_ptr<Source>> Source::open(const SourceOptions& options, Warn warn) {
+Result<std::unique_ptr<Source>> Source::of(std::unique_ptr<reader::TraceSet> traces,
+                                           const SourceOptions& options, Warn warn) {
   auto source = std::make_unique<Source>();
   RINGTAIL_LET(selection, Selection::create(options.patterns, options.filter));
-  RINGTAIL_LET(traces, reader::TraceSet::open(options.paths));
-  RINGTAIL_LET(chosen, choose_range(options.begin, options.end, *traces));
   source->options = options;
   source->traces = std::move(traces);
-  source->range = chosen.range;
   source->selection = std::move(selection);
   source->selection.resolve_span_names(source->traces->event_classes());
   source->warn_ = std::move(warn);
+  return source;
+}
+
+Result<std::unique_ptr<Source>> Source::open(const SourceOptions& options, Warn warn) {
+  // A faulty filter is named before the search for traces, which may be long.
+  RINGTAIL_TRY(Selection::create(options.patterns, options.filter));
+  RINGTAIL_LET(aligned, open_aligned(options.paths, options.hosts, options.clock_offsets));
+  RINGTAIL_LET(source, of(std::move(aligned.traces), options, std::move(warn)));
+  const CutRanges cuts(*source->traces);
+  RINGTAIL_LET(chosen, choose_range(options.begin, options.end, *source->traces,
+                                    options.shows_all_of_cuts ? reader::TimeRange() : cuts.range));
+  source->clocks = std::move(aligned.clocks);
+  source->range = chosen.range;
+  source->detail = cuts.detail;
+  source->lacks_spans = cuts.is_choice;
+  for (const std::string& warning : aligned.warnings) {
+    source->warn(warning);
+  }
   if (chosen.miss) {
     source->warn(*chosen.miss);
   }
@@ -58,7 +74,7 @@ Result<std::unique_ptr<Source>> Source::open(const SourceOptions& options, Warn 
         "the trace has had too many processes to tell them all apart, so early ones with the same "
         "id are taken for one; rotate such a session");
   }
-  return source;
+  return std::move(source);
 }
 
 reader::Observer Source::observer(std::function<void(const reader::Gap&)> on_gap) {

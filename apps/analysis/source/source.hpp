@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "apps/analysis/source/hosts.hpp"
 #include "apps/analysis/source/selection.hpp"
 #include "apps/analysis/text/count_text.hpp"
 #include "apps/analysis/text/progress.hpp"
@@ -22,6 +23,11 @@ struct SourceOptions {
   std::optional<std::string> end;
   std::vector<std::string> patterns;
   std::string filter;
+  /// As `open_aligned` takes them.
+  std::vector<std::string> hosts;
+  std::vector<std::string> clock_offsets;
+  /// Also choose the events that a cut has only to explain those of its range.
+  bool shows_all_of_cuts = false;
 };
 
 /// The sum of the gaps in a range.
@@ -45,6 +51,9 @@ class Source {
 
   /// `warn` is told of damage, of incomplete traces, and of patterns and filters that suit nothing.
   static Result<std::unique_ptr<Source>> open(const SourceOptions& options, Warn warn);
+  /// For traces that are in memory. Only the patterns and the filter of `options` count.
+  static Result<std::unique_ptr<Source>> of(std::unique_ptr<reader::TraceSet> traces,
+                                            const SourceOptions& options, Warn warn);
 
   /// Says that the traces will be read this many times, for the sake of the progress line.
   void expect_passes(unsigned count) { progress.expect(traces->bytes() * count); }
@@ -69,7 +78,13 @@ class Source {
 
   SourceOptions options;
   std::unique_ptr<reader::TraceSet> traces;
+  /// The times of `traces` are already corrected by these.
+  std::vector<HostClock> clocks;
   reader::TimeRange range;
+  /// Outside this, a cut has only stray events of the scheduler, and only the ends of long spans.
+  reader::TimeRange detail;
+  /// Whether patterns or a filter have left spans out of a cut.
+  bool lacks_spans = false;
   Selection selection;
   Progress progress;
   /// Called before a warning, so that it appears after the output that precedes it.

@@ -37,17 +37,40 @@ Time last_time_in(reader::TraceSet& traces, Time first) {
 
 }  // namespace
 
+Time moved_by(Time time, Time amount) {
+  if (time == INT64_MIN || time == INT64_MAX) {
+    return time;
+  }
+  Time sum = 0;
+  const Time bound = amount < 0 ? INT64_MIN : INT64_MAX;
+  return __builtin_add_overflow(time, amount, &sum) ? bound : sum;
+}
+
+CutRanges::CutRanges(const reader::TraceSet& traces) {
+  for (const reader::Trace& trace : traces.traces()) {
+    const Excerpt cut = trace.excerpt.value_or(Excerpt{});
+    range = {std::min(range.begin, moved_by(cut.begin, trace.shift)),
+             std::max(range.end, moved_by(cut.end, trace.shift))};
+    detail = {std::max(detail.begin, moved_by(cut.detail_begin, trace.shift)),
+              std::min(detail.end, moved_by(cut.detail_end, trace.shift))};
+    is_choice = is_choice || cut.is_choice;
+  }
+}
+
 Result<ChosenRange> choose_range(const std::optional<std::string>& begin,
-                                 const std::optional<std::string>& end, reader::TraceSet& traces) {
-  ChosenRange chosen;
+                                 const std::optional<std::string>& end, reader::TraceSet& traces,
+                                 const reader::TimeRange& limit) {
+  ChosenRange chosen{limit};
   if (!begin && !end) {
     return chosen;
   }
-  const std::optional<Time> first = first_time_in(traces, {});
+  const std::optional<Time> first = first_time_in(traces, limit);
   std::optional<Time> last;
   const TraceTimes times{
-      first.value_or(0),
-      [&] { return last ? *last : last.emplace(first ? last_time_in(traces, *first) : 0); }};
+      first.value_or(0), [&] {
+        return last ? *last
+                    : last.emplace(first ? std::min(last_time_in(traces, *first), limit.end) : 0);
+      }};
   std::string bounds;
   const auto read = [&](const std::string& flag, const std::optional<std::string>& text,
                         Time& into) -> Result<> {
@@ -62,14 +85,18 @@ Result<ChosenRange> choose_range(const std::optional<std::string>& begin,
     bounds += fmt::format("{}{} is {}", bounds.empty() ? "" : " and ", flag, date_text(into));
     return {};
   };
-  reader::TimeRange& range = chosen.range;
+  reader::TimeRange range;
   RINGTAIL_TRY(read("--begin", begin, range.begin));
   RINGTAIL_TRY(read("--end", end, range.end));
   if (range.begin > range.end) {
     return fail(ErrorCode::usage, "--begin (" + date_text(range.begin) + ") is after --end (" +
                                       date_text(range.end) + ")");
   }
-  if (first && !first_time_in(traces, range)) {
+  if (range.begin > limit.end || range.end < limit.begin) {
+    return fail(ErrorCode::usage, bounds + ", which is outside what was cut");
+  }
+  chosen.range = {std::max(range.begin, limit.begin), std::min(range.end, limit.end)};
+  if (first && !first_time_in(traces, chosen.range)) {
     chosen.miss = fmt::format("no event is in the range: {}, and the trace runs from {} to {}",
                               bounds, date_text(*first), date_text(times.last()));
   }

@@ -14,8 +14,22 @@ struct ChosenRange {
   std::optional<std::string> miss;
 };
 
-/// The times are as `parse_time` takes them.
+/// What the traces that were cut from others stand for; see `Excerpt`.
+struct CutRanges {
+  explicit CutRanges(const reader::TraceSet& traces);
+
+  /// Unlimited unless all are cuts.
+  reader::TimeRange range{reader::TimeRange().end, reader::TimeRange().begin};
+  reader::TimeRange detail;
+  bool is_choice = false;
+};
+
+/// The sum, or the nearest time to it. The earliest and the latest time stay as they are.
+reader::Time moved_by(reader::Time time, reader::Time amount);
+
+/// The times are as `parse_time` takes them. Events outside `limit` do not count.
 Result<ChosenRange> choose_range(const std::optional<std::string>& begin,
-                                 const std::optional<std::string>& end, reader::TraceSet& traces);
+                                 const std::optional<std::string>& end, reader::TraceSet& traces,
+                                 const reader::TimeRange& limit);
 
 }  // namespace ringtail::analysis

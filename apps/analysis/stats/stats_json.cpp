@@ -15,6 +15,7 @@ class StatsJson {
     write_tally(statistics_.total);
     json_.member("begin_ns", statistics_.extent.begin).member("end_ns", statistics_.extent.end);
     write_loss_and_damage(source);
+    write_clocks(source);
     write_rows("events", statistics_.by_event, [&](const auto& row) {
       json_.member("name", row.subject);
       write_tally(row.tally);
@@ -70,6 +71,15 @@ class StatsJson {
     for (const reader::Damage& damage : source.damage) {
       json_.open('{').member("file", damage.path).member("offset", damage.offset);
       json_.member("reason", damage.reason).close('}');
+    }
+    json_.close(']');
+  }
+
+  void write_clocks(const Source& source) {
+    json_.key("clocks").open('[');
+    for (const HostClock& clock : source.clocks) {
+      json_.open('{').member("host", clock.host).member("offset_ns", clock.offset).key("error_ns");
+      (clock.error ? json_.value(*clock.error) : json_.value(nullptr)).close('}');
     }
     json_.close(']');
   }

@@ -38,6 +38,7 @@ class StatsPrinter {
 
   void print(const Source& source) {
     print_summary(source);
+    print_clocks(source);
     print_tallies("Event", statistics_.by_event, [](const std::string& name) { return name; });
     if (std::ranges::any_of(statistics_.by_process, [&](const auto& row) {
           return names_hosts_ || row.subject->pid != kUnknownId;
@@ -91,6 +92,19 @@ class StatsPrinter {
     if (source.damage_count > 0) {
       out_ << "Damaged  in " << counted(source.damage_count, "place") << '\n';
     }
+  }
+
+  void print_clocks(const Source& source) {
+    if (source.clocks.size() == 1 && source.clocks.front().offset == 0) {
+      return;
+    }
+    TextTable table({"Clock offset", "Within", "Host"});
+    for (const HostClock& clock : first_rows(source.clocks)) {
+      const auto size = static_cast<std::uint64_t>(std::abs(clock.offset));
+      table.add({(clock.offset < 0 ? "-" : "+") + duration_text(size),
+                 clock.error ? duration_text(*clock.error) : "(given)", clock.host});
+    }
+    table.print(out_, source.clocks.size());
   }
 
   template <class Subject, class Label>

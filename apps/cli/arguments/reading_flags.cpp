@@ -19,7 +19,15 @@ FlagTable selection_flags() {
 
 FlagTable source_flags() {
   return FlagTable{{"-b,--begin", "TIME", "Leave out events before this time (default: the first)"},
-                   {"--end", "TIME", "Leave out events after this time (default: the last)"}} +
+                   {"--end", "TIME", "Leave out events after this time (default: the last)"},
+                   {"--host", "PATTERN",
+                    "Only the traces of such hosts, in which * matches any text (default: all). "
+                    "May be repeated",
+                    Occurs::repeatedly},
+                   {"--clock-offset", "HOST=TIME",
+                    "Add this to a host's times, as in robot=-5s (default: what its relay "
+                    "measured). HOST may have *. May be repeated",
+                    Occurs::repeatedly}} +
          selection_flags();
 }
 
@@ -42,11 +50,14 @@ Result<analysis::Colour> read_colour(const Flags& flags) {
 }
 
 Result<std::unique_ptr<analysis::Source>> open_source(Invocation& call, const Words& traces,
-                                                      const std::string& prefix) {
+                                                      const std::string& prefix, OfCuts of_cuts) {
   analysis::SourceOptions options{.begin = call.flags.value("--begin"),
                                   .end = call.flags.value("--end"),
                                   .patterns = call.flags.list("--event"),
-                                  .filter = call.flags.value("--filter").value_or("")};
+                                  .filter = call.flags.value("--filter").value_or(""),
+                                  .hosts = call.flags.list("--host"),
+                                  .clock_offsets = call.flags.list("--clock-offset"),
+                                  .shows_all_of_cuts = of_cuts == OfCuts::all};
   for (std::size_t index = 0; index == 0 || index < traces.size(); ++index) {
     RINGTAIL_LET(path,
                  find_trace(call, traces.empty() ? std::nullopt : std::optional(traces[index])));
@@ -57,8 +68,9 @@ Result<std::unique_ptr<analysis::Source>> open_source(Invocation& call, const Wo
   });
 }
 
-Result<> with_source(Invocation& call, const std::function<Result<>(analysis::Source&)>& action) {
-  RINGTAIL_LET(source, open_source(call, call.flags.operands));
+Result<> with_source(Invocation& call, const std::function<Result<>(analysis::Source&)>& action,
+                     OfCuts of_cuts) {
+  RINGTAIL_LET(source, open_source(call, call.flags.operands, "", of_cuts));
   Result<> outcome = action(*source);
   call.exit_status = source->damage_count > 0 ? 1 : 0;
   return outcome;

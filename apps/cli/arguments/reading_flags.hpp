@@ -21,7 +21,7 @@ inline constexpr const char* kSourceDetails =
 
 /// --event and --filter.
 FlagTable selection_flags();
-/// Those, and the range of time.
+/// Those, the range of time, and the hosts with their clocks.
 FlagTable source_flags();
 
 /// --top, and its default without --json.
@@ -31,13 +31,18 @@ inline constexpr std::size_t kRowsForPeople = 20;
 Flag colour_flag();
 Result<analysis::Colour> read_colour(const Flags& flags);
 
+/// Whether a command also takes the events that a cut has only to explain those of its range.
+enum class OfCuts : std::uint8_t { range, all };
+
 /// Opens `traces`, or the default one if there are none, with the choices of `source_flags`. Their
 /// warnings begin with `prefix`.
 Result<std::unique_ptr<analysis::Source>> open_source(Invocation& call, const Words& traces,
-                                                      const std::string& prefix = "");
+                                                      const std::string& prefix = "",
+                                                      OfCuts of_cuts = OfCuts::range);
 
 /// Opens the traces that the command line names and gives them to `action`.
-Result<> with_source(Invocation& call, const std::function<Result<>(analysis::Source&)>& action);
+Result<> with_source(Invocation& call, const std::function<Result<>(analysis::Source&)>& action,
+                     OfCuts of_cuts = OfCuts::range);
 
 /// Says where a file went, and returns the document that --json prints.
 Json& announce_file(Invocation& call, const analysis::Source& source, const std::string& path,

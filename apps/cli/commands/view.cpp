@@ -8,9 +8,10 @@ namespace {
 Result<> run_view(Invocation& call) {
   RINGTAIL_TRY(call.flags.at_most_one_of({"--json", "--symbols"}));
   RINGTAIL_LET(colour, read_colour(call.flags));
-  return with_source(call, [&](analysis::Source& source) {
+  const auto view = [&](analysis::Source& source) {
     return analysis::view(source, {colour, call.flags.has("--symbols"), call.console.wants_json()});
-  });
+  };
+  return with_source(call, view, OfCuts::all);
 }
 
 }  // namespace

@@ -88,6 +88,9 @@ Result<bool> Consumer::take_from(Peer& peer) {
           answer_sender(peer.socket, stream::Welcome{known != applied_.end() ? known->second : 0}));
       continue;
     }
+    if (std::holds_alternative<stream::ClockReading>(frame->message)) {
+      return fail(ErrorCode::malformed, "nobody has asked for the sender's clock");
+    }
     // First, because a daemon that no longer listens has counted the message as lost.
     RINGTAIL_TRY(answer_sender(peer.socket, stream::Receipt{frame->serial}));
     std::uint64_t& applied = applied_[peer.hello->id];

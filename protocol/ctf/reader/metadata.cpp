@@ -35,6 +35,7 @@ void take_trace(ctf::TraceDeclaration& trace, Metadata& metadata) {
   }
   for (const ctf::ClockDeclaration& clock : trace.clocks) {
     metadata.clocks[clock.name] = clock_from(clock);
+    metadata.clock_uuid = clock.uuid;
   }
 }
 

@@ -78,7 +78,10 @@ struct Metadata {
   std::string_view identity() const;
   /// Numbers are in decimal.
   std::map<std::string, std::string, std::less<>> environment;
+  /// As they are declared. Those of the streams may have been shifted since.
   std::map<std::string, Clock> clocks;
+  /// The boot's id in the traces of Ringtail and LTTng; may be empty.
+  std::string clock_uuid;
   std::optional<Type> packet_header;
   std::map<std::uint64_t, StreamClass> streams;
   std::deque<EventClass> events;

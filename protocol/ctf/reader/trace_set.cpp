@@ -22,11 +22,19 @@ std::int64_t modification_time(const struct stat& status) {
                                    static_cast<std::uint64_t>(status.st_mtim.tv_nsec));
 }
 
+void shift_clocks(Metadata& metadata, Time amount) {
+  for (auto& [id, stream] : metadata.streams) {
+    if (stream.clock) {
+      stream.clock->offset += static_cast<std::uint64_t>(amount);
+    }
+  }
+}
+
 }  // namespace
 
 class TraceSet::Finder {
  public:
-  explicit Finder(TraceSet& set) : set_(set) {}
+  Finder(TraceSet& set, const HostTest& wants_host) : set_(set), wants_host_(wants_host) {}
 
   Result<> search(const std::string& directory) {
     struct stat status{};
@@ -159,6 +167,9 @@ class TraceSet::Finder {
       last_metadata_ = std::move(*parsed);
       last_text_ = marked.text;
     }
+    if (wants_host_ && !wants_host_(last_metadata_->env("hostname"))) {
+      return;
+    }
     Found& found = traces_[{std::string(last_metadata_->identity()),
                             last_metadata_->uuid.empty() ? path : ""}];
     if (found.trace == nullptr) {
@@ -170,7 +181,12 @@ class TraceSet::Finder {
       trace.metadata_path = path;
       trace.metadata_size = text->size();
       trace.metadata = last_metadata_;
+      trace.excerpt = Excerpt::find_in(marked.text);
     }
+    if (trace.excerpt && !trace.excerpt->flaw.empty()) {
+      note({directory, trace.excerpt->flaw});
+    }
+    read_clock(directory, location, trace);
     std::uint64_t bytes = 0;
     for (const StreamFile& file : files) {
       bytes += file.size;
@@ -183,6 +199,20 @@ class TraceSet::Finder {
       note(std::move(*shortcoming));
     }
     found.files.insert(found.files.end(), files.begin(), files.end());
+  }
+
+  void read_clock(const std::string& directory, const std::string& location, Trace& trace) {
+    const std::string path = location + kClockFile;
+    if (struct stat status{}; ::stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) {
+      return;
+    }
+    const auto text = read_file(path, ClockMeasurement::kLongestText);
+    if (const auto measured = ClockMeasurement::parse(text.value_or(""))) {
+      include_in(trace.clock, *measured);
+    } else {
+      set_.damage_.push_back({directory + "/" + kClockFile, 0,
+                              text ? "it is no measurement of a clock" : text.error().message});
+    }
   }
 
   std::optional<StreamKey> identify(const Metadata& metadata, StreamFile& file) {
@@ -201,6 +231,7 @@ class TraceSet::Finder {
   }
 
   TraceSet& set_;
+  const HostTest& wants_host_;
   std::set<std::pair<dev_t, ino_t>> visited_;
   /// By UUID or, if there is none, by path.
   std::map<std::pair<std::string, std::string>, Found> traces_;
@@ -212,9 +243,10 @@ class TraceSet::Finder {
   std::string emptied_;
 };
 
-Result<std::unique_ptr<TraceSet>> TraceSet::open(const std::vector<std::string>& paths) {
+Result<std::unique_ptr<TraceSet>> TraceSet::open(const std::vector<std::string>& paths,
+                                                 const HostTest& wants_host) {
   auto set = std::make_unique<TraceSet>();
-  Finder finder(*set);
+  Finder finder(*set, wants_host);
   std::string places;
   for (const std::string& path : paths) {
     RINGTAIL_TRY(finder.search(path));
@@ -226,6 +258,22 @@ Result<std::unique_ptr<TraceSet>> TraceSet::open(const std::vector<std::string>&
   }
   finder.gather_streams();
   return set;
+}
+
+void TraceSet::shift(const std::function<Time(const Trace&)>& amount_for) {
+  // Traces without a UUID may share metadata, and then share the shift too.
+  std::map<const Metadata*, Time> amounts;
+  for (Trace& trace : traces_) {
+    const auto [entry, is_new] = amounts.emplace(trace.metadata.get(), amount_for(trace));
+    trace.shift = entry->second;
+    shift_clocks(*trace.metadata, is_new ? trace.shift : 0);
+  }
+  for (Stream& stream : streams_) {
+    const Clock moved{.offset = static_cast<std::uint64_t>(stream.trace->shift)};
+    for (StreamFile& file : stream.files) {
+      file.begin = moved.time_at(static_cast<std::uint64_t>(file.begin));
+    }
+  }
 }
 
 void TraceSet::add(const std::shared_ptr<Metadata>& metadata, std::vector<StreamFile> files) {
@@ -247,6 +295,7 @@ void TraceSet::refresh(Trace& trace) {
     trace.metadata_size = text->size();
     if (auto parsed = parse_metadata(MarkedMetadata(*text).text)) {
       trace.metadata = std::move(*parsed);
+      shift_clocks(*trace.metadata, trace.shift);
       adopt(trace.metadata);
     }
   }

@@ -4,10 +4,13 @@
 
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
 
+#include "protocol/ctf/clock_measurement.hpp"
+#include "protocol/ctf/excerpt.hpp"
 #include "protocol/ctf/reader/metadata.hpp"
 #include "protocol/ctf/reader/shortcoming.hpp"
 #include "protocol/os/unique_fd.hpp"
@@ -30,6 +33,10 @@ struct Trace {
   /// Whether its writer says if it is whole, and whether it says so of each of its directories.
   bool is_marked = false;
   bool is_sealed = false;
+  std::optional<ClockMeasurement> clock;
+  /// What `TraceSet::shift` has added to its times.
+  Time shift = 0;
+  std::optional<Excerpt> excerpt;
 };
 
 struct StreamFile {
@@ -61,8 +68,14 @@ struct Stream {
 
 class TraceSet {
  public:
-  /// Finds every trace in or below `paths`. Fails only if none can be read.
-  static Result<std::unique_ptr<TraceSet>> open(const std::vector<std::string>& paths);
+  using HostTest = std::function<bool(std::string_view)>;
+
+  /// Finds every trace in or below `paths` whose host is wanted. Fails only if none can be read.
+  static Result<std::unique_ptr<TraceSet>> open(const std::vector<std::string>& paths,
+                                                const HostTest& wants_host = {});
+
+  /// Adds to all times of each trace. Only once, and before any is read.
+  void shift(const std::function<Time(const Trace&)>& amount_for);
 
   /// Adds a trace with one whole stream in each of `files`.
   void add(const std::shared_ptr<Metadata>& metadata, std::vector<StreamFile> files);
@@ -75,6 +88,7 @@ class TraceSet {
   /// The first trace with each reason to be incomplete.
   const std::vector<Shortcoming>& shortcomings() const { return shortcomings_; }
   const std::deque<Trace>& traces() const { return traces_; }
+  std::deque<Trace>& traces() { return traces_; }
   /// The size of all stream files.
   std::uint64_t bytes() const { return bytes_; }
 

@@ -64,6 +64,7 @@ void Link::work_and_sleep(bool /*after_commands*/) {
     return;
   }
   welcomed_ = delivered_ = false;
+  clock_ = {};
   const Result<> outcome = converse();
   pause_ns_ =
       delivered_ ? kFirstPauseNs : std::clamp(2 * pause_ns_, kFirstPauseNs, kLongestPauseNs);
@@ -140,14 +141,19 @@ Result<> Link::converse() {
 
 Result<> Link::carry(Connection& connection, stream::FrameDecoder& answers) {
   std::shared_ptr<Parcel> parcel;
+  std::string clock_frame;
   std::string_view unsent;
   while (true) {
     forget_wake_ups(wake_);
     RINGTAIL_TRY(take_answers(connection, answers));
     if (unsent.empty()) {
       const std::scoped_lock lock(mutex);
-      parcel = state.outbox.next_for(state.begun);
-      unsent = parcel ? parcel->frame : std::string_view();
+      if (!state.outbox.empty()) {
+        clock_.begin_if_due();
+      }
+      parcel = clock_.is_measuring() ? nullptr : state.outbox.next_for(state.begun);
+      clock_frame = clock_.next_frame();
+      unsent = parcel ? parcel->frame : clock_frame;
     }
     RINGTAIL_LET(count, unsent.empty() ? 0 : connection.send(unsent));
     unsent.remove_prefix(count);
@@ -156,7 +162,7 @@ Result<> Link::carry(Connection& connection, stream::FrameDecoder& answers) {
       continue;
     }
     const std::scoped_lock lock(mutex);
-    if (parcel->serial <= state.awaited) {
+    if (parcel && parcel->serial <= state.awaited) {
       state.last_progress_ns = monotonic_ns();
     }
     if (state.stopping) {
@@ -194,6 +200,9 @@ Result<> Link::take_answer(const stream::Message& untrusted) {
       RINGTAIL_TRY(check_downward_path(welcome->directory, "directory"));
     }
     welcomed_ = true;
+    if (welcome->asks_for_clock) {
+      clock_.take_question();
+    }
     update([&] {
       state.relay_forgot |= !is_to_consumer() && welcome->applied < acknowledged_;
       announce(state.outbox.resume(*welcome));
@@ -203,6 +212,10 @@ Result<> Link::take_answer(const stream::Message& untrusted) {
         state.failure.reset();
       }
     });
+    return {};
+  }
+  if (std::holds_alternative<stream::ClockQuestion>(untrusted) && clock_.is_measuring()) {
+    clock_.take_question();
     return {};
   }
   const auto* receipt = std::get_if<stream::Receipt>(&untrusted);

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "protocol/session/destination.hpp"
+#include "shm/sinks/relay/clock_dialogue.hpp"
 #include "shm/sinks/relay/connection.hpp"
 #include "shm/sinks/relay/outbox.hpp"
 #include "shm/sinks/sink.hpp"
@@ -87,6 +88,7 @@ class Link : public worker::Routine {
   UniqueFd wake_;
   UniqueFd stop_;
   std::uint64_t pause_ns_ = 0;
+  ClockDialogue clock_;
   bool welcomed_ = false;
   bool delivered_ = false;
   /// The last serial number that the receiver itself has named.
