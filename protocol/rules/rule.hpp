@@ -23,8 +23,12 @@ enum class EventKind : std::uint8_t {
   function,
   function_entry,
   userspace_probe,
+  /// USDT probes with their arguments.
+  usdt,
+  /// The entry and return of functions in a program.
+  call,
 };
-RINGTAIL_WIRE_ENUM(EventKind, userspace_probe)
+RINGTAIL_WIRE_ENUM(EventKind, call)
 
 /// Which events of a name a rule is for. A trigger for slow spans tells the kinds of span apart.
 enum class EventForm : std::uint8_t {
@@ -50,12 +54,16 @@ struct Rule {
   EventKind kind = EventKind::tracepoint;
   /// Where a probe or function goes, whose event `pattern` then names: SYMBOL, SYMBOL+OFFSET or
   /// 0xADDRESS in the kernel, and elf:PATH:FUNCTION or sdt:PATH:PROVIDER:NAME in a binary.
+  /// For `usdt` and `call` it is a ProbeSpec, among whose probes or functions `pattern` chooses.
   std::string location;
   /// For a kernel rule that selects samples: how many in a second of running, or 0 for the default.
   std::uint32_t sample_hz = 0;
   EventForm form = EventForm::any;
+  /// Where such a spec is sought besides in what the traced processes have mapped: the files of a
+  /// command that has yet to start.
+  std::vector<std::string> files;
   RINGTAIL_WIRE(pattern, exclusions, level_match, level, filter, logger_level, kind, location,
-                sample_hz, form)
+                sample_hz, form, files)
   bool operator==(const Rule&) const = default;
 };
 

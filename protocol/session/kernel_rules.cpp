@@ -7,6 +7,7 @@
 #include "protocol/rules/filter_parser.hpp"
 #include "protocol/session/checks.hpp"
 #include "protocol/session/limits.hpp"
+#include "protocol/session/probe_spec.hpp"
 
 namespace ringtail {
 namespace {
@@ -51,6 +52,17 @@ Result<> check_probe_rule(const Rule& rule) {
   }
   RINGTAIL_TRY(check_count(rule.pattern.size(), kLongestName, "a probe's name", "bytes"));
   return check_location(rule);
+}
+
+Result<> check_probe_spec(const Rule& rule) {
+  RINGTAIL_LET(spec, parse_probe_spec(rule.kind, rule.location));
+  if (spec.path.find('/') != std::string::npos) {
+    RINGTAIL_TRY(checked_directory(spec.path, "probed file"));
+  }
+  for (const std::string& file : rule.files) {
+    RINGTAIL_TRY(checked_directory(file, "probed file"));
+  }
+  return check_count(rule.files.size(), kMaxProbedFiles, "a rule", "files");
 }
 
 bool has_context(Domain domain, ContextKind kind) {
@@ -133,7 +145,11 @@ Result<> check_rule_in(Domain domain, const Rule& untrusted) {
   if (domain == Domain::kernel && untrusted.level_match != LevelMatch::any) {
     return fail(ErrorCode::invalid_argument, "kernel events have no log levels");
   }
-  if (is_probe) {
+  if (has_probe_spec(untrusted.kind)) {
+    RINGTAIL_TRY(check_probe_spec(untrusted));
+  } else if (!untrusted.files.empty()) {
+    return fail(ErrorCode::invalid_argument, "only a USDT probe or a call has files");
+  } else if (is_probe) {
     RINGTAIL_TRY(check_probe_rule(untrusted));
   } else if (!untrusted.location.empty()) {
     return fail(ErrorCode::invalid_argument, "only a probe or a function has a location");

@@ -9,7 +9,8 @@ namespace ringtail::cli {
 
 inline Words names_of(Domain) { return {"user", "jul", "log4j", "log4j2", "python", "kernel"}; }
 inline Words names_of(EventKind) {
-  return {"tracepoint", "syscall", "probe", "function", "function-entry", "userspace-probe"};
+  return {"tracepoint",     "syscall",         "probe", "function",
+          "function-entry", "userspace-probe", "usdt",  "call"};
 }
 inline Words names_of(LossMode) { return {"discard", "overwrite"}; }
 inline Words names_of(Ownership) { return {"user", "process"}; }

@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "protocol/session/kernel_rules.hpp"
+#include "protocol/session/probe_spec.hpp"
 
 using namespace ringtail;
 using namespace ringtail::compat;
@@ -88,6 +89,16 @@ Result<> ringtail::compat::read_kind(const lttng_event& event, Rule& rule) {
 }
 
 std::string ringtail::compat::write_kind(const Rule& rule, lttng_event& event) {
+  // LTTng knows these only as a place in a program, without arguments.
+  if (const Result<ProbeSpec> spec = parse_probe_spec(rule.kind, rule.location);
+      has_probe_spec(rule.kind) && spec) {
+    const std::size_t colon =
+        rule.kind == EventKind::usdt ? spec->name.find(':') : std::string::npos;
+    event.type = LTTNG_EVENT_USERSPACE_PROBE;
+    return std::string(bytes_of(
+        location_of({spec->path, colon == std::string::npos ? "" : spec->name.substr(0, colon),
+                     spec->name.substr(colon + 1)})));
+  }
   event.type = kEventTypes.at(static_cast<std::size_t>(rule.kind));
   const std::string& location = rule.location;
   if (rule.kind == EventKind::userspace_probe) {

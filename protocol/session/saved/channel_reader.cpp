@@ -90,6 +90,9 @@ std::vector<RuleConfig> read_rules(const Element& event, Domain domain) {
     rule.exclusions.push_back(exclusion.text());
   }
   rule.location = read_location(event["attributes"]);
+  for (const Element& file : event["attributes"]["files"].all("file")) {
+    rule.files.push_back(file.text());
+  }
   event["sample_hz"].read(rule.sample_hz);
   std::vector<RuleConfig> rules;
   for (const EventKind kind : read_kinds(event["type"], domain)) {

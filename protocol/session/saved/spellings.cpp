@@ -11,6 +11,7 @@
 #include "protocol/session/checks.hpp"
 #include "protocol/session/destination.hpp"
 #include "protocol/session/kernel_rules.hpp"
+#include "protocol/session/probe_spec.hpp"
 
 namespace ringtail::saved {
 namespace {
@@ -154,7 +155,12 @@ void write_location(Branch event, const Rule& rule) {
   }
   Branch attributes = event.add("attributes");
   const std::string& location = rule.location;
-  if (rule.kind == EventKind::userspace_probe) {
+  if (has_probe_spec(rule.kind)) {
+    attributes.put("probe_spec", location);
+    for (const std::string& file : rule.files) {
+      attributes["files"].put("file", file);
+    }
+  } else if (rule.kind == EventKind::userspace_probe) {
     const BinaryLocation place = parse_binary_location(location).value_or(BinaryLocation{});
     const bool is_sdt = !place.provider.empty();
     Branch probe = attributes.add(is_sdt ? "userspace_probe_tracepoint_attributes"
@@ -199,6 +205,9 @@ std::string read_location(const Element& attributes) {
     locations.push_back("sdt:" + marker.required("binary_path").text() + ":" +
                         marker.required("provider_name").text() + ":" +
                         marker.required("probe_name").text());
+  }
+  if (const Element spec = attributes["probe_spec"]) {
+    locations.push_back(spec.text());
   }
   if (locations.size() > 1) {
     attributes.refuse("an event has one location");

@@ -35,8 +35,9 @@ inline constexpr const char* kKeepSize = "ringtail-keep-size";
 inline constexpr const char* kMayShrink = "ringtail-may-shrink";
 inline constexpr WordsFor<LevelMatch> kLevelMatches =
     std::to_array<std::string_view>({"ALL", "RANGE", "SINGLE"});
-inline constexpr WordsFor<EventKind> kEventKinds = std::to_array<std::string_view>(
-    {"TRACEPOINT", "SYSCALL", "PROBE", "FUNCTION", "FUNCTION_ENTRY", "USERSPACE_PROBE"});
+inline constexpr WordsFor<EventKind> kEventKinds =
+    std::to_array<std::string_view>({"TRACEPOINT", "SYSCALL", "PROBE", "FUNCTION", "FUNCTION_ENTRY",
+                                     "USERSPACE_PROBE", "USDT", "CALL"});
 
 struct TrackerTags {
   TrackerKind kind;

@@ -254,7 +254,10 @@ enum ringtail_ctl_event_kind {
   RINGTAIL_CTL_PROBE,
   RINGTAIL_CTL_FUNCTION,
   RINGTAIL_CTL_FUNCTION_ENTRY,
-  RINGTAIL_CTL_USERSPACE_PROBE
+  RINGTAIL_CTL_USERSPACE_PROBE,
+  /* The location of these two is what `ringtail record` takes for --usdt and --call. */
+  RINGTAIL_CTL_USDT,
+  RINGTAIL_CTL_CALL
 };
 
 struct ringtail_ctl_rule {

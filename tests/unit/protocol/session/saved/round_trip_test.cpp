@@ -106,6 +106,10 @@ void expect_round_trip(const SessionConfig& config) {
 std::vector<SessionConfig> loaded_samples() {
   std::vector<SessionConfig> samples = sample_sessions();
   samples.front().channels.back().rules.push_back({{.pattern = "ringtail_*", .sample_hz = 499}});
+  samples.front().channels.back().rules.push_back({{.pattern = "Store::get",
+                                                    .kind = EventKind::call,
+                                                    .location = "app:Store::get(key=str(arg1))",
+                                                    .files = {"/usr/bin/app", "/lib/libc.so.6"}}});
   for (SessionConfig& sample : samples) {
     const Result<SessionConfig> loaded = as_loaded(sample);
     EXPECT_TRUE(loaded) << loaded.error().message;
