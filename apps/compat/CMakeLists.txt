@@ -9,12 +9,16 @@ function(ringtail_compat_file source path)
           DESTINATION "${RINGTAIL_COMPAT_DIR}/${directory}")
 endfunction()
 
-# ringtail_compat_library(TARGET NAME ... SOVERSION ... SOURCES ... [ALIASES ...] [NO_TRACER]):
-# a shared library on top of libringtail. The linker also finds it by each of the ALIASES. With
+# ringtail_compat_library(TARGET NAME ... SOVERSION ... SOURCES ... [ALIASES ...] [FOLDER ...]
+# [NO_TRACER]): a shared library on top of libringtail, by default in lib/.
+# The linker also finds it by each of the ALIASES. With
 # NO_TRACER it brings in neither libringtail nor the state dump, so its users are not traced.
 function(ringtail_compat_library target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "NO_TRACER" "NAME;SOVERSION" "SOURCES;ALIASES")
-  set(directory "${PROJECT_BINARY_DIR}/${RINGTAIL_COMPAT_DIR}/lib")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "NO_TRACER" "NAME;SOVERSION;FOLDER" "SOURCES;ALIASES")
+  if(NOT arg_FOLDER)
+    set(arg_FOLDER lib)
+  endif()
+  set(directory "${PROJECT_BINARY_DIR}/${RINGTAIL_COMPAT_DIR}/${arg_FOLDER}")
   add_library(${target} SHARED ${arg_SOURCES})
   set_target_properties(${target} PROPERTIES
     OUTPUT_NAME ${arg_NAME} SOVERSION ${arg_SOVERSION}
@@ -32,7 +36,7 @@ function(ringtail_compat_library target)
     target_link_options(${target} PRIVATE
       -static-libstdc++ -static-libgcc "LINKER:--exclude-libs,ALL")
   endif()
-  install(TARGETS ${target} LIBRARY DESTINATION "${RINGTAIL_COMPAT_DIR}/lib")
+  install(TARGETS ${target} LIBRARY DESTINATION "${RINGTAIL_COMPAT_DIR}/${arg_FOLDER}")
   file(MAKE_DIRECTORY "${directory}")
   foreach(alias IN LISTS arg_ALIASES)
     file(CREATE_LINK lib${arg_NAME}.so.${arg_SOVERSION} "${directory}/lib${alias}.so" SYMBOLIC)
@@ -51,7 +55,7 @@ foreach(header abi.h detail/enter.h detail/language.h detail/leave.h detail/prep
                        include/ringtail/${header})
 endforeach()
 
-# Its soname is not LTTng's: a program runs with the tracer that it was built for.
+# For programs that are built with our headers. Those built with LTTng's get runtime/.
 ringtail_compat_library(ringtail_ust NAME ringtail-ust SOVERSION 0
   SOURCES ust/formatted.cpp ust/linker.cpp ust/providers.cpp
   ALIASES lttng-ust lttng-ust-common lttng-ust-tracepoint)
@@ -61,3 +65,4 @@ ringtail_compat_file(lttng-ust.pc lib/pkgconfig/lttng-ust.pc)
 
 add_subdirectory(commands)
 add_subdirectory(ctl)
+add_subdirectory(runtime)

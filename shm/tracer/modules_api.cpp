@@ -9,7 +9,8 @@
 namespace ringtail::tracer {
 namespace {
 
-void add_sites(Registry& registry, const void* key, std::vector<const ringtail_event*> events) {
+void add_sites(Registry& registry, const void* key, std::vector<const ringtail_event*> events,
+               UseListener listener = nullptr) {
   const bool watched = !registry.site_watchers.empty();
   std::vector<SiteReport> reports;
   {
@@ -19,6 +20,7 @@ void add_sites(Registry& registry, const void* key, std::vector<const ringtail_e
       return;
     }
     Module& module = registry.table.add(key, std::move(events));
+    module.listener = listener;
     // First, so that our thread starts and connects while this one reads.
     Runtime::get().declare();
     const bool has_daemon = std::ranges::any_of(registry.daemons, [](const DaemonState& daemon) {
@@ -113,6 +115,28 @@ void ringtail_add_events(const ringtail_event* const* events, size_t count) noex
   using namespace ringtail::tracer;
   api_call([&](Registry& registry) -> ringtail::Result<> {
     add_sites(registry, static_cast<const void*>(events), {events, events + count});
+    return {};
+  });
+}
+
+void ringtail_add_hosted_events(const ringtail_event* const* events, size_t count,
+                                ringtail::tracer::UseListener listener) noexcept {
+  using namespace ringtail::tracer;
+  api_call([&](Registry& registry) -> ringtail::Result<> {
+    route_new_objects();
+    add_sites(registry, static_cast<const void*>(events), {events, events + count}, listener);
+    return {};
+  });
+}
+
+void ringtail_add_fault(const char* fault) noexcept {
+  using namespace ringtail::tracer;
+  api_call([&](Registry& registry) -> ringtail::Result<> {
+    std::unique_lock lock(registry.mutex);
+    if (registry.table.add_fault(fault)) {
+      Runtime::get().declare();
+      Runtime::get().await_daemons(lock);
+    }
     return {};
   });
 }

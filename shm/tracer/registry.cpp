@@ -11,6 +11,26 @@
 #include "shm/tracer/undisturbed.hpp"
 
 namespace ringtail::tracer {
+namespace {
+
+SiteUse use_by(const Armed* armed) {
+  if (armed == nullptr) {
+    return SiteUse::none;
+  }
+  const auto is_filtered = [](const Target& target) { return !target.filters.empty(); };
+  return !armed->probes.empty() || std::ranges::any_of(armed->targets, is_filtered)
+             ? SiteUse::inspected
+             : SiteUse::recorded;
+}
+
+void publish(const Site& site, const Armed* armed) {
+  if (site.listener != nullptr) {
+    site.listener(*site.event, use_by(armed));
+  }
+  route_to(armed).publish(*site.event->site);
+}
+
+}  // namespace
 
 Retired::~Retired() {
   if ((must_wait_ || !kept_.empty()) && !wait_for_readers()) {
@@ -27,7 +47,7 @@ void Retired::swap_in(Site& site, std::unique_ptr<const Armed> armed) {
     return;
   }
   site.armed = std::move(armed);
-  route_to(site.armed.get()).publish(*site.event->site);
+  publish(site, site.armed.get());
 }
 
 void DaemonState::report(const std::string& problem) {
@@ -70,7 +90,7 @@ void Registry::arm_all(Retired& retired) {
 void Registry::disarm_all() noexcept {
   for (const auto& [key, module] : table.modules_as_read()) {
     for (const Site& site : module.sites) {
-      route_to(nullptr).publish(*site.event->site);
+      publish(site, nullptr);
     }
   }
 }

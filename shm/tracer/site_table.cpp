@@ -50,7 +50,8 @@ void SiteTable::read(Module& module) {
     if (is_new) {
       types_.push_back({&entry->first});
     }
-    module.sites.push_back({event, std::make_shared<SiteShape>(std::move(*shape)), entry->second});
+    module.sites.push_back(
+        {event, std::make_shared<SiteShape>(std::move(*shape)), entry->second, module.listener});
     ++types_[entry->second].sites;
   }
 }

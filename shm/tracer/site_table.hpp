@@ -8,6 +8,7 @@
 
 #include "protocol/messages/program.hpp"
 #include "shm/tracer/armed.hpp"
+#include "shm/tracer/hosted_events.hpp"
 
 namespace ringtail::tracer {
 
@@ -15,12 +16,14 @@ struct Site {
   const ringtail_event* event = nullptr;
   std::shared_ptr<const SiteShape> shape;
   app::TypeIndex type = 0;
+  UseListener listener = nullptr;
   std::unique_ptr<const Armed> armed;
 };
 
 /// The call sites of one executable or library.
 struct Module {
   std::size_t registrations = 1;
+  UseListener listener = nullptr;
   /// The events that have yet to become `sites`.
   std::vector<const ringtail_event*> unread;
   std::vector<Site> sites;

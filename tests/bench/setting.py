@@ -11,8 +11,9 @@ from typing import Literal
 
 from tracers import NOBODY, SOURCES, Tracer, run
 
-# What a program is built against: Ringtail's macros, its LTTng headers, or LTTng itself.
-Flavour = Literal["native", "compat", "lttng"]
+# What a program is built against: Ringtail's macros, its LTTng headers, or LTTng itself. A "binary"
+# is the very program that was built for LTTng, run with Ringtail's libraries.
+Flavour = Literal["native", "compat", "lttng", "binary"]
 
 
 class Setting:
@@ -42,6 +43,11 @@ class Setting:
     def tracer_of(self, flavour: Flavour) -> Tracer:
         return self.lttng if flavour == "lttng" else self.ringtail
 
+    def environment_of(self, flavour: Flavour) -> dict[str, str]:
+        if flavour != "binary":
+            return {}
+        return {"LD_LIBRARY_PATH": str(next(self.prefix.rglob("compat/runtime")))}
+
     def flags(self, flavour: Flavour, *wanted: str) -> list[str]:
         """What pkg-config answers, and where the program will find the library."""
         package = "ringtail" if flavour == "native" else "lttng-ust"
@@ -60,6 +66,8 @@ class Setting:
 
     @functools.cache
     def workload(self, flavour: Flavour) -> Path:
+        if flavour == "binary":
+            return self.workload("lttng")
         provider = () if flavour == "native" else ("-DWITH_PROVIDER", SOURCES / "provider.c")
         return self.compile("workload", flavour, SOURCES / "workload.c", SOURCES / "methods.c",
                             *provider)

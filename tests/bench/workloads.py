@@ -3,7 +3,7 @@
 import contextlib
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from subprocess import PIPE, Popen
 
@@ -73,7 +73,8 @@ def recording(setting: Setting, flavour: Flavour, work: Work,
     tracer = setting.tracer_of(flavour)
     clock = ("--clock", work.clock) if work.clock and flavour != "lttng" else ()
     with tracer.session(work.rule, work.contexts, channel, clock) as trace:
-        session = Recording(tracer, setting.workload(flavour), work, trace)
+        its_work = replace(work, environment=work.environment | setting.environment_of(flavour))
+        session = Recording(tracer, setting.workload(flavour), its_work, trace)
         yield session
     expect_events(trace, session.events if work.is_recorded else 0)
 

@@ -15,16 +15,16 @@ Result<> print_compat_exports(Invocation& invocation) {
                 quote(directory) +
                     " cannot be put in a search path: it has a colon or an unprintable character");
   }
-  constexpr std::pair<const char*, const char*> kPlaces[] = {
+  const std::pair<const char*, std::string> places[] = {
       {"PATH", "/bin"},
       {"CPATH", "/include"},
       {"LIBRARY_PATH", "/lib"},
-      {"LD_LIBRARY_PATH", "/lib"},
+      {"LD_LIBRARY_PATH", "/lib:" + directory + "/runtime"},
       {"PKG_CONFIG_PATH", "/lib/pkgconfig"},
       {"CMAKE_PREFIX_PATH", ""},
       {"PYTHONPATH", "/python"},
   };
-  for (const auto& [variable, place] : kPlaces) {
+  for (const auto& [variable, place] : places) {
     // The colon comes only with an earlier value, since an empty entry means the working directory.
     invocation.console.say(fmt::format("export {0}={1}\"${{{0}:+:${0}}}\"", variable,
                                        quoted_for_shell(directory + place)));
@@ -45,7 +45,8 @@ Command compat_env_command() {
   return {
       {.name = "compat-env",
        .summary = "Print the shell exports that make LTTng's names mean Ringtail",
-       .details = "After eval \"$(ringtail compat-env)\", a project with LTTng providers builds "
+       .details = "After eval \"$(ringtail compat-env)\", a program that was built for LTTng-UST "
+                  "records to Ringtail's sessions, and a project with LTTng providers builds "
                   "for Ringtail with no change to its source.",
        .examples = {"compat-env"}},
       print_compat_exports};

@@ -200,6 +200,7 @@ Result<> record_with_daemon(Invocation& call, const Home& home, const RecordPlan
   Result<> started = configure_and_start(call, plan);
   TracedCommand command;
   Door door;
+  LttngBinaries lttng(call.flags, file);
   if (started) {
     started = command.prepare(arguments);
   }
@@ -207,7 +208,7 @@ Result<> record_with_daemon(Invocation& call, const Home& home, const RecordPlan
     started = door.open(home, plan.channel && plan.channel->blocking_timeout_us != 0);
   }
   if (started) {
-    started = command.start(file, arguments, plan.environment, door.inheritance());
+    started = command.start(file, arguments, lttng.added_to(plan.environment), door.inheritance());
     call.exit_status = started ? 0 : status_of_unrunnable(started.error());
   }
   if (!started) {
@@ -217,7 +218,7 @@ Result<> record_with_daemon(Invocation& call, const Home& home, const RecordPlan
     }
     return started;
   }
-  const CommandEnd end = supervise(call, plan.session.name, command, door);
+  const CommandEnd end = supervise(call, plan.session.name, command, door, lttng);
   call.exit_status = end.status;
   auto recording = finish_recording(call, plan);
   if (!recording) {
@@ -282,6 +283,7 @@ Command record_command() {
                       "also matches the names of loggers",
                       Occurs::repeatedly}} +
            rule_flags() + kernel_recording_flags() + preload_flags() + call_stack_flags() +
+           lttng_binary_flags() +
            FlagTable{{"-t,--context", "CONTEXT,...",
                       "Add these contexts, up to 32; see `add-context --list`", Occurs::repeatedly},
                      {"--no-context", "", "Leave out vpid, vtid and procname"},

@@ -98,7 +98,7 @@ Result<SessionStatus> rejoin_session(Invocation& call, const std::string& sessio
 }
 
 CommandEnd supervise(Invocation& call, const std::string& session, TracedCommand& command,
-                     Door& door) {
+                     Door& door, LttngBinaries& lttng) {
   using Clock = std::chrono::steady_clock;
   constexpr std::chrono::milliseconds kLookEvery{250};
   /// For descendants to act on the signal that has told this process to end.
@@ -122,6 +122,7 @@ CommandEnd supervise(Invocation& call, const std::string& session, TracedCommand
       const std::vector<Descendant> running = descendants.running();
       command.lend_terminal(running);
       unreachable.look(call, daemon >= 0 ? running : std::vector<Descendant>{});
+      lttng.look_at(running);
       // With thousands of threads a look takes a while, and is to stay a small part of the time.
       next_look = Clock::now() + std::max<Clock::duration>(kLookEvery, 200 * (Clock::now() - now));
     }
@@ -133,6 +134,7 @@ CommandEnd supervise(Invocation& call, const std::string& session, TracedCommand
     }
   }
   call.console.warn(door.warnings());
+  call.console.warn(lttng.warnings());
   warn_of_survivors(call, descendants);
   return *command.end();
 }

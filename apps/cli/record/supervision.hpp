@@ -4,6 +4,7 @@
 
 #include "apps/cli/invocation/invocation.hpp"
 #include "apps/cli/record/door.hpp"
+#include "apps/cli/record/lttng_binaries.hpp"
 #include "apps/cli/record/traced_command.hpp"
 
 namespace ringtail::cli {
@@ -14,6 +15,6 @@ Result<SessionStatus> rejoin_session(Invocation& call, const std::string& sessio
 /// Returns when the command has ended, and with --wait-descendants all below it too. Warns of the
 /// descendants whose events the session misses.
 CommandEnd supervise(Invocation& call, const std::string& session, TracedCommand& command,
-                     Door& door);
+                     Door& door, LttngBinaries& lttng);
 
 }  // namespace ringtail::cli

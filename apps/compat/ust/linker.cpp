@@ -2,20 +2,11 @@
 
 #include <algorithm>
 #include <span>
-#include <string>
+
+#include "apps/compat/ust/signatures.hpp"
 
 namespace ringtail::ust {
 namespace {
-
-/// The argument list without what C and C++ spell differently.
-std::string canonical_signature(std::string_view signature) {
-  std::string text(signature);
-  std::erase(text, ' ');
-  for (std::size_t at = 0; (at = text.find("_Bool", at)) != std::string::npos;) {
-    text.replace(at, 2, "b");
-  }
-  return text;
-}
 
 void number_automatic_labels(const ringtail_ust_class& event_class) {
   for (const ringtail_field& field : std::span(event_class.fields, event_class.field_count)) {
@@ -59,10 +50,8 @@ void Linker::add(Provider provider) {
 }
 
 const Linker::Offer* Linker::offer_for(const ringtail_ust_tracepoint& tracepoint) const {
-  const std::string_view wanted = tracepoint.signature;
   for (auto [it, end] = offers_.equal_range(tracepoint.name); it != end; ++it) {
-    const char* offered = it->second.event->text;
-    if (wanted == offered || canonical_signature(wanted) == canonical_signature(offered)) {
+    if (are_same_signature(tracepoint.signature, it->second.event->text)) {
       return &it->second;
     }
   }

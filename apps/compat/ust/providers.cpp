@@ -4,34 +4,17 @@
 #include <link.h>
 #include <pthread.h>
 
-#include <atomic>
 #include <cstring>
 #include <mutex>
 #include <new>
 #include <span>
 
 #include "apps/compat/ust/linker.hpp"
+#include "apps/compat/ust/unrecorded_mutex.hpp"
 #include "protocol/os/elf_notes.hpp"
 
 namespace ringtail::ust {
 namespace {
-
-/// Not a pthread mutex, which `record --locks` would show as the program's at each fork.
-class UnrecordedMutex {
- public:
-  void lock() {
-    while (held_.exchange(1) != 0) {
-      held_.wait(1);
-    }
-  }
-  void unlock() {
-    held_ = 0;
-    held_.notify_all();
-  }
-
- private:
-  std::atomic<int> held_ = 0;
-};
 
 constinit UnrecordedMutex linker_mutex;
 

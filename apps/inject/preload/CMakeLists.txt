@@ -10,6 +10,12 @@ function(ringtail_preload name)
   # Without exceptions most need no C++ runtime, which would allocate as it starts.
   target_compile_options(${target} PRIVATE -fno-exceptions)
   add_dependencies(ringtail_preload ${target})
+  # A script that preloads it by name then gets ours, also for a binary that was built for LTTng.
+  foreach(file liblttng-ust-${name}.so liblttng-ust-${name}.so.1)
+    set(link "${PROJECT_BINARY_DIR}/${RINGTAIL_COMPAT_DIR}/runtime/${file}")
+    file(CREATE_LINK ../lib/liblttng-ust-${name}.so.1 "${link}" SYMBOLIC)
+    install(FILES "${link}" DESTINATION "${RINGTAIL_COMPAT_DIR}/runtime")
+  endforeach()
 endfunction()
 
 add_custom_target(ringtail_preload)

@@ -1,3 +1,3 @@
 ringtail_test(install
-  SOURCES compat_fixture.cpp preload_test.cpp provider_test.cpp saved_test.cpp
+  SOURCES binaries_test.cpp compat_fixture.cpp preload_test.cpp provider_test.cpp saved_test.cpp
   NEEDS ringtail_cli ringtaild ringtail_ust ringtail_preload)

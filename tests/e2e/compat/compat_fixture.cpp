@@ -18,12 +18,14 @@ void CompatTest::build_for_lttng(const std::string& directory, const std::string
   ASSERT_EQ(built.status, 0) << built.out << built.err;
 }
 
-Finished CompatTest::shell(const std::string& script) const {
+Finished CompatTest::plain_shell(const std::string& script) const {
   const std::string cli = "ringtail() { '" + product_program("ringtail") + "' \"$@\"; }\n";
-  return run({"sh", "-c",
-              script_prologue(path(""), RINGTAIL_SANITIZE_FLAG) + cli +
-                  "eval \"$(ringtail compat-env)\"\n" + script},
-             environment());
+  return run({"sh", "-c", script_prologue(path(""), RINGTAIL_SANITIZE_FLAG) + cli + script},
+             environment({"LD_LIBRARY_PATH"}));
+}
+
+Finished CompatTest::shell(const std::string& script) const {
+  return plain_shell("eval \"$(ringtail compat-env)\"\n" + script);
 }
 
 void CompatTest::build(const std::string& script) const {

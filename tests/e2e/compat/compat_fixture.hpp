@@ -24,6 +24,9 @@ class CompatTest : public TracingTest {
   /// Runs `script` in this test's home, with the exports.
   Finished shell(const std::string& script) const;
 
+  /// The same without the exports.
+  Finished plain_shell(const std::string& script) const;
+
  private:
   int traces_ = 0;
 };

@@ -23,9 +23,12 @@ TEST_F(Providers, RecordWhatLttngRecords) {
     $CC -O2 -Wall -Wextra -Werror $SOURCES/legacy_app.c $SOURCES/legacy_probes.c -o legacy \
         $(pkg-config --cflags --libs lttng-ust)
     $CXX -std=c++11 -Wall -Wextra -Werror $SOURCES/current_app.cpp $SOURCES/current_probes.cpp \
-        -o current -llttng-ust -ldl)";
+        -o current -llttng-ust -llttng-ust-common -ldl)";
   LttngPeer lttng;
-  ASSERT_NO_FATAL_FAILURE(build_for_lttng(lttng.path(""), script));
+  ASSERT_NO_FATAL_FAILURE(build_for_lttng(
+      lttng.path(""), R"(CC="$CC )" RINGTAIL_SANITIZE_FLAG
+                      R"("; CXX="$CXX -D_LGPL_SOURCE )" RINGTAIL_SANITIZE_FLAG "\"" +
+                          script));
   ASSERT_NO_FATAL_FAILURE(build(script));
 
   const std::string patterns = "legacy:*,current:objects,current:all,lttng_ust_trace*";
@@ -34,6 +37,11 @@ TEST_F(Providers, RecordWhatLttngRecords) {
   EXPECT_EQ(theirs.size(), kLegacyEvents + 7);
   EXPECT_EQ(described_events(record("-e '" + patterns + "'", "sh -c './legacy && ./current'")),
             theirs);
+  const Finished unchanged =
+      plain_shell("ringtail record --no-context -o unchanged -e '" + patterns + "' -- sh -c 'cd " +
+                  lttng.path("") + " && ./legacy && ./current'");
+  EXPECT_EQ(unchanged.status, 0) << unchanged.err;
+  EXPECT_EQ(described_events(path("unchanged")), theirs);
   EXPECT_THAT(bare_events(record("-e current:temporary", "./current")),
               ElementsAre(R"(current:temporary: { text = "tttttttttttttttttttt" })"));
 }
