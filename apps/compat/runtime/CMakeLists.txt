@@ -21,7 +21,7 @@ target_compile_options(ringtail_symbol_check PRIVATE -fno-builtin -fno-sanitize=
 # The three share one library, so that they work whichever of them a program finds.
 ringtail_runtime_library(ringtail_lttng_runtime ringtail-lttng 0
   event_layout.cpp helper_calls.cpp lacking_calls.cpp readers.cpp recorder.cpp registration.cpp
-  scratch.cpp tracepoint_table.cpp)
+  scratch.cpp staging.cpp tracepoint_table.cpp)
 target_link_libraries(ringtail_lttng_runtime PRIVATE
   Ringtail::tracer ringtail_symbol_check ringtail_wire)
 

@@ -128,13 +128,6 @@ Step::Kind kind_of_step(const ringtail_field& field) {
   }
 }
 
-std::uint16_t staged_size_of(const Step& step) {
-  if (step.kind == Step::scalar) {
-    return step.size;
-  }
-  return sizeof(void*) + (step.has_count() ? sizeof(std::size_t) : 0);
-}
-
 /// In the block for filters every number has 64 bits, and an array has its count.
 std::uint16_t size_in_block(const Step& step) {
   return step.kind == Step::scalar || step.kind == Step::string ? 8 : 16;
@@ -156,7 +149,7 @@ Result<EventLayout> layout_of(const lttng_ust_event_desc& event) {
     // Only the length of a sequence is kept from filters.
     if (described->nofilter != 0) {
       if (described->nowrite == 0) {
-        layout.written.push_back({Step::length});
+        layout.steps.push_back({Step::length});
       }
       continue;
     }
@@ -167,18 +160,20 @@ Result<EventLayout> layout_of(const lttng_ust_event_desc& event) {
                       quote(described->name) + " has a type that Ringtail lacks");
     }
     field->name = described->name;
+    Step step{kind_of_step(*field), field->size};
     if (described->nowrite != 0) {
       field->flags |= RINGTAIL_FLAG_FILTER_ONLY;
-      field->size = field->type == RINGTAIL_TYPE_FLOAT ? sizeof(double) : field->size;
-    }
-    const Step step{kind_of_step(*field), field->size, layout.staged_size};
-    if (described->nowrite != 0) {
+      step.size = field->size = field->type == RINGTAIL_TYPE_FLOAT ? sizeof(double) : field->size;
       layout.hidden.push_back({step, offset_in_block});
+      layout.fields.push_back(*field);
     } else {
-      layout.written.push_back(step);
+      if (step.kind != Step::string) {
+        layout.steps.push_back(step);
+      }
+      layout.fields.insert(layout.fields.end() - std::ssize(layout.hidden), *field);
+      layout.written_size += step.staged_size();
     }
-    layout.fields.push_back(*field);
-    layout.staged_size += staged_size_of(step);
+    layout.staged_size += step.staged_size();
     offset_in_block += size_in_block(step);
   }
   return layout;

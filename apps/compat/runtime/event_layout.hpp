@@ -12,7 +12,7 @@
 
 namespace ringtail::ust_runtime {
 
-/// One value that a probe hands over, and where libringtail expects it; see ringtail_shape.
+/// One value that a probe hands over. ringtail_shape says what is staged for it.
 struct Step {
   enum Kind : std::uint8_t {
     scalar,
@@ -29,11 +29,13 @@ struct Step {
   /// Whether a count is staged after the pointer.
   bool has_count() const { return kind == sequence || kind == text_array || kind == text_sequence; }
 
+  std::uint16_t staged_size() const {
+    return kind == scalar ? size : sizeof(void*) + (has_count() ? sizeof(std::size_t) : 0);
+  }
+
   Kind kind = scalar;
   /// Of a scalar, or of one element.
   std::uint8_t size = 0;
-  /// In the staged bytes.
-  std::uint16_t offset = 0;
 };
 
 /// A field that only filters see. A probe gives those apart, in a block that holds all its fields.
@@ -49,12 +51,15 @@ struct EventLayout {
   const lttng_ust_tracepoint_class* event_class = nullptr;
   std::uint8_t level = RINGTAIL_DEBUG_LINE;
   const char* model_uri = nullptr;
+  /// The hidden ones come last.
   std::vector<ringtail_field> fields;
   /// What `fields` point to.
   std::list<std::vector<ringtail_label>> labels;
-  /// In the order in which the probe writes.
-  std::vector<Step> written;
+  /// What the probe writes, in order, but for strings, which have a call of their own.
+  std::vector<Step> steps;
   std::vector<HiddenField> hidden;
+  /// The bytes that are staged without the hidden fields, and with them.
+  std::uint16_t written_size = 0;
   std::uint16_t staged_size = 0;
 };
 

@@ -2,34 +2,30 @@
 
 #include <lttng/tracepoint-types.h>
 
-#include "apps/compat/runtime/event_layout.hpp"
+#include "apps/compat/runtime/staging.hpp"
 #include "shm/tracer/hosted_events.hpp"
 
 namespace ringtail::ust_runtime {
 
-/// Records one event of a provider at one tracepoint. The provider's probe takes it for an event
-/// in LTTng's ring: it reserves, writes each field, and commits. That stages the fields, which go
-/// to libringtail in one piece, so a writer that stops halfway holds nothing up.
-class Recorder : public lttng_ust_event_recorder, public ringtail_event {
+/// Records one event of a provider at one tracepoint. It is an event both to the provider's probe
+/// and to libringtail.
+class Recorder : public StagedEvent, public ringtail_event {
  public:
-  Recorder(const EventLayout& layout, lttng_ust_tracepoint& tracepoint);
+  Recorder(const EventLayout& event, lttng_ust_tracepoint& tracepoint);
   Recorder(const Recorder&) = delete;
   Recorder& operator=(const Recorder&) = delete;
 
-  const EventLayout& layout() const { return layout_; }
   lttng_ust_tracepoint& tracepoint() const { return tracepoint_; }
 
   /// What the tracepoint is to call.
-  lttng_ust_tracepoint_probe probe() { return {layout_.event_class->probe_callback, &common_}; }
+  lttng_ust_tracepoint_probe probe() { return {layout->event_class->probe_callback, &common_}; }
 
   /// Keeps the flags that the call site and the probe test in step with libringtail.
   static void follow_use(const ringtail_event& event, tracer::SiteUse use) noexcept;
 
  private:
-  const EventLayout& layout_;
   lttng_ust_tracepoint& tracepoint_;
   lttng_ust_event_common common_;
-  ringtail_site site_{};
 };
 
 /// A call site tests `state`, which here counts the probes that want to be called.
