@@ -10,13 +10,14 @@
 namespace ringtail::app {
 namespace {
 
-// From the top: the signature, two flags, the daemon and the serial.
+// From the top: the signature, three flags, the daemon and the serial.
 constexpr unsigned kMarkPartBits = 24;
 constexpr std::uint64_t kMarkPartMask = (1U << kMarkPartBits) - 1;
 constexpr std::uint64_t kMarkBlocks = std::uint64_t{1} << 48;
 constexpr std::uint64_t kMarkIsNested = std::uint64_t{1} << 49;
-constexpr unsigned kMarkSignatureShift = 50;
-constexpr std::uint64_t kMarkSignature = 0x149d;
+constexpr std::uint64_t kMarkIsAttached = std::uint64_t{1} << 50;
+constexpr unsigned kMarkSignatureShift = 51;
+constexpr std::uint64_t kMarkSignature = 0xa4e;
 
 constexpr std::string_view kInheritedDoorPrefix = "ringtail-inherited-";
 
@@ -29,7 +30,8 @@ std::optional<RecordMark> RecordMark::of_number(std::uint64_t number) {
   return RecordMark{.daemon = static_cast<std::uint32_t>(number >> kMarkPartBits & kMarkPartMask),
                     .serial = static_cast<std::uint32_t>(number & kMarkPartMask),
                     .allows_blocking = (number & kMarkBlocks) != 0,
-                    .is_nested = (number & kMarkIsNested) != 0};
+                    .is_nested = (number & kMarkIsNested) != 0,
+                    .is_attached = (number & kMarkIsAttached) != 0};
 }
 
 std::optional<RecordMark> RecordMark::in_limit() {
@@ -49,15 +51,21 @@ std::optional<RecordMark> RecordMark::of_inherited_door(int socket) {
 }
 
 std::uint64_t RecordMark::number() const {
-  return kMarkSignature << kMarkSignatureShift | (is_nested ? kMarkIsNested : 0) |
-         (allows_blocking ? kMarkBlocks : 0) | (daemon & kMarkPartMask) << kMarkPartBits |
-         (serial & kMarkPartMask);
+  return kMarkSignature << kMarkSignatureShift | (is_attached ? kMarkIsAttached : 0) |
+         (is_nested ? kMarkIsNested : 0) | (allows_blocking ? kMarkBlocks : 0) |
+         (daemon & kMarkPartMask) << kMarkPartBits | (serial & kMarkPartMask);
 }
 
 std::string RecordMark::door() const { return "ringtail-record-" + std::to_string(number()); }
 
 std::string RecordMark::inherited_door() const {
   return std::string(kInheritedDoorPrefix) + std::to_string(number());
+}
+
+bool is_wake_socket(const std::string& name) {
+  constexpr std::string_view kPrefix = "ringtail-";
+  return name.starts_with(kPrefix) &&
+         name.find_first_not_of("0123456789-", kPrefix.size()) == std::string::npos;
 }
 
 std::optional<std::uint32_t> daemon_tag(const Home& home) {

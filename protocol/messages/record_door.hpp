@@ -7,6 +7,9 @@
 // stream socket. For other network namespaces the command also inherits a datagram socket, through
 // which a program sends one end of a new connection. Either way the program's first byte is a
 // Knock. `record` then passes the connection to the daemon, in a frame with no payload.
+//
+// `record -p` sets the mark on processes that already run, wakes them, and has a door in each of
+// their network namespaces. It takes the mark away when it ends.
 
 #include <sys/resource.h>
 
@@ -34,6 +37,8 @@ struct RecordMark {
   bool allows_blocking = false;
   /// Another `record` is above this one.
   bool is_nested = false;
+  /// It is from `record -p`, and so may come and go while a program runs.
+  bool is_attached = false;
 
   static std::optional<RecordMark> of_number(std::uint64_t number);
   /// The one that this process has inherited in `kMarkedLimit`.
@@ -46,6 +51,9 @@ struct RecordMark {
   std::string door() const;
   std::string inherited_door() const;
 };
+
+/// Whether a program may listen for wake-ups on this abstract name, for any home.
+bool is_wake_socket(const std::string& name);
 
 /// The same for every path and mount that leads to the home; nothing if none does.
 std::optional<std::uint32_t> daemon_tag(const Home& home);

@@ -39,23 +39,34 @@ std::int32_t own_number_in(const std::string& status) {
   return depth < pids.size() ? pids[depth] : 0;
 }
 
+void add_process(const std::string& directory, std::int32_t branch,
+                 std::vector<Descendant>& found) {
+  const std::string status = status_in(directory);
+  const std::string state = labelled_value(status, "State:");
+  if (const std::int32_t pid = own_number_in(status); pid != 0) {
+    found.push_back(
+        {.pid = pid,
+         .branch = branch == 0 ? pid : branch,
+         .name = labelled_value(status, "Name:"),
+         .directory = directory,
+         .is_stopped = state.starts_with('T'),
+         .has_ended = state.starts_with('Z') && labelled_value(status, "Threads:") == "1"});
+  }
+}
+
 void add_children(const std::string& parent, std::int32_t branch, std::vector<Descendant>& found) {
   const std::string tasks = parent + "/task/";
   for (const std::string& task : list_directory(tasks).value_or(std::vector<std::string>{})) {
     for (const std::int32_t child : pids_in(read_file(tasks + task + "/children").value_or(""))) {
-      const std::string directory = "/proc/" + std::to_string(child);
-      const std::string status = status_in(directory);
-      const std::string state = labelled_value(status, "State:");
-      if (const std::int32_t pid = own_number_in(status); pid != 0) {
-        found.push_back(
-            {.pid = pid,
-             .branch = branch == 0 ? pid : branch,
-             .name = labelled_value(status, "Name:"),
-             .directory = directory,
-             .is_stopped = state.starts_with('T'),
-             .has_ended = state.starts_with('Z') && labelled_value(status, "Threads:") == "1"});
-      }
+      add_process("/proc/" + std::to_string(child), branch, found);
     }
+  }
+}
+
+void add_descendants(std::vector<Descendant>& found) {
+  for (std::size_t next = 0; next < found.size(); ++next) {
+    const Descendant parent = found[next];
+    add_children(parent.directory, parent.branch, found);
   }
 }
 
@@ -104,9 +115,23 @@ std::vector<std::int32_t> lineage_of(std::int32_t pid) {
 std::vector<Descendant> own_descendants() {
   std::vector<Descendant> found;
   add_children("/proc/self", 0, found);
-  for (std::size_t next = 0; next < found.size(); ++next) {
-    const Descendant parent = found[next];
-    add_children(parent.directory, parent.branch, found);
+  add_descendants(found);
+  return found;
+}
+
+std::vector<Descendant> family_of(std::int32_t pid) {
+  std::vector<Descendant> found;
+  add_process(process_directory(pid), 0, found);
+  add_descendants(found);
+  return found;
+}
+
+std::vector<Descendant> all_processes() {
+  std::vector<Descendant> found;
+  for (const std::string& entry : list_directory("/proc").value_or(std::vector<std::string>{})) {
+    if (!pids_in(entry).empty()) {
+      add_process("/proc/" + entry, 0, found);
+    }
   }
   return found;
 }

@@ -29,6 +29,12 @@ struct Descendant {
 /// All below this process, parents first. Empty also if /proc cannot tell.
 std::vector<Descendant> own_descendants();
 
+/// The same for another process, which comes first. Empty if that has gone.
+std::vector<Descendant> family_of(std::int32_t pid);
+
+/// In no order. Each is its own `branch`.
+std::vector<Descendant> all_processes();
+
 /// What follows `label` on its line of a file in /proc, without the space before it.
 std::string labelled_value(const std::string& text, const std::string& label);
 

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstdlib>
 
 #include "protocol/messages/record_door.hpp"
@@ -20,6 +21,10 @@ namespace {
 
 constexpr int kDaemonSocketType = SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC;
 
+constexpr const char* kSpareHome = "@attached";
+
+std::atomic<bool> refuses_attaching;
+
 /// A `ringtail record` above this program.
 struct Recorder {
   app::RecordMark mark;
@@ -30,7 +35,7 @@ struct Recorder {
 
 /// Whether the nearest mark may not be the only one, or sudo may have wiped it with the rest.
 bool must_ask_ancestors(const std::optional<app::RecordMark>& nearest) {
-  return nearest ? nearest->is_nested
+  return nearest ? nearest->is_nested || nearest->is_attached
                  : std::getenv("SUDO_UID") != nullptr || std::getenv("HOME") == nullptr;
 }
 
@@ -39,7 +44,7 @@ std::vector<Recorder> find_recorders() {
   std::vector<Recorder> found;
   const auto add = [&](const std::optional<app::RecordMark>& mark) {
     // One connection serves all the sessions of a daemon.
-    if (mark && std::ranges::none_of(found, [&](const Recorder& known) {
+    if (mark && !mark->is_attached && std::ranges::none_of(found, [&](const Recorder& known) {
           return known.mark.daemon == mark->daemon;
         })) {
       found.push_back({*mark});
@@ -49,8 +54,9 @@ std::vector<Recorder> find_recorders() {
   if (!found.empty()) {
     found.front().has_inherited_door = true;
   }
-  add(app::RecordMark::in_limit());
-  if (must_ask_ancestors(found.empty() ? std::nullopt : std::optional(found.back().mark))) {
+  const auto own = app::RecordMark::in_limit();
+  add(own);
+  if (must_ask_ancestors(own || found.empty() ? own : std::optional(found.back().mark))) {
     for (const std::int32_t ancestor : lineage_of(::getpid())) {
       const std::string limits = read_file(process_directory(ancestor) + "/limits").value_or("");
       add(app::RecordMark::of_number(
@@ -73,6 +79,27 @@ const Recorder* recorder_of(const Home& home) {
 
 /// Stands for a daemon that only a door leads to. Real ones are absolute paths.
 bool is_behind_door(const Home& home) { return home.run_directory.starts_with('@'); }
+
+/// As `daemons_to_report_to` has found them; never destroyed either.
+std::vector<Home>& known_homes() {
+  static auto* const all = new std::vector<Home>();
+  return *all;
+}
+
+/// The `ringtail record -p` that is attached now, if `home` stands for its daemon. One home at most
+/// does, or each event would be recorded twice.
+std::optional<Recorder> attached_recorder_of(const Home& home) {
+  const auto mark = refuses_attaching ? std::nullopt : app::RecordMark::in_limit();
+  if (!mark || !mark->is_attached) {
+    return std::nullopt;
+  }
+  const auto first = std::ranges::find_if(known_homes(), [&](const Home& known) {
+    const Recorder* above = recorder_of(known);
+    return is_spare(known) || (above != nullptr ? above->mark.daemon == mark->daemon
+                                                : app::daemon_tag(known) == mark->daemon);
+  });
+  return first->run_directory == home.run_directory ? std::optional(Recorder{*mark}) : std::nullopt;
+}
 
 UniqueFd connect_at(const UnixAddress& address) {
   UniqueFd fd(::socket(AF_UNIX, kDaemonSocketType, 0));
@@ -143,8 +170,14 @@ std::vector<Home> daemons_to_report_to() {
       recorder.has_inherited_door = false;
     }
   }
+  homes.push_back(Home{kSpareHome});
+  known_homes() = homes;
   return homes;
 }
+
+bool is_spare(const Home& home) { return home.run_directory == kSpareHome; }
+
+void refuse_attaching() { refuses_attaching = true; }
 
 bool is_below_record() { return !recorders().empty(); }
 
@@ -155,8 +188,8 @@ bool record_allows_blocking() {
 }
 
 bool may_have_daemon(const Home& home) {
-  return recorder_of(home) != nullptr || ::access(home.app_socket().c_str(), F_OK) == 0 ||
-         errno != ENOENT;
+  return recorder_of(home) != nullptr || attached_recorder_of(home) ||
+         (!is_spare(home) && (::access(home.app_socket().c_str(), F_OK) == 0 || errno != ENOENT));
 }
 
 Result<UniqueFd> connect_to_daemon(const Home& home) {
@@ -171,6 +204,9 @@ Result<UniqueFd> connect_to_daemon(const Home& home) {
   // A path may also stop working, at a change of root or of user.
   if (const Recorder* recorder = recorder_of(home); recorder != nullptr && !path_leads_there) {
     fd = knock_at(*recorder);
+  }
+  if (const auto attached = fd || path_leads_there ? std::nullopt : attached_recorder_of(home)) {
+    fd = knock_at(*attached);
   }
   if (!fd) {
     return fail(ErrorCode::no_daemon, "no daemon");

@@ -10,9 +10,15 @@
 
 namespace ringtail::tracer {
 
-/// Those of the environment, and one for each `ringtail record` above the program whose daemon is
-/// not among them. Call it once, on one of the program's own threads.
+/// Those of the environment, one for each `ringtail record` above the program whose daemon is not
+/// among them, and last a spare one. Call it once, on one of the program's own threads.
 std::vector<Home> daemons_to_report_to();
+
+/// The spare home stands for the daemon of a `ringtail record -p`, if no other home does.
+bool is_spare(const Home& home);
+
+/// For a seccomp filter that would kill the program for answering a `ringtail record -p`.
+void refuse_attaching();
 
 /// What `ringtail record` asks for, also of a program whose environment has been cleared.
 bool is_below_record();

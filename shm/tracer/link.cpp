@@ -50,9 +50,14 @@ Link::Link(Registry& registry, DaemonState& daemon) : registry_(registry), daemo
 }
 
 void Link::advance() {
-  const bool woken = take_wake_ups();
+  // The wake-up of any link advances all, so the spare one needs none.
+  const bool spare = is_spare(daemon_.home);
+  const bool woken = !spare && take_wake_ups();
   if (socket_.checked() >= 0) {
     if (converse()) {
+      if (spare && daemon_.channels.empty() && !may_have_daemon(daemon_.home)) {
+        disconnect();
+      }
       return;
     }
     // A daemon that refuses us is tried again at the next tick, not in a tight loop.
@@ -60,7 +65,12 @@ void Link::advance() {
       return disconnect();
     }
   }
-  if (!connect() || !converse()) {
+  const bool connects = connect().has_value();
+  if (!connects && spare && !daemon_.channels.empty()) {
+    // The session has ended with its `record`, and no daemon will come to say so.
+    apply({});
+  }
+  if (!connects || !converse()) {
     disconnect();
   }
 }

@@ -69,6 +69,7 @@ constexpr Calls kThreadTries{
 constexpr Calls kKnockingTries{
     RINGTAIL_CALL(pidfd_open), RINGTAIL_CALL(pidfd_getfd), RINGTAIL_CALL(socketpair, 0, AF_UNIX),
     RINGTAIL_CALL(getsockopt), RINGTAIL_CALL(getsockname), RINGTAIL_CALL(geteuid)};
+constexpr Calls kAttachingTries{RINGTAIL_CALL(getsockopt), RINGTAIL_CALL(geteuid)};
 // clang-format on
 
 struct Restrictions {
@@ -83,6 +84,7 @@ struct Restrictions {
   const char* cause = nullptr;
   KindSet frozen_contexts = 0;
   bool ends_recording = false;
+  bool forbids_attaching = false;
 };
 
 class Sandbox {
@@ -113,6 +115,7 @@ class Sandbox {
     if (Runtime::existing() != nullptr && is_below_record()) {
       restrict_to(Confinement::event_calls, kKnockingTries, Verdict::refused);
     }
+    found.forbids_attaching = first_beyond(Verdict::refused, kAttachingTries) != nullptr;
     const bool no_calls = found.level == Confinement::no_calls;
     // One thread can be made ready beforehand, but not those that are yet to come.
     found.ends_recording = no_calls && !(has_clock && stays_alone());
@@ -210,6 +213,9 @@ long enter_sandbox(const sock_fprog* filter, unsigned flags, const std::function
     const Restrictions found =
         Sandbox(filter).restrictions(runtime != nullptr && runtime->registry().allows_blocking);
     freeze_contexts(found.frozen_contexts);
+    if (found.forbids_attaching) {
+      refuse_attaching();
+    }
     return found;
   }();
   const bool no_calls = restrictions.level == Confinement::no_calls;

@@ -56,12 +56,16 @@ std::uint32_t checksum_of(Elf* elf) {
 }
 
 /// Looks where GDB does.
-std::optional<OpenElf> open_debug_file(Elf* elf, const std::string& path) {
+std::optional<OpenElf> open_debug_file(Elf* elf, const std::string& path,
+                                       const std::vector<std::string>& roots) {
   const std::string id = build_id_of(elf);
   std::vector<std::string> candidates;
   if (id.size() > 2) {
     candidates.push_back(
         fmt::format("{}/.build-id/{}/{}.debug", kDebugDirectory, id.substr(0, 2), id.substr(2)));
+    for (const std::string& root : roots) {
+      candidates.push_back(root + candidates.front());
+    }
   }
   GElf_Word checksum = 0;
   if (const char* link = dwelf_elf_gnu_debuglink(elf, &checksum)) {
@@ -90,7 +94,8 @@ std::string hexadecimal(std::string_view bytes) {
   return text;
 }
 
-Result<ObjectFile> ObjectFile::open(const std::string& path, const std::string& build_id) {
+Result<ObjectFile> ObjectFile::open(const std::string& path, const std::string& build_id,
+                                    const std::vector<std::string>& roots) {
   RINGTAIL_LET(opened, open_elf(path));
   if (!build_id.empty() && build_id != build_id_of(opened.elf.get())) {
     return fail(ErrorCode::not_found, quote(path) + " is not the build that was traced");
@@ -100,7 +105,8 @@ Result<ObjectFile> ObjectFile::open(const std::string& path, const std::string& 
   file.read_segments();
   file.add_functions(file.elf_.get());
   file.debug_info_ = DebugInfo::of(file.elf_.get());
-  if (const auto debug = file.debug_info_ ? std::nullopt : open_debug_file(file.elf_.get(), path)) {
+  if (const auto debug =
+          file.debug_info_ ? std::nullopt : open_debug_file(file.elf_.get(), path, roots)) {
     file.debug_elf_ = debug->elf;
     file.add_functions(debug->elf.get());
     file.debug_info_ = DebugInfo::of(debug->elf.get());

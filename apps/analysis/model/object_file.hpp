@@ -24,8 +24,10 @@ struct Instruction {
 /// a separate file, found by build id or by debug link. No server is ever asked for one.
 class ObjectFile {
  public:
-  /// Fails if the file has not this `build_id`, in hexadecimal, unless that is empty.
-  static Result<ObjectFile> open(const std::string& path, const std::string& build_id);
+  /// Fails if the file has not this `build_id`, in hexadecimal, unless that is empty. A debug
+  /// file is looked for below `roots` too.
+  static Result<ObjectFile> open(const std::string& path, const std::string& build_id,
+                                 const std::vector<std::string>& roots = {});
 
   /// The address that the file gives to its first loaded byte.
   std::uint64_t first_address() const;

@@ -29,6 +29,23 @@ bool has_line(const Instruction& instruction) {
   return !instruction.places.empty() && instruction.places.front().line != 0;
 }
 
+Result<ObjectFile> open_object(const MappedFile& file, const OtherPlaces& others) {
+  std::vector<std::string> paths;
+  for (const std::string& root : others.roots) {
+    paths.push_back(root + file.path);
+  }
+  for (auto [copy, end] = others.copies.equal_range(file.path); copy != end; ++copy) {
+    // Without a build id nothing tells them apart, and a copy is what a process had mapped.
+    paths.insert(file.build_id.empty() ? paths.begin() : paths.end(), copy->second);
+  }
+  for (const std::string& path : paths) {
+    if (auto opened = ObjectFile::open(path, file.build_id, others.roots)) {
+      return opened;
+    }
+  }
+  return ObjectFile::open(file.path, file.build_id, others.roots);
+}
+
 }  // namespace
 
 bool may_be_address(const reader::Field& field) {
@@ -132,7 +149,7 @@ std::optional<Instruction> Symbols::instruction_at(const MappedFile& file, FileP
   }
   Object& object = objects_[file];
   if (!std::exchange(object.is_tried, true) && file.is_on_disk()) {
-    if (auto opened = ObjectFile::open(file.path, file.build_id)) {
+    if (auto opened = open_object(file, source_.options.other_places)) {
       object.file = std::move(*opened);
     } else {
       object.problem = opened.error().message;

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include <map>
 #include "apps/analysis/source/hosts.hpp"
 #include "apps/analysis/source/selection.hpp"
 #include "apps/analysis/text/count_text.hpp"
@@ -15,6 +16,14 @@
 #include "protocol/ctf/reader/trace_reader.hpp"
 
 namespace ringtail::analysis {
+
+/// Where a file of the traced programs may be, if not at its own path.
+struct OtherPlaces {
+  /// Such as a container's.
+  std::vector<std::string> roots;
+  /// By the file's own path.
+  std::multimap<std::string, std::string> copies;
+};
 
 struct SourceOptions {
   std::vector<std::string> paths;
@@ -28,6 +37,7 @@ struct SourceOptions {
   std::vector<std::string> clock_offsets;
   /// Also choose the events that a cut has only to explain those of its range.
   bool shows_all_of_cuts = false;
+  OtherPlaces other_places;
 };
 
 /// The sum of the gaps in a range.

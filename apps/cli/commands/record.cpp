@@ -5,6 +5,7 @@
 #include "apps/cli/arguments/setting_flags.hpp"
 #include "apps/cli/arguments/snapshot_on.hpp"
 #include "apps/cli/commands/commands.hpp"
+#include "apps/cli/record/attachment.hpp"
 #include "apps/cli/record/call_stacks.hpp"
 #include "apps/cli/record/kernel_recording.hpp"
 #include "apps/cli/record/log_rules.hpp"
@@ -27,8 +28,11 @@ constexpr const char* kOutputMethodFlag = "--output-method";
 
 /// All that the flags ask for, read before anything is changed.
 struct RecordPlan {
+  std::optional<Attachment> attachment;
   SessionSettings session;
   std::optional<ChannelSettings> channel;
+  /// The command's, if there is no attachment.
+  std::string file;
   std::vector<Rule> rules;
   /// Those of `rules` that the user wrote, which are for log records too.
   std::vector<Rule> written_rules;
@@ -51,6 +55,7 @@ std::string session_name_for(const std::string& command) {
 }
 
 Result<RecordPlan> read_plan(Flags flags) {
+  RINGTAIL_LET(attachment, read_attachment(flags));
   RINGTAIL_LET(session, read_session_settings(flags));
   RINGTAIL_LET(channel, read_channel_settings(flags, kOutputMethodFlag));
   RINGTAIL_LET(snapshot_on, read_snapshot_on(flags, session));
@@ -60,14 +65,15 @@ Result<RecordPlan> read_plan(Flags flags) {
   }
   RINGTAIL_LET(rules, read_rules(flags, flags.has("--event") ? flags.list("--event") : Words{"*"}));
   RINGTAIL_LET(preloads, preload_environment(flags));
-  RecordPlan plan{session, channel};
+  RecordPlan plan{attachment, session, channel};
   plan.written_rules = rules;
   std::ranges::move(preload_rules(flags, plan.written_rules), std::back_inserter(rules));
   if (flags.has("--event") && std::ranges::any_of(plan.written_rules, may_select_requests)) {
     // Whichever requests are chosen, their pieces are wanted too.
     rules.push_back({.pattern = work_for_pattern(), .exclusions = rules.front().exclusions});
   }
-  plan.session.name = session_name_for(flags.operands.front());
+  plan.session.name =
+      session_name_for(attachment ? attachment->process.name : flags.operands.front());
   plan.session.ends_with_creator = true;
   plan.environment = preloads;
   if (const auto python_path = python_path_change()) {
@@ -114,8 +120,13 @@ Result<RecordPlan> read_plan(Flags flags) {
 
 Result<> configure_and_start(Invocation& call, const RecordPlan& plan) {
   const std::string& session = plan.session.name;
-  const Tracker own_descendants{TrackerKind::descendants, false, {std::to_string(::getpid())}};
-  RINGTAIL_TRY(call.tell(request::Track{.session = session, .changes = {own_descendants}}));
+  const pid_t ancestor = plan.attachment ? plan.attachment->process.pid : ::getpid();
+  // Those that come through the door count as this process's descendants.
+  Tracker family{TrackerKind::descendants, false, {std::to_string(::getpid())}};
+  if (plan.attachment) {
+    family.values.push_back(std::to_string(ancestor));
+  }
+  RINGTAIL_TRY(call.tell(request::Track{.session = session, .changes = {family}}));
   RINGTAIL_TRY(
       call.tell(request::EnableChannels{.session = session,
                                         .channels = {kDefaultChannel},
@@ -131,7 +142,7 @@ Result<> configure_and_start(Invocation& call, const RecordPlan& plan) {
         request::AddContexts{session, Domain::user, kDefaultChannel, {kStackContext}, pattern}));
   }
   if (has_kernel) {
-    RINGTAIL_TRY(add_kernel_channel(call, session, plan.channel,
+    RINGTAIL_TRY(add_kernel_channel(call, session, ancestor, plan.channel,
                                     contexts_for(Domain::kernel, plan.contexts),
                                     plan.kernel_rules));
   }
@@ -188,38 +199,50 @@ int status_of_unrunnable(const Error& error) {
   return error.code == ErrorCode::not_found ? 127 : 126;
 }
 
-Result<> record_with_daemon(Invocation& call, const Home& home, const RecordPlan& plan,
-                            const std::string& file) {
+/// Fails only if the command did not start.
+Result<CommandEnd> run_command(Invocation& call, const Home& home, const RecordPlan& plan) {
+  RINGTAIL_TRY(configure_and_start(call, plan));
   const Words& arguments = call.flags.operands;
+  TracedCommand command;
+  RINGTAIL_TRY(command.prepare(arguments));
+  Door door(home, ::getpid());
+  RINGTAIL_TRY(door.open(plan.channel && plan.channel->blocking_timeout_us != 0));
+  LttngBinaries lttng(call.flags, plan.file);
+  if (auto started =
+          command.start(plan.file, arguments, lttng.added_to(plan.environment), door.inheritance());
+      !started) {
+    call.exit_status = status_of_unrunnable(started.error());
+    return fail(started.error());
+  }
+  return supervise(call, plan.session.name, command, door, lttng);
+}
+
+Result<CommandEnd> attach(Invocation& call, const Home& home, const RecordPlan& plan,
+                          const Attachment& attachment, DistantFiles& files) {
+  const UniqueFd signals = catch_end_signals();
+  RINGTAIL_TRY(configure_and_start(call, plan));
+  stay_attached(call, home, plan.session.name, attachment, signals.get(), files);
+  return CommandEnd{};
+}
+
+Result<> record_with_daemon(Invocation& call, const Home& home, const RecordPlan& plan) {
   Words new_directories = missing_directories(plan.session.output);
   RINGTAIL_LET(created, call.ask(request::CreateSession{plan.session}));
   const std::string& output = created.config.settings.output;
   if (plan.session.output.empty()) {
     new_directories = {output};
   }
-  Result<> started = configure_and_start(call, plan);
-  TracedCommand command;
-  Door door;
-  LttngBinaries lttng(call.flags, file);
-  if (started) {
-    started = command.prepare(arguments);
-  }
-  if (started) {
-    started = door.open(home, plan.channel && plan.channel->blocking_timeout_us != 0);
-  }
-  if (started) {
-    started = command.start(file, arguments, lttng.added_to(plan.environment), door.inheritance());
-    call.exit_status = started ? 0 : status_of_unrunnable(started.error());
-  }
-  if (!started) {
+  DistantFiles files;
+  const Result<CommandEnd> end = plan.attachment ? attach(call, home, plan, *plan.attachment, files)
+                                                 : run_command(call, home, plan);
+  if (!end) {
     std::ignore = call.ask(request::DestroySession{plan.session.name});
     for (const std::string& directory : new_directories) {
       ::rmdir(directory.c_str());
     }
-    return started;
+    return fail(end.error());
   }
-  const CommandEnd end = supervise(call, plan.session.name, command, door, lttng);
-  call.exit_status = end.status;
+  call.exit_status = end->status;
   auto recording = finish_recording(call, plan);
   if (!recording) {
     const Error& error = recording.error();
@@ -228,7 +251,8 @@ Result<> record_with_daemon(Invocation& call, const Home& home, const RecordPlan
                                  : error.message) +
                                 "; what was recorded is in " + quote(output));
   }
-  recording->end = end;
+  recording->end = *end;
+  recording->was_attached = plan.attachment.has_value();
   recording->expects_programs =
       (plan.kernel_rules.empty() && !call.flags.has("--why")) || call.flags.has("--event");
   if (recording->trace.empty() && plan.session.output.empty()) {
@@ -241,30 +265,30 @@ Result<> record_with_daemon(Invocation& call, const Home& home, const RecordPlan
     call.console.warn(idle_preloads(call.flags, recording->trace));
   }
   if (!recording->trace.empty()) {
-    store_names_if_quick(call.console, output);
+    store_names_if_quick(call.console, output, files.places());
   }
   summarize(call.console, *recording);
   return {};
 }
 
 Result<> run_record(Invocation& call) {
-  if (call.flags.operands.empty()) {
-    return fail(ErrorCode::usage, "no command to record; try `ringtail record -- ./app`");
-  }
   RINGTAIL_LET(plan, read_plan(call.flags));
-  const auto file = find_command_file(call.flags.operands.front());
-  if (!file) {
-    call.exit_status = status_of_unrunnable(file.error());
-    return fail(file.error());
+  if (!plan.attachment) {
+    const auto file = find_command_file(call.flags.operands.front());
+    if (!file) {
+      call.exit_status = status_of_unrunnable(file.error());
+      return fail(file.error());
+    }
+    plan.file = *file;
   }
   RINGTAIL_LET(daemon, choose_recording_daemon(call.client_options(), plan.session));
   if (!daemon.own) {
-    return record_with_daemon(call, daemon.home, plan, *file);
+    return record_with_daemon(call, daemon.home, plan);
   }
   ClientOptions options = call.client_options();
   options.home = daemon.own->path();
   Invocation apart(call.program, call.flags, call.console, options);
-  Result<> outcome = record_with_daemon(apart, daemon.home, plan, *file);
+  Result<> outcome = record_with_daemon(apart, daemon.home, plan);
   call.exit_status = apart.exit_status;
   return outcome;
 }
@@ -274,16 +298,16 @@ Result<> run_record(Invocation& call) {
 Command record_command() {
   return {
       {.name = "record",
-       .summary = "Run a command and trace it, with all that it starts",
-       .operands = "[--] COMMAND [ARGUMENT]...",
+       .summary = "Trace a command or a running process, with all that it starts",
+       .operands = "[--] [COMMAND [ARGUMENT]...]",
        .most_operands = kTakesCommandLine,
        .flags =
            FlagTable{{"-e,--event", "PATTERN,...",
                       "The events to record, in which * matches any text (default: all). A pattern "
                       "also matches the names of loggers",
                       Occurs::repeatedly}} +
-           rule_flags() + kernel_recording_flags() + preload_flags() + call_stack_flags() +
-           lttng_binary_flags() +
+           attachment_flags() + rule_flags() + kernel_recording_flags() + preload_flags() +
+           call_stack_flags() + lttng_binary_flags() +
            FlagTable{{"-t,--context", "CONTEXT,...",
                       "Add these contexts, up to 32; see `add-context --list`", Occurs::repeatedly},
                      {"--no-context", "", "Leave out vpid, vtid and procname"},
@@ -296,7 +320,7 @@ Command record_command() {
                 "Keep only the latest events that fit in this in a snapshot (default: no limit)"}} +
            channel_setting_flags(kOutputMethodFlag),
        .details = "Needs no running daemon. Exits with the command's status, or 128 plus its "
-                  "signal, or 127 or 126 if it cannot be run. "
+                  "signal, or 127 or 126 if it cannot be run; with --pid, with 0. "
                   "The trace is finished also on Ctrl-C and when the command crashes. With "
                   "--snapshot, only the last moments are written, when the command ends.\n\n"
                   "Without --event, --filter and --exclude also apply to the kernel's events. "
@@ -305,6 +329,7 @@ Command record_command() {
                   "With no flag of a channel, no snapshots and no --shm-path, a ring has 64 "
                   "sub-buffers. A TIME is in microseconds, or has a unit: us, ms, s, m or h.",
        .examples = {"record -- ./app", "record --why -- ./app",
+                    "record --why -p 4242 --duration 10s",
                     "record -e 'shop:*' --filter 'price > 100' -o trace -- ./app",
                     "record --snapshot-on shop:failure -- ./app",
                     "record --snapshot-on web:request --longer-than 50ms --last 2s -- ./app",

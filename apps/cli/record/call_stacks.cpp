@@ -37,11 +37,13 @@ Result<Words> read_stack_patterns(const Flags& flags) {
   return std::ranges::count(patterns, "*") != 0 ? Words{"*"} : patterns;
 }
 
-void store_names_if_quick(Console& console, const std::string& directory) {
+void store_names_if_quick(Console& console, const std::string& directory,
+                          const analysis::OtherPlaces& other_places) {
   constexpr std::uint64_t kMostBytes = std::uint64_t{1} << 30;
   constexpr std::chrono::seconds kMostTime{5};
   // What is wrong with a trace is for the commands that read it to say.
-  const auto source = analysis::Source::open({.paths = {directory}}, [](const std::string&) {});
+  const auto source = analysis::Source::open({.paths = {directory}, .other_places = other_places},
+                                             [](const std::string&) {});
   if (!source || std::ranges::none_of((*source)->traces->event_classes(), [](const auto* type) {
         return analysis::stack_field(*type) != nullptr;
       })) {

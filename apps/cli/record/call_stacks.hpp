@@ -2,6 +2,7 @@
 
 // The flags of `record` for the call stacks of programs' events, and the names that stacks need.
 
+#include "apps/analysis/source/source.hpp"
 #include "apps/cli/invocation/invocation.hpp"
 
 namespace ringtail::cli {
@@ -13,6 +14,7 @@ Result<Words> read_stack_patterns(const Flags& flags);
 
 /// Stores names beside the traces in `directory` if they have stacks, or says how to if that would
 /// keep the user waiting.
-void store_names_if_quick(Console& console, const std::string& directory);
+void store_names_if_quick(Console& console, const std::string& directory,
+                          const analysis::OtherPlaces& other_places);
 
 }  // namespace ringtail::cli

@@ -7,6 +7,8 @@
 
 #include <span>
 
+#include "protocol/os/file.hpp"
+
 namespace ringtail::cli {
 namespace {
 
@@ -43,8 +45,21 @@ bool Descendants::remain() const {
   return !all().empty() || (has_children() && own_descendants().empty());
 }
 
+bool is_instrumented(const Descendant& process) {
+  return read_file(process.directory + "/maps").value_or("").find("/libringtail.so") !=
+         std::string::npos;
+}
+
 std::string process_label(const std::string& name, pid_t pid) {
   return fmt::format("{} (pid {})", quote(name), pid);
+}
+
+Words labels_of(const std::vector<Descendant>& processes) {
+  Words labels;
+  for (const Descendant& one : processes) {
+    labels.push_back(process_label(one.name, one.pid));
+  }
+  return labels;
 }
 
 std::string name_some(const Words& labels) {

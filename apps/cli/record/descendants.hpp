@@ -28,8 +28,12 @@ class Descendants {
   std::set<pid_t> left_out_;
 };
 
+/// Whether it has libringtail, as far as this process may look.
+bool is_instrumented(const Descendant& process);
+
 /// Such as "'app' (pid 42)".
 std::string process_label(const std::string& name, pid_t pid);
+Words labels_of(const std::vector<Descendant>& processes);
 
 /// The first few of `labels`, and how many more there are.
 std::string name_some(const Words& labels);

@@ -30,21 +30,21 @@ bool bind_abstract(int socket, const std::string& name) {
 
 Result<> Door::listen(const app::RecordMark& mark) {
   std::array ends{-1, -1};
-  listener_.reset(::socket(AF_UNIX, SOCK_STREAM | kDoorFlags, 0));
+  UniqueFd listener(::socket(AF_UNIX, SOCK_STREAM | kDoorFlags, 0));
   ::socketpair(AF_UNIX, SOCK_DGRAM | kDoorFlags, 0, ends.data());
   inherited_listener_.reset(ends[0]);
   inheritance_.reset(ends[1]);
-  if (!listener_ || !inheritance_ || !bind_abstract(listener_.get(), mark.door()) ||
+  if (!listener || !inheritance_ || !bind_abstract(listener.get(), mark.door()) ||
       !bind_abstract(inheritance_.get(), mark.inherited_door()) ||
-      ::listen(listener_.get(), SOMAXCONN) != 0) {
+      ::listen(listener.get(), SOMAXCONN) != 0) {
     return fail_errno("cannot listen for the command's descendants");
   }
+  add(std::move(listener));
   return {};
 }
 
-Result<> Door::open(const Home& home, bool allows_blocking) {
-  home_ = home;
-  app::RecordMark mark{.daemon = app::daemon_tag(home).value_or(0),
+Result<> Door::open(bool allows_blocking) {
+  app::RecordMark mark{.daemon = app::daemon_tag(home_).value_or(0),
                        .allows_blocking = allows_blocking,
                        .is_nested = app::RecordMark::in_limit().has_value()};
   Result<> listening;
@@ -63,7 +63,9 @@ Result<> Door::open(const Home& home, bool allows_blocking) {
 }
 
 void Door::watch(std::vector<pollfd>& watched) const {
-  watched.push_back({listener_.get(), POLLIN, 0});
+  for (const UniqueFd& listener : listeners_) {
+    watched.push_back({listener.get(), POLLIN, 0});
+  }
   watched.push_back({inherited_listener_.get(), POLLIN, 0});
   for (const UniqueFd& caller : callers_) {
     watched.push_back({caller.get(), POLLIN, 0});
@@ -74,16 +76,18 @@ void Door::serve() {
   // A few at a time, so that a flood does not keep signals waiting.
   constexpr int kCallersPerTurn = 16;
   for (int count = 0; count < kCallersPerTurn; ++count) {
-    UniqueFd caller(::accept4(listener_.get(), nullptr, nullptr, kDoorFlags));
     auto frame = FrameReader(0).read(inherited_listener_.get());
-    const bool has_passed_socket = frame && *frame && !(*frame)->descriptors.empty();
-    if (!caller && !has_passed_socket) {
+    if (!frame || !*frame || (*frame)->descriptors.empty()) {
       break;
     }
-    if (has_passed_socket) {
-      callers_.push_back(std::move((*frame)->descriptors.front()));
-    }
-    if (caller) {
+    callers_.push_back(std::move((*frame)->descriptors.front()));
+  }
+  for (const UniqueFd& listener : listeners_) {
+    for (int count = 0; count < kCallersPerTurn; ++count) {
+      UniqueFd caller(::accept4(listener.get(), nullptr, nullptr, kDoorFlags));
+      if (!caller) {
+        break;
+      }
       admit(std::move(caller));
     }
   }
@@ -98,8 +102,8 @@ void Door::serve() {
 void Door::admit(UniqueFd caller) {
   // Anybody can find an abstract socket. One who declines may have ended by now.
   const ucred who = caller_of(caller.get());
-  if (who.uid == ::geteuid() || who.uid == 0 ||
-      std::ranges::count(lineage_of(who.pid), ::getpid()) != 0) {
+  if (who.uid == ::geteuid() || who.uid == 0 || who.pid == ancestor_ ||
+      std::ranges::count(lineage_of(who.pid), ancestor_) != 0) {
     callers_.push_back(std::move(caller));
   }
 }

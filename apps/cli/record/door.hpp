@@ -15,8 +15,14 @@ namespace ringtail::cli {
 /// protocol/messages/record_door.hpp.
 class Door {
  public:
-  /// Also marks this process, and so all that it starts.
-  Result<> open(const Home& home, bool allows_blocking);
+  /// For the descendants of `ancestor`.
+  Door(Home home, pid_t ancestor) : home_(std::move(home)), ancestor_(ancestor) {}
+
+  /// Listens, and marks this process, and so all that it starts.
+  Result<> open(bool allows_blocking);
+
+  /// Or takes a socket that listens already.
+  void add(UniqueFd listener) { listeners_.push_back(std::move(listener)); }
 
   /// For the command to inherit as `app::kInheritedDoor`.
   int inheritance() const { return inheritance_.get(); }
@@ -38,7 +44,8 @@ class Door {
   Result<> pass_to_daemon(UniqueFd caller) const;
 
   Home home_;
-  UniqueFd listener_;
+  pid_t ancestor_;
+  std::vector<UniqueFd> listeners_;
   UniqueFd inherited_listener_;
   UniqueFd inheritance_;
   std::vector<UniqueFd> callers_;

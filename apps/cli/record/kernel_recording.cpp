@@ -1,7 +1,5 @@
 #include "apps/cli/record/kernel_recording.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 
 #include "apps/cli/arguments/kernel_flags.hpp"
@@ -162,7 +160,7 @@ Words contexts_for(Domain domain, Words contexts) {
   return contexts;
 }
 
-Result<> add_kernel_channel(Invocation& call, const std::string& session,
+Result<> add_kernel_channel(Invocation& call, const std::string& session, pid_t ancestor,
                             std::optional<ChannelSettings> settings, const Words& contexts,
                             const std::vector<Rule>& rules) {
   if (settings) {
@@ -170,8 +168,8 @@ Result<> add_kernel_channel(Invocation& call, const std::string& session,
     settings->ownership = Ownership::user;
     settings->allocation = Allocation::per_cpu;
   }
-  const Tracker own_descendants{TrackerKind::descendants, false, {std::to_string(::getpid())}};
-  RINGTAIL_TRY(call.ask(request::Track{session, Domain::kernel, {own_descendants}}));
+  const Tracker family{TrackerKind::descendants, false, {std::to_string(ancestor)}};
+  RINGTAIL_TRY(call.ask(request::Track{session, Domain::kernel, {family}}));
   return forgive_why(call, set_up_channel(call, session, settings, contexts, rules), rules);
 }
 

@@ -21,9 +21,9 @@ Result<std::vector<Rule>> read_kernel_rules(const Flags& flags);
 /// In the kernel, `vpid` brings `pid` with it.
 Words contexts_for(Domain domain, Words contexts);
 
-/// Gives `session` a kernel channel for what this process starts, with as much of `settings` as
+/// Gives `session` a kernel channel for `ancestor` and all below it, with as much of `settings` as
 /// applies to one. It gets `rules`, and for --why what the daemon may record of that.
-Result<> add_kernel_channel(Invocation& call, const std::string& session,
+Result<> add_kernel_channel(Invocation& call, const std::string& session, pid_t ancestor,
                             std::optional<ChannelSettings> settings, const Words& contexts,
                             const std::vector<Rule>& rules);
 

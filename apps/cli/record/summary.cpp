@@ -39,15 +39,18 @@ bool holds_packets(const std::string& trace) {
 }
 
 /// Why a recording that lost nothing is empty; nothing if the warnings have already said why.
-std::string explain_empty(const SessionStatus& status) {
-  for (const ChannelStatus& channel : status.channels) {
+std::string explain_empty(const Recording& recording) {
+  for (const ChannelStatus& channel : recording.status.channels) {
     for (const RuleStatus& rule : channel.rules) {
       if (!rule.matched.empty()) {
         return "The selected events exist, but none happened or passed the filter.";
       }
       if (!rule.notes.empty() && rule.notes[0].find("no instrumented") != std::string::npos) {
-        return "No instrumented program ran. Add a RINGTAIL_EVENT line and link with "
-               "`pkg-config --libs ringtail`, or try --malloc, which needs neither.";
+        return recording.was_attached
+                   ? "The process has no events of its own. Try --why, --usdt or --call, which "
+                     "need none."
+                   : "No instrumented program ran. Add a RINGTAIL_EVENT line and link with "
+                     "`pkg-config --libs ringtail`, or try --malloc, which needs neither.";
       }
     }
   }
@@ -96,7 +99,7 @@ void summarize(Console& console, const Recording& recording) {
     console.remark(fmt::format("Read it with: ringtail {} {}",
                                has_waits(recording.status.config) ? "why" : "view",
                                shell_word(recording.trace)));
-  } else if (const std::string why = explain_empty(recording.status);
+  } else if (const std::string why = explain_empty(recording);
              counts.lost.total() == 0 && !why.empty() && !only_triggered) {
     console.remark(why);
   }

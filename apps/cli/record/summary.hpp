@@ -18,6 +18,7 @@ struct Recording {
   std::string trace;
   /// False if only the kernel's events were asked for by name.
   bool expects_programs = true;
+  bool was_attached = false;
   /// Those of --snapshot-on.
   std::vector<TriggerStatus> triggers;
 };

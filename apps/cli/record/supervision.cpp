@@ -7,7 +7,6 @@
 #include <thread>
 
 #include "apps/cli/replies/status_text.hpp"
-#include "protocol/os/file.hpp"
 
 namespace ringtail::cli {
 namespace {
@@ -47,41 +46,19 @@ class UnreachableSearch {
     std::error_code error;
     const auto network = std::filesystem::read_symlink(one.directory + "/ns/net", error);
     return !error && network != std::filesystem::read_symlink("/proc/self/ns/net", error) &&
-           read_file(one.directory + "/maps").value_or("").find("/libringtail.so") !=
-               std::string::npos;
+           is_instrumented(one);
   }
 
   std::set<pid_t> seen_once_;
   std::set<pid_t> checked_;
 };
 
-/// Returns what becomes readable when the new daemon has gone too; -1 if there is none.
-int replace_daemon(Invocation& call, const std::string& session, Descendants& descendants) {
-  const auto rejoined = rejoin_session(call, session);
-  call.console.warn(rejoined ? "the daemon ended; a new one has taken over the recording"
-                             : "the daemon ended, and the command goes on untraced");
-  // One that this process started has become its child.
+/// One that this process has started has become its child.
+void leave_out_daemon(Invocation& call, Descendants& descendants) {
   if (const auto daemon = call.daemon_is_running() ? call.ask(request::Ping{})
                                                    : fail(ErrorCode::no_daemon, "no daemon")) {
     descendants.leave_out(daemon->pid);
   }
-  return rejoined ? call.daemon_descriptor() : -1;
-}
-
-void warn_of_survivors(Invocation& call, const Descendants& descendants) {
-  Words labels;
-  for (const Descendant& one : descendants.running()) {
-    labels.push_back(process_label(one.name, one.pid));
-  }
-  if (labels.empty() && (!descendants.remain() || !own_descendants().empty())) {
-    return;
-  }
-  call.console.warn(fmt::format(
-      "the recording ends with {} still running{}{}{}",
-      labels.empty() ? "descendants" : counted(labels.size(), "descendant"),
-      labels.empty() ? "" : ": ", name_some(labels),
-      call.flags.has("--wait-descendants") ? ""
-                                           : "; --wait-descendants records them to their end"));
 }
 
 }  // namespace
@@ -95,6 +72,22 @@ Result<SessionStatus> rejoin_session(Invocation& call, const std::string& sessio
     }
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
   }
+}
+
+int replace_daemon(Invocation& call, const std::string& session) {
+  const auto rejoined = rejoin_session(call, session);
+  call.console.warn(rejoined ? "the daemon ended; a new one has taken over the recording"
+                             : "the daemon ended, and the command goes on untraced");
+  return rejoined ? call.daemon_descriptor() : -1;
+}
+
+void warn_of_survivors(Invocation& call, const Words& labels) {
+  call.console.warn(fmt::format(
+      "the recording ends with {} still running{}{}{}",
+      labels.empty() ? "descendants" : counted(labels.size(), "descendant"),
+      labels.empty() ? "" : ": ", name_some(labels),
+      call.flags.has("--wait-descendants") ? ""
+                                           : "; --wait-descendants records them to their end"));
 }
 
 CommandEnd supervise(Invocation& call, const std::string& session, TracedCommand& command,
@@ -130,12 +123,17 @@ CommandEnd supervise(Invocation& call, const std::string& session, TracedCommand
     door.watch(watched);
     ::poll(watched.data(), watched.size(), static_cast<int>(kLookEvery.count()));
     if (watched.front().revents != 0) {
-      daemon = replace_daemon(call, session, descendants);
+      daemon = replace_daemon(call, session);
+      leave_out_daemon(call, descendants);
     }
   }
   call.console.warn(door.warnings());
   call.console.warn(lttng.warnings());
-  warn_of_survivors(call, descendants);
+  // The second test is for a /proc that cannot tell whose they are.
+  if (const Words labels = labels_of(descendants.running());
+      !labels.empty() || (descendants.remain() && own_descendants().empty())) {
+    warn_of_survivors(call, labels);
+  }
   return *command.end();
 }
 

@@ -28,11 +28,6 @@ bool is_overtaken(int number) {
                            : is_stop_signal(number) && is_pending_signal(SIGCONT);
 }
 
-bool is_ignored_signal(int number) {
-  struct sigaction action{};
-  return ::sigaction(number, nullptr, &action) == 0 && action.sa_handler == SIG_IGN;
-}
-
 void leave_door(int door) {
   // The number may be in use, by the door of an outer `record` or for something else.
   if (::fcntl(app::kInheritedDoor, F_GETFD) < 0 ||
@@ -42,6 +37,11 @@ void leave_door(int door) {
 }
 
 }  // namespace
+
+bool is_ignored_signal(int number) {
+  struct sigaction action{};
+  return ::sigaction(number, nullptr, &action) == 0 && action.sa_handler == SIG_IGN;
+}
 
 TracedCommand::TracedCommand() {
   sigset_t all;

@@ -20,6 +20,8 @@ struct CommandEnd {
   int signal = 0;
 };
 
+bool is_ignored_signal(int number);
+
 /// The command that `record` runs. It stays in this process's group, and so in its job. From
 /// construction on, this process holds back every signal, so that it lives to finish the trace. It
 /// passes on those that the command has not had, and stops when the command does.

@@ -17,7 +17,8 @@ add_executable(kernel_control control.c)
 target_link_libraries(kernel_control PRIVATE Ringtail::control ringtail_lttng_ctl)
 
 ringtail_test(recording
-  SOURCES gaps_test.cpp kernel_test.cpp probes_test.cpp record_test.cpp sessions_test.cpp
+  SOURCES attach_test.cpp
+          gaps_test.cpp kernel_test.cpp probes_test.cpp record_test.cpp sessions_test.cpp
           triggers_test.cpp why_test.cpp
   USES ringtail_messages
   NEEDS ringtail_cli ringtaild ringtail_relayd ringtail_lttng kernel_program kernel_alternating
