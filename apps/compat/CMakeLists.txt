@@ -10,11 +10,15 @@ function(ringtail_compat_file source path)
 endfunction()
 
 # ringtail_compat_library(TARGET NAME ... SOVERSION ... SOURCES ... [ALIASES ...] [FOLDER ...]
-# [NO_TRACER]): a shared library on top of libringtail, by default in lib/.
+# [EXPORTS VERSION_SCRIPT] [NO_TRACER]): a shared library on top of libringtail, by default in lib/.
 # The linker also finds it by each of the ALIASES. With
 # NO_TRACER it brings in neither libringtail nor the state dump, so its users are not traced.
 function(ringtail_compat_library target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "NO_TRACER" "NAME;SOVERSION;FOLDER" "SOURCES;ALIASES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "NO_TRACER" "NAME;SOVERSION;FOLDER;EXPORTS"
+    "SOURCES;ALIASES")
+  if(NOT arg_EXPORTS)
+    set(arg_EXPORTS "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map")
+  endif()
   if(NOT arg_FOLDER)
     set(arg_FOLDER lib)
   endif()
@@ -31,7 +35,7 @@ function(ringtail_compat_library target)
   ringtail_hot(${target})
   # Like libringtail, it brings no C++ runtime into a program and is never unloaded.
   target_link_options(${target} PRIVATE "LINKER:-z,nodelete" "LINKER:-z,now"
-    "LINKER:--version-script=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map")
+    "LINKER:--version-script=${arg_EXPORTS}")
   if(NOT RINGTAIL_SANITIZE)
     target_link_options(${target} PRIVATE
       -static-libstdc++ -static-libgcc "LINKER:--exclude-libs,ALL")

@@ -47,6 +47,9 @@ inline constexpr std::string_view kPathField = "path";
 /// Hexadecimal, or empty.
 inline constexpr std::string_view kBuildIdField = "build_id";
 
+/// The scheduler's events of some or all threads end here, so no thread's state is known to last.
+inline constexpr std::string_view kDetachEvent = "ringtail_detach";
+
 /// Thread `kTidField` is Ringtail's.
 inline constexpr std::string_view kOwnThreadEvent = "ringtail_own_thread";
 

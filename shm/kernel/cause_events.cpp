@@ -47,7 +47,8 @@ const CauseTypes& cause_types() {
                         {id_called(kPidField), number_called(kStartField, Display::hex),
                          number_called(kLengthField), number_called(kOffsetField, Display::hex),
                          text_called(kPathField), text_called(kBuildIdField)}),
-        type_with_slots(kOwnThreadEvent, {id_called(kTidField)})};
+        type_with_slots(kOwnThreadEvent, {id_called(kTidField)}),
+        type_with_slots(kDetachEvent, {})};
   }();
   return types;
 }

@@ -17,6 +17,7 @@ struct CauseTypes {
   EventTypePtr wait;
   EventTypePtr mapping;
   EventTypePtr own_thread;
+  EventTypePtr detach;
 };
 const CauseTypes& cause_types();
 

@@ -60,7 +60,12 @@ class Causes {
   void map(std::uint32_t cpu, const Stamp& stamp, std::uint16_t misc, Bytes body);
   void fork(std::uint32_t cpu, const Stamp& child, std::int32_t parent);
   void exec(const Task& task);
-  void note_loss() { spaces_.doubt(); }
+  void doubt_mappings() { spaces_.doubt(); }
+  /// Any thread may have woken unseen.
+  void note_loss() {
+    doubt_mappings();
+    waits_.clear();
+  }
 
   void let_go_of_records() { waits_.unwind_samples(); }
   /// Call it when all that happened up to `time` has been told.
@@ -75,6 +80,9 @@ class Causes {
   /// For a snapshot that begins within a sub-buffer, at `since`. 0 writes none.
   void write_facts_needed_since(std::uint64_t since, std::uint64_t time, std::uint64_t ring_size);
   void write_unfinished_waits(std::uint64_t time);
+  /// For threads that have just come into view. Any of them may sleep through the whole recording.
+  void look_for_sleepers(const std::vector<Task>& threads, std::uint64_t time);
+  void write_detach(std::uint64_t time);
 
   /// In between, the trace may be cut after any event.
   void begin_cut() { is_being_cut_ = true; }

@@ -99,8 +99,8 @@ Result<ProgramList> list_events(EventKind kind) {
     for (const EventTypePtr& type : state_dump_types()) {
       listed.events.push_back(type->schema);
     }
-    const auto& [sample, wait, mapping, own_thread] = cause_types();
-    for (const EventTypePtr& type : {sample, wait, mapping, own_thread}) {
+    const auto& [sample, wait, mapping, own_thread, detach] = cause_types();
+    for (const EventTypePtr& type : {sample, wait, mapping, own_thread, detach}) {
       listed.events.push_back(type->schema);
     }
   }

@@ -122,8 +122,34 @@ inline Bytes PerfRing::front() {
   return wrapped_;
 }
 
+std::uint64_t PerfRing::records_lost_at(std::uint64_t position) const {
+  // After the header and an id.
+  return read_at<std::uint64_t>({data_, size_}, (position + 16) & (size_ - 1));
+}
+
+void PerfRing::enter_hole() {
+  const std::uint64_t records = records_lost_at(tail_);
+  records_lost_ += records;
+  if (tail_ < searched_) {
+    holes_ = {holes_.count - 1, holes_.records - records};
+  }
+  tail_ += front().size();
+}
+
+PerfRing::Holes PerfRing::holes_ahead() {
+  const std::uint64_t head = std::atomic_ref(page_->data_head).load(std::memory_order_acquire);
+  for (searched_ = std::max(searched_, tail_); searched_ < head;) {
+    const auto header = read_at<perf_event_header>({data_, size_}, searched_ & (size_ - 1));
+    if (header.type == PERF_RECORD_LOST) {
+      holes_ = {holes_.count + 1, holes_.records + records_lost_at(searched_)};
+    }
+    searched_ += header.size;
+  }
+  return holes_;
+}
+
 void PerfRing::merge(const std::vector<std::unique_ptr<PerfRing>>& rings, std::uint64_t until,
-                     Translator& translator) {
+                     Translator& translator, const EventsLost& events_lost) {
   using Turn = std::pair<std::uint64_t, std::size_t>;
   std::priority_queue<Turn, std::vector<Turn>, std::greater<>> turns;
   for (std::size_t index = 0; index < rings.size(); ++index) {
@@ -136,6 +162,10 @@ void PerfRing::merge(const std::vector<std::unique_ptr<PerfRing>>& rings, std::u
     PerfRing& ring = *rings[index];
     const std::uint64_t limit = turns.empty() ? until : turns.top().first;
     for (Bytes record; !(record = ring.front()).empty();) {
+      if (read_at<perf_event_header>(record, 0).type == PERF_RECORD_LOST) [[unlikely]] {
+        ring.enter_hole();
+        continue;
+      }
       if (const std::uint64_t time = time_of(record); time > limit) {
         if (time <= until) {
           turns.emplace(time, index);
@@ -146,6 +176,10 @@ void PerfRing::merge(const std::vector<std::unique_ptr<PerfRing>>& rings, std::u
           !is_switch_out(record)) {
         translator.let_go_of_records();
         ring.exchange();
+      }
+      // Only now, when the other CPUs have told what they did meanwhile.
+      if (ring.records_lost_ != 0) [[unlikely]] {
+        translator.note_loss(ring.cpu_, events_lost(ring, std::exchange(ring.records_lost_, 0)));
       }
       translator.translate(ring.cpu_, record);
       ring.tail_ += record.size();

@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include <functional>
 #include "protocol/os/unique_fd.hpp"
 #include "protocol/wire/result.hpp"
 #include "shm/kernel/perf_record.hpp"
@@ -33,18 +34,33 @@ class PerfRing {
   int fd() const { return fd_.get(); }
   std::uint32_t cpu() const { return cpu_; }
 
-  /// Whether the kernel may have dropped a record since the last call.
-  bool take_suspicion() { return std::exchange(was_crowded_, false); }
+  /// Whether the kernel may have dropped records that no later one will tell of, since the last
+  /// time that this was true.
+  bool take_suspicion() { return tail_ == head_ && std::exchange(was_crowded_, false); }
+
+  /// Places where the kernel has dropped records, and how many of any kind.
+  struct Holes {
+    std::uint64_t count = 0;
+    std::uint64_t records = 0;
+  };
+  /// Those that have yet to be reached.
+  Holes holes_ahead();
+
+  /// How many events were among the records of the hole that a ring has just passed.
+  using EventsLost = std::function<std::uint64_t(PerfRing& ring, std::uint64_t records)>;
 
   /// Translates the records of all `rings` up to time `until`, in the order of their times.
   static void merge(const std::vector<std::unique_ptr<PerfRing>>& rings, std::uint64_t until,
-                    Translator& translator);
+                    Translator& translator, const EventsLost& events_lost);
 
  private:
   /// Gives the kernel back what has been read, and sees what it has written.
   void exchange();
   /// Empty if there is none.
   Bytes front();
+  /// Passes the PERF_RECORD_LOST at the front.
+  void enter_hole();
+  std::uint64_t records_lost_at(std::uint64_t position) const;
 
   std::uint32_t cpu_;
   UniqueFd fd_;
@@ -55,6 +71,11 @@ class PerfRing {
   std::uint64_t tail_ = 0;
   std::uint64_t released_ = 0;
   bool was_crowded_ = false;
+  /// Of the hole that the next record ends.
+  std::uint64_t records_lost_ = 0;
+  /// Between `tail_` and `searched_`.
+  Holes holes_;
+  std::uint64_t searched_ = 0;
   /// A copy of the record that wraps around the end.
   std::vector<std::byte> wrapped_;
 };

@@ -65,6 +65,7 @@ struct CausePlan {
   OutputIndex wait = kNoOutput;
   OutputIndex mapping = kNoOutput;
   OutputIndex own_thread = kNoOutput;
+  OutputIndex detach = kNoOutput;
   std::uint64_t period_ns = 0;
   /// Null if there is none of them.
   const Activities* activities = nullptr;

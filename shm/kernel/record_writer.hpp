@@ -21,8 +21,13 @@ class RecordWriter {
     writer_.write_alone(cpu, {header_, id}, time, payload.data(), payload.size());
   }
 
-  void count_full(std::uint32_t cpu, std::uint64_t events) const {
+  /// For events that never came. The next packet states them, so readers find them where they were.
+  void count_dropped(std::uint32_t cpu, std::uint64_t events) const {
     writer_.buffer().control(cpu).lost_full.fetch_add(events, std::memory_order_relaxed);
+    // Release: a reader that sees this also sees the count above, against which it checks it.
+    writer_.buffer()
+        .subbuffer(cpu, subbuffer(cpu))
+        .discarded_before.fetch_add(events, std::memory_order_release);
   }
   void count_too_large(std::uint32_t cpu) const {
     writer_.buffer().control(cpu).lost_too_large.fetch_add(1, std::memory_order_relaxed);

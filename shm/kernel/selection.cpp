@@ -64,6 +64,7 @@ class Selector {
     causes.mapping = add_output(types.mapping, cause_rules(kMappingEvent), unused, with_stacks);
     causes.own_thread =
         add_output(types.own_thread, cause_rules(kOwnThreadEvent), unused, with_stacks);
+    causes.detach = add_output(types.detach, cause_rules(kDetachEvent), unused, need_switches_);
     // Samples with counters would cost much more.
     std::ranges::for_each(plan_.outputs, drop_counters);
     causes.activities = plan_.outputs.empty() ? nullptr : &kernel_activities();
@@ -369,7 +370,8 @@ class Selector {
       output.filters.clear();
     }
     // The bounds of a state dump are of no thread.
-    const bool has_thread = !type->sources.empty() || !name.starts_with("lttng_statedump_");
+    const bool has_thread =
+        !type->sources.empty() || (!name.starts_with("lttng_statedump_") && name != kDetachEvent);
     for (const auto& [context, pattern] : channel_.contexts) {
       if (has_thread && glob_match(pattern, name) &&
           std::ranges::count(output.contexts, context) == 0) {
@@ -397,7 +399,7 @@ class Selector {
     std::ranges::transform(known_syscalls(), std::back_inserter(calls), &Syscall::name);
     if (is_for_causes(rule)) {
       points.assign({std::string(kSampleEvent), std::string(kWaitEvent), std::string(kMappingEvent),
-                     std::string(kOwnThreadEvent)});
+                     std::string(kOwnThreadEvent), std::string(kDetachEvent)});
     } else {
       std::ranges::transform(inventory_->tracepoints, std::back_inserter(points),
                              &Tracepoint::name);

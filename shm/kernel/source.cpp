@@ -23,7 +23,8 @@ constexpr int kStackPeriodMs = 10;
 
 bool records_nothing(const RuleStatus& rule) {
   return std::ranges::all_of(rule.matched, [](const std::string& name) {
-    return name.starts_with("lttng_statedump_") || name == kMappingEvent || name == kOwnThreadEvent;
+    return name.starts_with("lttng_statedump_") || name == kMappingEvent ||
+           name == kOwnThreadEvent || name == kDetachEvent;
   });
 }
 

@@ -116,6 +116,7 @@ void Tap::stop() {
   pump();
   if (was_recording && translator_ && causes_) {
     causes_->write_unfinished_waits(stopped_at_);
+    causes_->write_detach(stopped_at_);
   }
 }
 
@@ -132,8 +133,8 @@ void Tap::install(const ChannelTarget& target, const Attachments& retired) {
   translator_.emplace(
       prepared_plan_,
       Translator::Options{target.event_ids, !attached_.scope.is_system_wide(),
-                          !kernel_counts_loss(), kernel_counts_loss() ? 2U : 1U,
-                          causes_ ? &*causes_ : nullptr, attached_.scope.has_descendants()},
+                          kernel_counts_loss() ? 2U : 1U, causes_ ? &*causes_ : nullptr,
+                          attached_.scope.has_descendants()},
       buffer_->writer, tasks_);
   route(retired);
   route(attached_.attachments);
@@ -176,6 +177,11 @@ Result<> Tap::apply(const ChannelTarget& target) {
   RINGTAIL_TRY(open_buffer(target));
   const Attachments retired = all_but(attached_.attachments, prepared_.attachments);
   const Attachments fresh = all_but(prepared_.attachments, attached_.attachments);
+  const bool changes_scope = recording_ && attached_.scope != prepared_.scope;
+  if (recording_ && translator_ && causes_ && prepared_plan_.causes.detach == kNoOutput) {
+    causes_->write_unfinished_waits(pumped_until_);
+    causes_->write_detach(pumped_until_);
+  }
   attached_ = prepared_;
   std::ranges::copy(retired, std::back_inserter(spare_));
   if (records) {
@@ -210,6 +216,12 @@ Result<> Tap::apply(const ChannelTarget& target) {
     }
     translator_->expect_twins_until(overlaps ? now + Translator::kTwinGapNs : 0);
     pump(now, retired);
+    if (causes_ && changes_scope) {
+      causes_->write_detach(now);
+    }
+    if (causes_ && begins_anew && !attached_.scope.is_system_wide()) {
+      causes_->look_for_sleepers(threads, now);
+    }
     if (causes_ && (begins_anew || is_dump_due)) {
       for (const Task& thread : threads) {
         causes_->note_program(thread);
@@ -281,19 +293,20 @@ void Tap::pump(std::uint64_t until, const Attachments& also_counted) {
     return;
   }
   tasks_.limit_strangers();
-  PerfRing::merge(rings_, until, *translator_);
+  for (const auto& ring : rings_) {
+    losses_.collect(ring->cpu(), also_counted);
+  }
+  PerfRing::merge(rings_, until, *translator_, [&](PerfRing& ring, std::uint64_t records) {
+    return losses_.take_for_hole(ring, records, attached_.attachments);
+  });
   pumped_until_ = until;
   if (recording_ && causes_) {
     causes_->catch_up(until);
   }
   for (const auto& ring : rings_) {
-    if (!ring->take_suspicion()) {
-      continue;
-    }
-    for (const Attachments* some : {&also_counted, &std::as_const(attached_.attachments)}) {
-      for (const auto& attachment : *some) {
-        buffer_->writer.count_full(ring->cpu(), attachment->take_loss(ring->cpu()));
-      }
+    if (const std::uint64_t events =
+            ring->take_suspicion() ? losses_.take_all(ring->cpu(), attached_.attachments) : 0) {
+      translator_->note_loss(ring->cpu(), events);
     }
   }
   if (buffer_->urgent) {

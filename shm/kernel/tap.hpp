@@ -6,6 +6,7 @@
 #include "shm/drain/truncation_guard.hpp"
 #include "shm/kernel/attaching.hpp"
 #include "shm/kernel/gap_watch.hpp"
+#include "shm/kernel/losses.hpp"
 #include "shm/kernel/occasion.hpp"
 #include "shm/kernel/translator.hpp"
 #include "shm/ring/shared_memory.hpp"
@@ -79,6 +80,7 @@ class Tap {
 
   Attachments& spare_;
   PerfRings rings_;
+  Losses losses_;
   Attached attached_;
   Attached prepared_;
   Plan prepared_plan_;

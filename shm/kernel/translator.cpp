@@ -41,14 +41,6 @@ void Translator::translate(std::uint32_t cpu, Bytes record) {
   const std::uint32_t type = read_at<perf_event_header>(record, 0).type;
   if (type == PERF_RECORD_SAMPLE) [[likely]] {
     translate_sample(cpu, record);
-  } else if (type == PERF_RECORD_LOST) {
-    tasks_.forget_execs();
-    if (options_.causes != nullptr) {
-      options_.causes->note_loss();
-    }
-    if (options_.counts_reported_loss) {
-      writer_.count_full(cpu, read_at<std::uint32_t>(record, 16));
-    }
   } else if (type == PERF_RECORD_THROTTLE) {
     warning_ =
         "the kernel has held events back without counting them; raise the sysctl "
@@ -56,6 +48,14 @@ void Translator::translate(std::uint32_t cpu, Bytes record) {
   } else if (record.size() >= sizeof(perf_event_header) + sizeof(Stamp)) {
     translate_sideband(cpu, record);
   }
+}
+
+void Translator::note_loss(std::uint32_t cpu, std::uint64_t events) {
+  tasks_.forget_execs();
+  if (options_.causes != nullptr) {
+    options_.causes->note_loss();
+  }
+  writer_.count_dropped(cpu, events);
 }
 
 void Translator::let_go_of_records() {
@@ -259,7 +259,7 @@ void Translator::translate_exit(std::uint32_t cpu, const Stamp& ended) {
     is_detached = true;
     detached_.push_back({ended.pid, task->name.data(), ended.time});
     if (options_.causes != nullptr) {
-      options_.causes->note_loss();
+      options_.causes->doubt_mappings();
     }
   }
   // The kernel lets go of a thread before its last switch.

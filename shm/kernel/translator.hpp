@@ -34,8 +34,6 @@ class Translator final : private Causes::Output {
     std::vector<std::uint32_t> event_ids;
     /// Only some threads are attached.
     bool follows = false;
-    /// The kernel keeps no count of loss for each event, so its reports in the ring are used.
-    bool counts_reported_loss = false;
     /// The words that a sample holds for each counter.
     std::size_t counter_words = 1;
     /// Null unless the plan has some of their events. It must outlive the translator.
@@ -65,6 +63,8 @@ class Translator final : private Causes::Output {
   /// until `let_go_of_records`.
   void translate(std::uint32_t cpu, Bytes record);
   void let_go_of_records();
+  /// The kernel has dropped records since the CPU's last one, and `events` among them.
+  void note_loss(std::uint32_t cpu, std::uint64_t events);
 
   void dump_state(const std::vector<Task>& threads, std::uint64_t time);
 

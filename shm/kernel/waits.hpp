@@ -29,6 +29,7 @@ class Waits {
 
   /// `sample` must stay readable until `unwind_samples`. Without one, see `inspect_sleepers`.
   void begin(std::uint32_t cpu, const Stamp& began, const std::optional<StackSample>& sample);
+  bool knows(std::int32_t tid) const { return threads_.contains(tid); }
   /// The thread's wait, if that was long and its place is known. It lasts until the next call.
   const Wait* end(std::int32_t tid, std::uint64_t time);
   /// Those that are long by `time`, and that it has not given before.

@@ -112,6 +112,7 @@ struct SubbufferFields {
   Field time_before;
   /// The bytes used in the sub-buffer before it.
   Field previous_size;
+  /// The kernel's thread adds what is dropped on its way to the ring while this one is open.
   Field discarded_before;
 };
 using SubbufferHeader = SubbufferFields<Word>;

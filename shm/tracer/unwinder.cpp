@@ -25,6 +25,7 @@ namespace ringtail::tracer {
 namespace {
 
 constexpr std::uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
+constexpr std::size_t kSmallestPage = 4096;
 /// The most frames between an event's caller and the unwinder.
 constexpr std::size_t kMostOwnFrames = 24;
 
@@ -88,6 +89,33 @@ std::uintptr_t past_abort_jump(std::uintptr_t instruction) {
   return returned != 0;
 }
 
+/// Part of the build id of the library whose ELF header is at `begin`; 0 if it has none.
+std::uint64_t build_of(std::uintptr_t begin, std::uintptr_t bias) {
+  const auto& file = *reinterpret_cast<const ElfW(Ehdr)*>(begin);
+  if (std::memcmp(file.e_ident, ELFMAG, SELFMAG) != 0 ||
+      file.e_phoff + file.e_phnum * sizeof(ElfW(Phdr)) > kSmallestPage) {
+    return 0;
+  }
+  const auto padded = [](std::size_t size) { return (size + 3) / 4 * 4; };
+  for (const ElfW(Phdr) & segment :
+       std::span(reinterpret_cast<const ElfW(Phdr)*>(begin + file.e_phoff), file.e_phnum)) {
+    std::uint64_t id = 0;
+    const std::uintptr_t end = bias + segment.p_vaddr + segment.p_filesz;
+    // Notes of another alignment hold other things.
+    for (std::uintptr_t at = bias + segment.p_vaddr;
+         segment.p_type == PT_NOTE && segment.p_align == 4 && at + sizeof(ElfW(Nhdr)) <= end;) {
+      const auto& note = *reinterpret_cast<const ElfW(Nhdr)*>(at);
+      const std::uintptr_t text = at + sizeof note + padded(note.n_namesz);
+      if (note.n_type == NT_GNU_BUILD_ID && note.n_descsz >= sizeof id && text + sizeof id <= end) {
+        std::memcpy(&id, reinterpret_cast<const void*>(text), sizeof id);
+        return id;
+      }
+      at = text + padded(note.n_descsz);
+    }
+  }
+  return 0;
+}
+
 }  // namespace
 
 /// The executable or library that the last frame was in.
@@ -98,16 +126,21 @@ class Unwinder::CodeObject {
   }
 
   const void* frame_tables() const { return tables_; }
-  /// Differs from that of another library that has had the same addresses.
+  /// Differs from that of another library that has had the same addresses; 0 if nothing tells
+  /// them apart.
   std::uint64_t key() const { return key_; }
 
   bool is_ours() const {
     const char* slash = std::strrchr(path_, '/');
-    return reinterpret_cast<std::uintptr_t>(&find_frame_rule) - begin_ < size_ ||
+    return holds_us() ||
            std::string_view(slash != nullptr ? slash + 1 : path_).starts_with("liblttng-ust");
   }
 
  private:
+  bool holds_us() const {
+    return reinterpret_cast<std::uintptr_t>(&find_frame_rule) - begin_ < size_;
+  }
+
   bool look_up([[maybe_unused]] std::uintptr_t instruction) {
 #if defined(DLFO_STRUCT_HAS_EH_DBASE)
     if (dl_find_object found; &_dl_find_object != nullptr &&
@@ -116,7 +149,10 @@ class Unwinder::CodeObject {
       size_ = reinterpret_cast<std::uintptr_t>(found.dlfo_map_end) - begin_;
       tables_ = found.dlfo_eh_frame;
       path_ = found.dlfo_link_map != nullptr ? found.dlfo_link_map->l_name : "";
-      key_ = (reinterpret_cast<std::uintptr_t>(tables_) ^ size_ << 32) * kGoldenRatio;
+      // The program and this library are never unloaded.
+      const bool stays = *path_ == '\0' || holds_us();
+      key_ = stays ? begin_ * kGoldenRatio : build_of(begin_, found.dlfo_link_map->l_addr);
+      key_ ^= stays || key_ == 0 ? 0 : begin_ * kGoldenRatio;
       return true;
     }
 #endif
@@ -144,13 +180,11 @@ Unwinder& Unwinder::get() {
 
 [[gnu::always_inline]] inline FrameRule Unwinder::rule_at(std::uintptr_t instruction,
                                                           CodeObject& object) {
-  if (!object.move_to(instruction)) {
-    return {};
-  }
   const std::uint64_t key = instruction ^ object.key();
   CachedRule& cached = cache_[instruction * kGoldenRatio >> (64 - kCacheBits)];
   if (const std::uint64_t held = cached.rule.load(std::memory_order_relaxed);
-      (cached.check.load(std::memory_order_relaxed) ^ held) == key) [[likely]] {
+      (cached.check.load(std::memory_order_relaxed) ^ held) == key && object.key() != 0)
+      [[likely]] {
     return std::bit_cast<FrameRule>(held);
   }
   FrameRule rule = find_frame_rule(object.frame_tables(), past_abort_jump(instruction));
@@ -169,12 +203,14 @@ std::size_t Unwinder::take(std::span<std::uint64_t, kMostFrames> stack,
   bool has_met_caller = false;
   std::size_t count = 0;
   for (std::size_t step = 0; step < kMostFrames + kMostOwnFrames && count < kMostFrames; ++step) {
-    const FrameRule rule = rule_at(now.instruction, object);
+    // A word that leads into no object may be the program's data, which must stay out of traces.
+    const bool is_code = object.move_to(now.instruction);
+    const FrameRule rule = is_code ? rule_at(now.instruction, object) : FrameRule{};
     if (now.instruction == call && !has_met_caller && step < kMostOwnFrames) {
       has_met_caller = true;
       count = 0;
     }
-    if (rule.is_ours == 0 && rule.is_signal_frame == 0 && now.instruction != 0) {
+    if (rule.is_ours == 0 && rule.is_signal_frame == 0 && is_code) {
       stack[count] = now.instruction + (count == 0 ? 0 : 1);
       ++count;
     }

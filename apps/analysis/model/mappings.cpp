@@ -100,6 +100,18 @@ void Mappings::AddressSpace::add(const Mapping& mapping) {
   const auto overlapped = std::find_if(mappings.rbegin(), mappings.rend(), [&](const Mapping& old) {
     return old.start - mapping.start < mapping.size || mapping.start - old.start < old.size;
   });
+  // A compiler at run time maps without end. That matters only where a file has been.
+  if (mapping.file->is_anonymous()) {
+    if (overlapped != mappings.rend() && !overlapped->file->is_anonymous()) {
+      replaced.insert(std::ranges::upper_bound(replaced, mapping.loaded.begin),
+                      mapping.loaded.begin);
+      Mapping cover = *overlapped;
+      cover.loaded = mapping.loaded;
+      cover.file = mapping.file;
+      mappings.push_back(cover);
+    }
+    return;
+  }
   if (overlapped != mappings.rend()) {
     // Each snapshot and each chunk tells of the same mappings again.
     if (overlapped->file == mapping.file && overlapped->start == mapping.start &&
@@ -107,8 +119,8 @@ void Mappings::AddressSpace::add(const Mapping& mapping) {
         overlapped->loaded.end > mapping.loaded.begin) {
       return;
     }
-    replaced.push_back(std::min(mapping.loaded.begin, overlapped->loaded.end));
-    std::ranges::sort(replaced);
+    const reader::Time time = std::min(mapping.loaded.begin, overlapped->loaded.end);
+    replaced.insert(std::ranges::upper_bound(replaced, time), time);
   }
   mappings.push_back(mapping);
 }

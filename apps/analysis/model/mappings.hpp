@@ -17,8 +17,9 @@ struct MappedFile {
   /// In hexadecimal, or empty.
   std::string build_id;
 
-  /// The kernel calls other memory "[vdso]" or "//anon".
+  /// Other memory is called such as "[vdso]".
   bool is_on_disk() const { return path.starts_with('/') && !path.starts_with("//"); }
+  bool is_anonymous() const { return path == "[anonymous]"; }
   auto operator<=>(const MappedFile&) const = default;
 };
 

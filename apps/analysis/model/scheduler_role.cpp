@@ -64,6 +64,8 @@ SchedulerRole SchedulerRole::of(const reader::EventClass& type) {
     role.call = text(kCallField);
     role.length = number(kBeganAgoField);
     is(Kind::wait, role.tid, role.call, role.length);
+  } else if (name == kDetachEvent) {
+    is(Kind::detach);
   } else if (name == kOwnThreadEvent) {
     is(Kind::own_thread, role.tid);
   } else if (name == "lttng_statedump_process_state") {

@@ -28,6 +28,7 @@ struct SchedulerRole {
     wait,
     own_thread,
     traced_thread,
+    detach,
   };
 
   /// `none` also for a class that lacks a field which its kind needs.

@@ -95,6 +95,8 @@ void ThreadStates::take(const reader::Event& event, const SchedulerRole& role,
       return take_sample(step);
     case wait:
       return take_wait(step);
+    case detach:
+      return end_states(host, event.time);
     case packet:
       if (event[*role.name].text() == "lo") {
         step.cpu.local_packet_at = event.time;
@@ -171,13 +173,19 @@ void ThreadStates::find_task(const reader::Event& event, const SchedulerRole& ro
   }
 }
 
+void ThreadStates::end_states(Host& host, Time time) {
+  for (Task* task : host.tasks) {
+    if (!task->has_ended) {
+      task->call = kNoCall;
+      end_interval(*task, time);
+    }
+  }
+  std::ranges::fill(host.cpus, Cpu{});
+}
+
 void ThreadStates::finish() {
   for (auto& [name, host] : hosts_) {
-    for (Task* task : host.tasks) {
-      if (!task->has_ended) {
-        end_interval(*task, last_time_);
-      }
-    }
+    end_states(host, last_time_);
   }
 }
 

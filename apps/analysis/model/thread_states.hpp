@@ -71,6 +71,8 @@ class ThreadStates {
     }
   };
 
+  /// Every thread's is unknown from then on.
+  void end_states(Host& host, Time time);
   void take_switch(const Step& step);
   void take_waking(const Step& step);
   [[gnu::noinline]] void take_new_thread(const Step& step);

@@ -121,11 +121,7 @@ Result<RecordPlan> read_plan(Flags flags) {
 Result<> configure_and_start(Invocation& call, const RecordPlan& plan) {
   const std::string& session = plan.session.name;
   const pid_t ancestor = plan.attachment ? plan.attachment->process.pid : ::getpid();
-  // Those that come through the door count as this process's descendants.
-  Tracker family{TrackerKind::descendants, false, {std::to_string(::getpid())}};
-  if (plan.attachment) {
-    family.values.push_back(std::to_string(ancestor));
-  }
+  const Tracker family{TrackerKind::descendants, false, {std::to_string(ancestor)}};
   RINGTAIL_TRY(call.tell(request::Track{.session = session, .changes = {family}}));
   RINGTAIL_TRY(
       call.tell(request::EnableChannels{.session = session,

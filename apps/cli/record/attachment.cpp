@@ -22,7 +22,11 @@ class AttachedFamily {
   using Clock = std::chrono::steady_clock;
 
   AttachedFamily(Invocation& call, const Home& home, pid_t ancestor, DistantFiles& files)
-      : call_(call), ancestor_(ancestor), files_(files), invitation_(home, ancestor) {}
+      : call_(call),
+        ancestor_(ancestor),
+        files_(files),
+        invitation_(home, ancestor),
+        lttng_(call.flags, "") {}
 
   /// Returns when the programs that run now have joined, or will not.
   void gather() {
@@ -56,7 +60,11 @@ class AttachedFamily {
   }
 
   const std::vector<Descendant>& running() const { return running_; }
-  Words warnings() { return invitation_.door().warnings(); }
+
+  void warn_of_those_left_out() {
+    call_.console.warn(invitation_.door().warnings());
+    call_.console.warn(lttng_.warnings());
+  }
 
  private:
   void look() {
@@ -76,6 +84,7 @@ class AttachedFamily {
         files_.add(one);
       }
     }
+    lttng_.look_at(running_);
     // With thousands of threads a look takes a while, and is to stay a small part of the time.
     next_look_ = Clock::now() + std::max<Clock::duration>(250ms, 50 * (Clock::now() - began));
   }
@@ -116,6 +125,7 @@ class AttachedFamily {
   pid_t ancestor_;
   DistantFiles& files_;
   Invitation invitation_;
+  LttngBinaries lttng_;
   /// Sorted by pid.
   std::vector<Descendant> running_;
   std::vector<std::pair<Descendant, Clock::time_point>> awaited_;
@@ -190,6 +200,10 @@ void stay_attached(Invocation& call, const Home& home, const std::string& sessio
   const std::string label = process_label(process.name, process.pid);
   AttachedFamily family(call, home, process.pid, files);
   family.gather();
+  // An orphan that comes through the door counts as this process's descendant. The answer also
+  // tells that those who have joined are recording. A daemon's end is noticed below.
+  const Tracker through_door{TrackerKind::descendants, false, {std::to_string(::getpid())}};
+  std::ignore = call.ask(request::Track{.session = session, .changes = {through_door}});
   call.console.remark(fmt::format("Recording {}{}.", label,
                                   attachment.duration ? " for " + *call.flags.value("--duration")
                                                       : " until it ends, or Ctrl-C"));
@@ -220,7 +234,7 @@ void stay_attached(Invocation& call, const Home& home, const std::string& sessio
       }
     }
   }
-  call.console.warn(family.warnings());
+  family.warn_of_those_left_out();
 }
 
 }  // namespace ringtail::cli

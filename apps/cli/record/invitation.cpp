@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <sstream>
 
+#include <sys/syscall.h>
 #include "apps/cli/record/network_sockets.hpp"
 #include "protocol/os/file.hpp"
 #include "protocol/os/system.hpp"
@@ -26,10 +27,43 @@ void wake_programs_beside(const Descendant& process, int sender) {
   }
 }
 
-std::optional<rlimit> marked_limit_of(pid_t pid) {
-  rlimit limit{};
-  return ::prlimit(pid, app::kMarkedLimit, nullptr, &limit) == 0 ? std::optional(limit)
-                                                                 : std::nullopt;
+/// From /proc, which shows it to those who may not ask for it.
+rlimit marked_limit_of(const Descendant& process) {
+  std::istringstream words(
+      labelled_value(read_file(process.directory + "/limits").value_or(""), "Max file locks"));
+  const auto next = [&] {
+    std::string word;
+    return words >> word && word != "unlimited" ? std::stoull(word) : RLIM_INFINITY;
+  };
+  return {.rlim_cur = next(), .rlim_max = next()};
+}
+
+/// Root often lacks CAP_SYS_RESOURCE, so this thread takes the process's real ids for the call.
+Result<> set_marked_limit(const Descendant& process, const rlimit& limit) {
+  const std::string status = read_file(process.directory + "/status").value_or("");
+  const auto take_real_ids = [](long user, long group) {
+    ::syscall(SYS_setresuid, user, -1, -1);
+    ::syscall(SYS_setresgid, group, -1, -1);
+  };
+  const uid_t user = ::getuid();
+  const gid_t group = ::getgid();
+  take_real_ids(std::strtol(labelled_value(status, "Uid:").c_str(), nullptr, 10),
+                std::strtol(labelled_value(status, "Gid:").c_str(), nullptr, 10));
+  const int reason = ::prlimit(process.pid, app::kMarkedLimit, &limit, nullptr) == 0 ? 0 : errno;
+  take_real_ids(user, group);
+  return reason == 0 || reason == ESRCH ? Result<>()
+                                        : fail_errno("cannot set its `ulimit -x`", reason);
+}
+
+/// The connections that a socket has accepted bear its name too.
+bool is_listened_on(const std::string& name, const Descendant& process) {
+  std::istringstream lines(unix_sockets_beside(process));
+  for (std::string line; std::getline(lines, line);) {
+    if (line.ends_with(" @" + name) && line.find(" 00010000 0001 ") != std::string::npos) {
+      return true;
+    }
+  }
+  return false;
 }
 
 }  // namespace
@@ -51,12 +85,9 @@ Invitation::~Invitation() {
   for (int round = 0, changed = 1; round < kMostRounds && changed != 0; ++round) {
     changed = 0;
     for (const Descendant& process : marked()) {
-      rlimit limit = marked_limit_of(process.pid).value_or(rlimit{});
+      rlimit limit = marked_limit_of(process);
       limit.rlim_cur = earlier_limit(process.pid, earlier_limit(ancestor_, limit.rlim_max));
-      changed +=
-          limit.rlim_max != 0 && ::prlimit(process.pid, app::kMarkedLimit, &limit, nullptr) == 0
-              ? 1
-              : 0;
+      changed += set_marked_limit(process, limit) ? 1 : 0;
     }
   }
 }
@@ -64,8 +95,7 @@ Invitation::~Invitation() {
 std::vector<Descendant> Invitation::marked() const {
   std::vector<Descendant> found = all_processes();
   std::erase_if(found, [&](const Descendant& process) {
-    return process.has_ended ||
-           marked_limit_of(process.pid).value_or(rlimit{}).rlim_cur != mark_.number();
+    return process.has_ended || marked_limit_of(process).rlim_cur != mark_.number();
   });
   return found;
 }
@@ -111,26 +141,21 @@ bool Invitation::open_door_for(const Descendant& process, const std::string& net
   return true;
 }
 
-bool Invitation::is_live(const app::RecordMark& other, const Descendant& process) const {
-  return other.number() == mark_.number() ||
-         unix_sockets_beside(process).find(" @" + other.door() + "\n") != std::string::npos;
-}
-
 bool Invitation::mark(const Descendant& process) {
-  const rlimit earlier = marked_limit_of(process.pid).value_or(rlimit{0, RLIM_INFINITY});
+  const rlimit earlier = marked_limit_of(process);
   const auto other = app::RecordMark::of_number(earlier.rlim_cur);
   const bool was_attached = other && other->is_attached;
-  if (was_attached && is_live(*other, process)) {
+  if (was_attached &&
+      (earlier.rlim_cur == mark_.number() || is_listened_on(other->door(), process))) {
     if (other->daemon != mark_.daemon) {
       obstacle_ = "a `ringtail record -p` with another daemon is attached";
     }
     return other->daemon != mark_.daemon;
   }
-  const rlimit limit{mark_.number(), earlier.rlim_max};
-  if (::prlimit(process.pid, app::kMarkedLimit, &limit, nullptr) == 0) {
+  if (const Result<> set = set_marked_limit(process, {mark_.number(), earlier.rlim_max})) {
     earlier_limits_[process.pid] = was_attached ? earlier.rlim_max : earlier.rlim_cur;
-  } else if (errno != ESRCH) {
-    obstacle_ = fail_errno("cannot set its `ulimit -x`").error.message;
+  } else {
+    obstacle_ = set.error().message;
   }
   return true;
 }

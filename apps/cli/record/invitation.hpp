@@ -36,7 +36,6 @@ class Invitation {
   /// Each returns false if the process had what it would get.
   bool open_door_for(const Descendant& process, const std::string& network);
   bool mark(const Descendant& process);
-  bool is_live(const app::RecordMark& other, const Descendant& process) const;
 
   pid_t ancestor_;
   app::RecordMark mark_;

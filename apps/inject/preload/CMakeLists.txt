@@ -1,7 +1,8 @@
 # ringtail_preload(NAME SOURCE...): liblttng-ust-NAME.so, for LD_PRELOAD.
 function(ringtail_preload name)
   string(REPLACE "-" "_" target ringtail_preload_${name})
-  ringtail_compat_library(${target} NAME lttng-ust-${name} SOVERSION 1 SOURCES ${ARGN} asan_options.cpp)
+  ringtail_compat_library(${target} NAME lttng-ust-${name} SOVERSION 1
+    EXPORTS "${CMAKE_CURRENT_SOURCE_DIR}/exports.map" SOURCES ${ARGN} asan_options.cpp)
   target_compile_definitions(${target} PRIVATE RINGTAIL_IP_OF_CALLER)
   # Other TLS models may allocate, and the optimiser must not turn one wrapper into another.
   target_compile_options(${target} PRIVATE -ftls-model=initial-exec -fno-builtin -fno-plt)

@@ -24,8 +24,8 @@ using Spawn = int(pid_t*, const char*, const posix_spawn_file_actions_t*, const 
 constinit Next<int(const char*, Strings, Strings)> next_execve("execve");
 constinit Next<int(const char*, Strings, Strings)> next_execvpe("execvpe");
 constinit Next<int(int, Strings, Strings)> next_fexecve("fexecve");
-constinit Next<Spawn> next_posix_spawn("posix_spawn");
-constinit Next<Spawn> next_posix_spawnp("posix_spawnp");
+constinit Next<Spawn> next_posix_spawn(RINGTAIL_NEWEST(posix_spawn, "GLIBC_2.15"));
+constinit Next<Spawn> next_posix_spawnp(RINGTAIL_NEWEST(posix_spawnp, "GLIBC_2.15"));
 
 constexpr char kKeptPrefix[] = "RINGTAIL_PRELOAD=";
 constexpr char kPreloadPrefix[] = "LD_PRELOAD=";
@@ -164,5 +164,21 @@ RINGTAIL_API int posix_spawnp(pid_t* pid, const char* file, const posix_spawn_fi
     return next_posix_spawnp(pid, file, files, attributes, arguments, kept);
   });
 }
+
+#if defined(__x86_64__)
+#define RINGTAIL_FIRST_SPAWN(name)                                                 \
+  RINGTAIL_API int first_##name(                                                   \
+      pid_t* pid, const char* file, const posix_spawn_file_actions_t* files,       \
+      const posix_spawnattr_t* attributes, Strings arguments, Strings variables) { \
+    static constinit Next<Spawn> next(RINGTAIL_FIRST(name, "GLIBC_2.15"));         \
+    return with_preloads(variables, [&](Strings kept) {                            \
+      return next(pid, file, files, attributes, arguments, kept);                  \
+    });                                                                            \
+  }                                                                                \
+  RINGTAIL_EXPORT_VERSIONS(name, "GLIBC_2.15")
+
+RINGTAIL_FIRST_SPAWN(posix_spawn);
+RINGTAIL_FIRST_SPAWN(posix_spawnp);
+#endif
 
 }  // extern "C"

@@ -3,7 +3,18 @@
 #include <dlfcn.h>
 
 #include <atomic>
-#include <cstring>
+
+// On x86-64 libc also has a first version of some functions, which behaves otherwise. Programs that
+// name no version get that one. The arguments of Next for each, and the export of both wrappers:
+#if defined(__x86_64__)
+#define RINGTAIL_NEWEST(name, version) #name, version, "GLIBC_2.2.5"
+#define RINGTAIL_FIRST(name, version) #name, "GLIBC_2.2.5", version
+#define RINGTAIL_EXPORT_VERSIONS(name, version)                                   \
+  asm(".symver " #name "," #name "@@@" version "; .symver first_" #name "," #name \
+      "@GLIBC_2.2.5,remove")
+#else
+#define RINGTAIL_NEWEST(name, version) #name
+#endif
 
 namespace ringtail::preload {
 
@@ -13,6 +24,9 @@ template <class Function>
 class Next {
  public:
   explicit constexpr Next(const char* name) : name_(name) {}
+  /// For one of two versions that libc has of a function.
+  constexpr Next(const char* name, const char* version, const char* other_version)
+      : name_(name), version_(version), other_version_(other_version) {}
 
   Function* get() {
     Function* function = function_.load(std::memory_order_relaxed);
@@ -31,18 +45,15 @@ class Next {
  private:
   void* look_up() const {
     void* found = ::dlsym(RTLD_NEXT, name_);
-#if defined(__x86_64__)
-    // Before glibc 2.36 that gives the oldest version, which has another layout of its argument.
-    if ((std::strcmp(name_, "pthread_cond_wait") == 0 ||
-         std::strcmp(name_, "pthread_cond_timedwait") == 0) &&
-        found == ::dlvsym(RTLD_NEXT, name_, "GLIBC_2.2.5")) {
-      return ::dlvsym(RTLD_NEXT, name_, "GLIBC_2.3.2");
-    }
-#endif
-    return found;
+    // A sanitizer's stands for both.
+    const bool is_other =
+        version_ != nullptr && found == ::dlvsym(RTLD_NEXT, name_, other_version_);
+    return is_other ? ::dlvsym(RTLD_NEXT, name_, version_) : found;
   }
 
   const char* name_;
+  const char* version_ = nullptr;
+  const char* other_version_ = nullptr;
   std::atomic<Function*> function_{nullptr};
 };
 

@@ -18,9 +18,10 @@ constinit Next<int(pthread_mutex_t*, const timespec*)> next_timedlock("pthread_m
 constinit Next<int(pthread_mutex_t*, clockid_t, const timespec*)> next_clocklock(
     "pthread_mutex_clocklock");
 
-constinit Next<int(pthread_cond_t*, pthread_mutex_t*)> next_wait("pthread_cond_wait");
+constinit Next<int(pthread_cond_t*, pthread_mutex_t*)> next_wait(RINGTAIL_NEWEST(pthread_cond_wait,
+                                                                                 "GLIBC_2.3.2"));
 constinit Next<int(pthread_cond_t*, pthread_mutex_t*, const timespec*)> next_timedwait(
-    "pthread_cond_timedwait");
+    RINGTAIL_NEWEST(pthread_cond_timedwait, "GLIBC_2.3.2"));
 constinit Next<int(pthread_cond_t*, pthread_mutex_t*, clockid_t, const timespec*)> next_clockwait(
     "pthread_cond_clockwait");
 
@@ -124,5 +125,22 @@ RINGTAIL_API int pthread_cond_clockwait(pthread_cond_t* condition, pthread_mutex
                                         clockid_t clock, const timespec* deadline) {
   return record_condition(next_clockwait, condition, mutex, clock, deadline);
 }
+
+#if defined(__x86_64__)
+RINGTAIL_API int first_pthread_cond_wait(pthread_cond_t* condition, pthread_mutex_t* mutex) {
+  static constinit decltype(next_wait) next(RINGTAIL_FIRST(pthread_cond_wait, "GLIBC_2.3.2"));
+  return record_condition(next, condition, mutex);
+}
+
+RINGTAIL_API int first_pthread_cond_timedwait(pthread_cond_t* condition, pthread_mutex_t* mutex,
+                                              const timespec* deadline) {
+  static constinit decltype(next_timedwait) next(
+      RINGTAIL_FIRST(pthread_cond_timedwait, "GLIBC_2.3.2"));
+  return record_condition(next, condition, mutex, deadline);
+}
+
+RINGTAIL_EXPORT_VERSIONS(pthread_cond_wait, "GLIBC_2.3.2");
+RINGTAIL_EXPORT_VERSIONS(pthread_cond_timedwait, "GLIBC_2.3.2");
+#endif
 
 }  // extern "C"

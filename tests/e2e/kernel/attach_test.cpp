@@ -217,10 +217,19 @@ TEST_F(Kernel, AttachingExplainsAProgramInAContainerAndOneThatWasDeleted) {
         substituted(substituted(code_block("docs/recording.md", "record --why -p"), "4242",
                                 std::to_string(program.pid())),
                     "10s", "500ms");
-    EXPECT_THAT(run_script(*this, script), HasSubstr("blocked in clock_nanosleep")) << name;
+    EXPECT_THAT(run_script(*this, script), HasSubstr("sleeping in clock_nanosleep")) << name;
     EXPECT_THAT(ok({"why"}), testing::ContainsRegex("at nap .*main")) << name;
     EXPECT_TRUE(eventually([&] { return perf_descriptors() == 0; }));
   }
+}
+
+TEST_F(Kernel, AttachingShowsWhereAProcessHangs) {
+  Process program = start_program({"kernel_stacks", "line", "0"});
+  program.read_line();
+  ok({"record", "--why", "-p", std::to_string(program.pid()), "--duration", "300ms"});
+  const nlohmann::json wait = json({"why"})["threads"].at(0)["waits"].at(0);
+  EXPECT_EQ(wait["call"], "read");
+  EXPECT_THAT(wait["stack"].get<Lines>(), testing::Contains("await_line"));
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
+#include <thread>
 #include "protocol/os/file.hpp"
 #include "tests/e2e/kernel/kernel_test.hpp"
 
@@ -315,6 +316,50 @@ TEST_F(Why, LostStacksAreCounted) {
   const std::uint64_t lost = counts().lost.full;
   EXPECT_GE(lost, 150U);
   EXPECT_EQ(discarded_events(trace), lost);
+}
+
+TEST_F(Why, NoStateIsInventedAcrossWhatTheKernelDropped) {
+  Process shell = start_program({"sh"});
+  const std::string trace = start_for(shell, {}, {"--subbuf-size", "64k", "--num-subbuf", "4"});
+  shell.write_line("taskset -c " + std::to_string(::sched_getcpu()) + " " + program_ +
+                   " count 1 line 0 nap 1 count 400 line 0 count 20; echo");
+  shell.read_line();
+  // Its samples fill the ring, so that it goes to sleep again unseen.
+  behind_the_daemons_back(shell, "");
+  shell.write_line("");
+  shell.read_line();
+  ok({"stop"});
+  const nlohmann::json threads = json({"why", trace})["threads"];
+  const auto thread = std::ranges::find(threads, "kernel_stacks", [](const nlohmann::json& one) {
+    return one["name"].get<std::string>();
+  });
+  ASSERT_NE(thread, threads.end());
+  EXPECT_GT((*thread)["unknown_ns"], 300'000'000);
+}
+
+TEST_F(Why, AThreadsStateEndsWithItsEvents) {
+  for (const Arguments& command : std::vector<Arguments>{
+           {"stop"}, {"untrack", "-k", "--descendants"}, {"disable-event", "-k", "--all-events"}}) {
+    const Process busy = start_program({"sh", "-c", "while :; do :; done"});
+    const std::string trace = start_for(busy);
+    ok({"enable-event", "-u", "types:*"});
+    ok({"add-context", "-u", "-t", "vpid", "-t", "vtid"});
+    ASSERT_TRUE(eventually([&] { return counts().recorded + counts().buffered > 50; }));
+    Arguments words = command;
+    if (command.front() == "untrack") {
+      words.push_back(std::to_string(busy.pid()));
+    }
+    ok(words);
+    std::this_thread::sleep_for(std::chrono::milliseconds(300));
+    if (command.front() == "stop") {
+      ok({"start"});
+    }
+    run_program({"core_program", "types"});
+    ok({"destroy"});
+    EXPECT_GT(json({"why", trace})["threads"].at(0)["unknown_ns"], 290'000'000)
+        << command.front() << ok({"why", trace});
+    std::filesystem::remove_all(trace);
+  }
 }
 
 TEST_F(Why, WithoutTracefsWaitsStillHaveStacks) {

@@ -73,6 +73,35 @@ TEST_F(StackContextTest, EndsAtAnOverwrittenFrameAndAtTheEndOfACoroutine) {
   EXPECT_THAT(stacks_of("app:here"), ElementsAre(cut, cut, cut, whole, cut, whole, cut));
 }
 
+TEST_F(StackContextTest, TakesNoRuleFromALibraryThatHadTheSameAddresses) {
+  ASSERT_TRUE(replace_file(path("plugin.c"), R"(#include <stdlib.h>
+      void* work(void) {
+        volatile long secret[N];
+        for (int at = 0; at < N; ++at) secret[at] = 0x5345435245542121;
+        void* block = malloc(N);
+        return secret[0] ? block : 0;
+      })"));
+  ASSERT_TRUE(replace_file(path("host.c"), R"(#include <dlfcn.h>
+      int main(int count, char** paths) {
+        while (*++paths) {
+          void* plugin = dlopen(*paths, RTLD_NOW);
+          ((void* (*)(void))dlsym(plugin, "work"))();
+          dlclose(plugin);
+        }
+      })"));
+  const Finished built = run({"sh", "-ec", R"(cd $0; cc host.c -o host
+      for id in sha1 none; do for size in 33 65; do
+        cc -O2 -shared -fPIC -DN=$size -Wl,--build-id=$id plugin.c -o $id$size.so
+      done; done)",
+                              path("")});
+  ASSERT_EQ(built.status, 0) << built.err;
+  ok({"record", "--malloc", "--filter", "size == 33 || size == 65", "-o", path("trace"), "--",
+      path("host"), path("sha133.so"), path("sha165.so"), path("none33.so"), path("none65.so")});
+  EXPECT_THAT(stacks_of("lttng_ust_libc:malloc"),
+              testing::Contains(MatchesRegex("work[^ ]* main.*")).Times(4));
+  EXPECT_THAT(ok({"view", path("trace")}), Not(HasSubstr("5345435245542121")));
+}
+
 TEST_F(StackContextTest, IsForProgramsAndIsSavedWithItsSession) {
   start_daemon();
   start_session("s");

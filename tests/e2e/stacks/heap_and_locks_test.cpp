@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "protocol/os/file.hpp"
 #include "tests/e2e/stacks/stacks_test.hpp"
 #include "tests/support/manual.hpp"
 
@@ -63,6 +64,41 @@ TEST_F(SharingTest, AWaitIsPutDownToTheHolderAndAConditionReleasesItsMutex) {
   EXPECT_EQ(table["holders"][1]["stack"], nlohmann::json({"shop::look_up", "main"}));
   EXPECT_GE(named("queue_lock")["holds"], 4);
   EXPECT_THAT(ok({"stats", path("trace")}), HasSubstr("Holder of table_lock"));
+}
+
+TEST_F(SharingTest, ALibraryThatNamesNoVersionsOfLibcRunsAsItDoesAlone) {
+  // It gets the first ones, whose condition is a pointer, and whose spawn needs no "#!".
+  ASSERT_TRUE(replace_file(path("old.c"), R"(#include <pthread.h>
+      #include <spawn.h>
+      #include <stdio.h>
+      #include <sys/wait.h>
+      static pthread_mutex_t mutex;
+      static pthread_cond_t condition;
+      static int is_told;
+      static void* tell(void* unused) {
+        pthread_mutex_lock(&mutex);
+        is_told = 1;
+        pthread_cond_signal(&condition);
+        pthread_mutex_unlock(&mutex);
+        return unused;
+      }
+      int main(int count, char** words) {
+        pthread_t thread;
+        pid_t child;
+        pthread_mutex_lock(&mutex);
+        pthread_create(&thread, 0, tell, 0);
+        while (!is_told) pthread_cond_wait(&condition, &mutex);
+        printf("%d\n", posix_spawn(&child, words[1], 0, 0, words + 1, 0));
+        wait(0);
+      })"));
+  ASSERT_TRUE(replace_file(path("script"), "echo ran", 0700));
+  const Finished built =
+      run({"sh", "-ec", "cd $0; cc -shared -fPIC -nostdlib old.c -o old.so; cc $0/old.so -o old",
+           path("")});
+  ASSERT_EQ(built.status, 0) << built.err;
+  EXPECT_EQ(ok({"record", "--locks", "-o", path("trace"), "--", path("old"), path("script")}),
+            run({path("old"), path("script")}).out);
+  EXPECT_THAT(ok({"view", path("trace")}), HasSubstr("ringtail_pthread:cond_wait"));
 }
 
 TEST_F(SharingTest, TheManualsExamplesPrintWhatItShows) {

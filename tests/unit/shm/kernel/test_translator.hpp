@@ -34,8 +34,7 @@ struct TestTranslator {
   explicit TestTranslator(const std::string& filter = "")
       : buffer(drain::Buffer::create({4096, 4, 1, 1}, "", false).value()),
         writer(buffer->view(), RecordHeader::compact, nullptr),
-        translator(plan(filter), {.event_ids = {0}, .follows = true, .counts_reported_loss = true},
-                   writer, tasks) {
+        translator(plan(filter), {.event_ids = {0}, .follows = true}, writer, tasks) {
     buffer->set_recording(true);
     translator.route(2, 0, false);
     translator.route(1, 0, false);

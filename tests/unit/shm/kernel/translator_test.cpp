@@ -63,7 +63,7 @@ TEST(KernelTranslator, TimeNeverGoesBackAndNothingVanishes) {
     under.translate(TestTranslator::sample(1, 5));
   }
   under.translate(TestTranslator::sample(1, 5).substr(0, 60));
-  under.translate(packed(perf_event_header{PERF_RECORD_LOST}, std::uint64_t{1}, std::uint64_t{7}));
+  under.translator.note_loss(0, 7);
   EXPECT_LT(under.head().records, 1000U);
   EXPECT_EQ(under.head().records + under.buffer->view().control(0).discarded(), 1008U);
 }
@@ -102,7 +102,7 @@ TEST(KernelRing, ARecordThatWrapsIsReadWholeAndThrottlingIsNoticed) {
       static_cast<char*>(
           memory)[page + static_cast<perf_event_mmap_page*>(memory)->data_head++ % kSize] = byte;
     }
-    kernel::PerfRing::merge(rings, UINT64_MAX, under.translator);
+    kernel::PerfRing::merge(rings, UINT64_MAX, under.translator, {});
   };
   for (std::uint64_t time = 1; time <= 100; ++time) {
     arrive(TestTranslator::sample(1, time));
