@@ -338,26 +338,19 @@ TEST_F(Why, NoStateIsInventedAcrossWhatTheKernelDropped) {
 }
 
 TEST_F(Why, AThreadsStateEndsWithItsEvents) {
-  for (const Arguments& command : std::vector<Arguments>{
-           {"stop"}, {"untrack", "-k", "--descendants"}, {"disable-event", "-k", "--all-events"}}) {
-    const Process busy = start_program({"sh", "-c", "while :; do :; done"});
+  const Process busy = start_program({"sh", "-c", "while :; do :; done"});
+  const std::string pid = std::to_string(busy.pid());
+  for (const auto& [leave, come_back] : std::vector<std::pair<Arguments, Arguments>>{
+           {{"stop"}, {"start"}},
+           {{"untrack", "-k", "--descendants", pid}, {"track", "-k", "--descendants", pid}},
+           {{"disable-event", "-k", "--all-events"}, {"enable-event", "-k", "ringtail_*"}}}) {
     const std::string trace = start_for(busy);
-    ok({"enable-event", "-u", "types:*"});
-    ok({"add-context", "-u", "-t", "vpid", "-t", "vtid"});
     ASSERT_TRUE(eventually([&] { return counts().recorded + counts().buffered > 50; }));
-    Arguments words = command;
-    if (command.front() == "untrack") {
-      words.push_back(std::to_string(busy.pid()));
-    }
-    ok(words);
+    ok(leave);
     std::this_thread::sleep_for(std::chrono::milliseconds(300));
-    if (command.front() == "stop") {
-      ok({"start"});
-    }
-    run_program({"core_program", "types"});
+    ok(come_back);
     ok({"destroy"});
-    EXPECT_GT(json({"why", trace})["threads"].at(0)["unknown_ns"], 290'000'000)
-        << command.front() << ok({"why", trace});
+    EXPECT_GT(json({"why", trace})["threads"].at(0)["unknown_ns"], 290'000'000) << leave.front();
     std::filesystem::remove_all(trace);
   }
 }
