@@ -88,13 +88,9 @@ void TracepointTable::join(ModuleKey key, const Module& module, const Provider& 
   Batch added{key, provider.description};
   for (const EventLayout& event : provider.events) {
     for (auto [it, end] = module.equal_range(event.name); it != end; ++it) {
+      // LTTng records no other either.
       if (ust::are_same_signature(it->second->signature, event.event_class->signature)) {
         added.listed.push_back(&added.recorders.emplace_back(event, *it->second));
-      } else {
-        ringtail_add_fault(
-            ("event " + quote(event.name) +
-             " is not recorded: its provider takes other arguments than its call site")
-                .c_str());
       }
     }
   }

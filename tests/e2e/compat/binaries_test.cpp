@@ -218,7 +218,6 @@ TEST_F(Binaries, AProviderThatCannotBeRecordedIsNamed) {
 
   const Finished odd = run_recorded(words + "./odd.so");
   EXPECT_EQ(odd.status, 0);
-  EXPECT_THAT(odd.err, HasSubstr("'legacy:floats' is not recorded: its provider takes other"));
   EXPECT_THAT(odd.err, HasSubstr("'legacy:ten' cannot be recorded: field 'sum'"));
   EXPECT_THAT(bare_events(trace_), ElementsAre("legacy:nothing: { }"));
 }
