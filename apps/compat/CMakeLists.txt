@@ -11,8 +11,8 @@ endfunction()
 
 # ringtail_compat_library(TARGET NAME ... SOVERSION ... SOURCES ... [ALIASES ...] [FOLDER ...]
 # [EXPORTS VERSION_SCRIPT] [NO_TRACER]): a shared library on top of libringtail, by default in lib/.
-# The linker also finds it by each of the ALIASES. With
-# NO_TRACER it brings in neither libringtail nor the state dump, so its users are not traced.
+# The linker also finds it by each of the ALIASES. With NO_TRACER it does not link libringtail or
+# the state dump.
 function(ringtail_compat_library target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "NO_TRACER" "NAME;SOVERSION;FOLDER;EXPORTS"
     "SOURCES;ALIASES")

@@ -21,7 +21,7 @@ namespace {
 namespace fs = std::filesystem;
 
 /// Sets `variable` to the entries of `list` that lead neither to `directory` nor to a file in it.
-/// False if that is all of them.
+/// Returns whether it left any out.
 bool set_without(const char* variable, const char* list, const fs::path& directory) {
   std::istringstream entries(list != nullptr && *list != '\0' ? list + std::string(":") : "");
   std::string kept;

@@ -2,6 +2,8 @@
 
 #include <lttng/tracepoint-types.h>
 
+#include <memory>
+
 #include "apps/compat/ust/formatted.hpp"
 #include "shm/tracer/hosted_events.hpp"
 
@@ -25,8 +27,8 @@ constexpr std::size_t kTracef = ust::kLevelCount;
 constinit ringtail_site sites[kTracef + 1]{};
 
 #define RINGTAIL_LIST_VARIABLE(level) &RINGTAIL_TRACELOG_VARIABLE(level),
-constinit lttng_ust_tracepoint* const variables[] = {RINGTAIL_UST_LEVELS(RINGTAIL_LIST_VARIABLE) &
-                                                     lttng_ust_tracepoint_lttng_ust_tracef___event};
+constinit lttng_ust_tracepoint* const variables[] = {RINGTAIL_UST_LEVELS(
+    RINGTAIL_LIST_VARIABLE) std::addressof(lttng_ust_tracepoint_lttng_ust_tracef___event)};
 
 constexpr auto kEvents = [] {
   std::array<ringtail_event, kTracef + 1> events{};
@@ -36,13 +38,13 @@ constexpr auto kEvents = [] {
 }();
 constexpr auto kListed = ust::listed(kEvents);
 
+void set_state(const ringtail_event& event, tracer::SiteUse use) noexcept {
+  __atomic_store_n(&variables[event.site - sites]->state, use != tracer::SiteUse::none ? 1 : 0,
+                   __ATOMIC_RELAXED);
+}
+
 [[gnu::constructor]] void add_formatted_events() {
-  ringtail_add_hosted_events(kListed.data(), kListed.size(),
-                             [](const ringtail_event& event, tracer::SiteUse use) noexcept {
-                               __atomic_store_n(&variables[event.site - sites]->state,
-                                                use != tracer::SiteUse::none ? 1 : 0,
-                                                __ATOMIC_RELAXED);
-                             });
+  ringtail_add_hosted_events(kListed.data(), kListed.size(), set_state);
 }
 
 [[gnu::format(printf, 1, 0)]] void record_text(const char* format, va_list arguments,
