@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string>
 
+#include "protocol/ctf/reader/event.hpp"
 #include "protocol/ctf/reader/trace_set.hpp"
 
 namespace ringtail::analysis {
@@ -53,6 +54,11 @@ struct SchedulerRole {
   /// The system call that it enters.
   std::string entered_call;
 };
+
+/// Ringtail's stand-in for all the threads that it does not follow.
+inline bool is_untraced(std::int64_t id, const reader::Event& event, const reader::Field& name) {
+  return id == 0 && event[name].text() == "(untraced)";
+}
 
 /// What some traces have recorded of the scheduler.
 struct SchedulerEvents {

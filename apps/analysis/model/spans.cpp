@@ -282,7 +282,8 @@ void Spans::close(OpenSpan& open, Time time, const reader::Event* event) {
   span.end = time;
   span.overlaps_loss = losses_.anywhere_since(span.begin);
   span.lacks_inner_spans =
-      source_.lacks_spans || span.begin < source_.detail.begin || time > source_.detail.end;
+      span.kind != SpanKind::system_call &&
+      (source_.lacks_spans || span.begin < source_.detail.begin || time > source_.detail.end);
   // A piece only says for whom the thread works, so it takes no time from the span around it.
   const bool takes_time = span.nests && span.is_measured() && !open.is_piece;
   if (OpenSpan* outer = open.nesting.outer;

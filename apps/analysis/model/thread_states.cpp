@@ -25,11 +25,6 @@ ThreadState state_after(std::int64_t bits) {
   return (bits & kUninterruptibleBit) != 0 ? ThreadState::disk : ThreadState::sleeping;
 }
 
-/// Ringtail's stand-in for all the threads that it does not follow.
-bool is_untraced(std::int64_t id, const reader::Event& event, const reader::Field& name) {
-  return id == 0 && event[name].text() == "(untraced)";
-}
-
 void name_if_nameless(Task& task, const reader::Event& event, const reader::Field* name) {
   if (task.name.empty() && name != nullptr) [[unlikely]] {
     task.name = event[*name].text();
@@ -151,7 +146,8 @@ void ThreadStates::find_task(const reader::Event& event, const SchedulerRole& ro
       [[unlikely]] {
     Host& host = *streams_[event.stream->index].host;
     const std::uint64_t cpu = role.cpu != nullptr ? event[*role.cpu].integer() : kMostCpus;
-    Task* on_cpu = cpu < host.cpus.size() ? host.cpus[cpu].task : nullptr;
+    const bool knows_cpus = event.time >= detail_.begin && event.time <= detail_.end;
+    Task* on_cpu = knows_cpus && cpu < host.cpus.size() ? host.cpus[cpu].task : nullptr;
     const bool is_outside_containers = has_id && thread.process->space == 0;
     // Only Ringtail's traces tell whether an id is a container's.
     if (on_cpu != nullptr && is_followed(host, *on_cpu, thread) &&

@@ -77,12 +77,17 @@ Result<> with_source(Invocation& call, const std::function<Result<>(analysis::So
 }
 
 Json& announce_file(Invocation& call, const analysis::Source& source, const std::string& path,
-                    std::uint64_t events) {
+                    std::uint64_t count, std::string_view noun) {
   std::error_code ignored;
   const std::string whole_path = std::filesystem::absolute(path, ignored).lexically_normal();
-  call.console.say("Wrote " + analysis::counted(events, "event") + " to " + whole_path);
-  return call.console.document() = {{"output", whole_path},
-                                    {"count", events},
+  call.console.say("Wrote " + analysis::counted(count, noun) + " to " + whole_path);
+  return describe_output(call, source, whole_path, count);
+}
+
+Json& describe_output(Invocation& call, const analysis::Source& source, const std::string& output,
+                      std::uint64_t count) {
+  return call.console.document() = {{"output", output},
+                                    {"count", count},
                                     {"complete", source.why_incomplete().empty()},
                                     {"incomplete_because", source.why_incomplete()},
                                     {"lost",

@@ -44,8 +44,12 @@ Result<std::unique_ptr<analysis::Source>> open_source(Invocation& call, const Wo
 Result<> with_source(Invocation& call, const std::function<Result<>(analysis::Source&)>& action,
                      OfCuts of_cuts = OfCuts::range);
 
-/// Says where a file went, and returns the document that --json prints.
+/// Fills and returns the document that --json prints.
+Json& describe_output(Invocation& call, const analysis::Source& source, const std::string& output,
+                      std::uint64_t count);
+
+/// The same, after saying where a file went.
 Json& announce_file(Invocation& call, const analysis::Source& source, const std::string& path,
-                    std::uint64_t events);
+                    std::uint64_t count, std::string_view noun = "event");
 
 }  // namespace ringtail::cli

@@ -1,6 +1,7 @@
 #include "apps/analysis/export/export.hpp"
 #include "apps/cli/arguments/reading_flags.hpp"
 #include "apps/cli/commands/commands.hpp"
+#include "apps/cli/commands/export_otlp.hpp"
 
 namespace ringtail::cli {
 namespace {
@@ -9,7 +10,7 @@ Result<analysis::ExportFormat> export_format(const Flags& flags,
                                              const std::optional<std::string>& file) {
   std::size_t choice = 0;
   RINGTAIL_TRY(flags.read("--format", choice, [](const std::string& word) {
-    return parse_choice(word, {"jsonl", "csv", "perfetto"});
+    return parse_choice(word, {"jsonl", "csv", "perfetto", "otlp"});
   }));
   if (flags.has("--format") || !file) {
     return static_cast<analysis::ExportFormat>(choice);
@@ -18,12 +19,16 @@ Result<analysis::ExportFormat> export_format(const Flags& flags,
     return *suggested;
   }
   return fail(ErrorCode::usage,
-              quote(*file) + " does not end in .jsonl, .csv or .pftrace; give --format");
+              quote(*file) + " does not end in .jsonl, .csv, .pftrace or .otlp; give --format");
 }
 
 Result<> run_export(Invocation& call) {
   const auto file =
       call.flags.value("--output") == "-" ? std::nullopt : call.flags.value("--output");
+  RINGTAIL_LET(is_otlp, wants_otlp(call.flags, file));
+  if (is_otlp) {
+    return export_otlp(call, file);
+  }
   RINGTAIL_LET(format, export_format(call.flags, file));
   if (!file && call.console.wants_json() && format != analysis::ExportFormat::json_lines) {
     return fail(ErrorCode::usage, "--json with this format needs --output");
@@ -42,18 +47,20 @@ Result<> run_export(Invocation& call) {
 Command export_command() {
   return {
       {.name = "export",
-       .summary = "Convert a trace to JSON Lines, CSV or Perfetto's format",
+       .summary = "Convert a trace to JSON Lines, CSV, Perfetto's format or OpenTelemetry's",
        .operands = "[TRACE]...",
        .most_operands = kMostTraces,
        .flags =
-           FlagTable{{"-o,--output", "FILE",
-                      "Where to write (default: standard output). Not among a trace's own files"},
-                     {"--format", "jsonl|csv|perfetto",
-                      "What to write (default: by FILE's ending, .jsonl, .csv or .pftrace; else "
-                      "jsonl)"}} +
-           source_flags(),
+           FlagTable{
+               {"-o,--output", "FILE",
+                "Where to write (default: standard output). Not among a trace's own files"},
+               {"--format", "jsonl|csv|perfetto|otlp",
+                "What to write (default: by FILE's ending, .jsonl, .csv, .pftrace or .otlp; else "
+                "jsonl)"}} +
+           source_flags() + endpoint_flags(),
        .details = kSourceDetails,
-       .examples = {"export -o app.pftrace", "export --format csv -e shop:order ./trace"}},
+       .examples = {"export -o app.pftrace", "export --format csv -e shop:order ./trace",
+                    "export --endpoint http://localhost:4318"}},
       run_export};
 }
 

@@ -1,0 +1,74 @@
+#include <httplib.h>
+#include <atomic>
+#include <thread>
+
+#include "apps/lib/http/module.hpp"
+
+namespace ringtail::http {
+namespace {
+
+class LoopbackServer final : public Server {
+ public:
+  explicit LoopbackServer(const Page& page) {
+    server_.new_task_queue = [] { return new httplib::ThreadPool(4); };
+    // An idle connection would hold one of those threads.
+    server_.set_keep_alive_max_count(1);
+    server_.set_payload_max_length(0);
+    // Not the library's SO_REUSEPORT, with which two servers would share a port unnoticed.
+    server_.set_socket_options([](int socket) {
+      const int yes = 1;
+      ::setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
+    });
+    server_.Get(page.path, [page](const httplib::Request& /*request*/, httplib::Response& answer) {
+      answer.set_content(page.content(), page.content_type);
+    });
+    server_.Get("/", [page](const httplib::Request& /*request*/, httplib::Response& answer) {
+      answer.set_redirect(page.path);
+    });
+  }
+
+  ~LoopbackServer() override {
+    if (!thread_.joinable()) {
+      return;
+    }
+    // The library ignores `stop` until it has begun to listen.
+    while (!server_.is_running() && !has_ended_) {
+      std::this_thread::yield();
+    }
+    server_.stop();
+    thread_.join();
+  }
+
+  Result<> start(std::uint16_t port) {
+    const std::string host = "127.0.0.1";
+    const int bound =
+        port == 0 ? server_.bind_to_any_port(host) : (server_.bind_to_port(host, port) ? port : -1);
+    if (bound < 0) {
+      return fail_errno("cannot listen on " + host + ":" + std::to_string(port));
+    }
+    port_ = static_cast<std::uint16_t>(bound);
+    thread_ = std::thread([this] {
+      server_.listen_after_bind();
+      has_ended_ = true;
+    });
+    return {};
+  }
+
+  std::uint16_t port() const override { return port_; }
+
+ private:
+  httplib::Server server_;
+  std::uint16_t port_ = 0;
+  std::atomic<bool> has_ended_ = false;
+  std::thread thread_;
+};
+
+}  // namespace
+
+Result<std::unique_ptr<Server>> serve(std::uint16_t port, const Page& page) {
+  auto server = std::make_unique<LoopbackServer>(page);
+  RINGTAIL_TRY(server->start(port));
+  return std::unique_ptr<Server>(std::move(server));
+}
+
+}  // namespace ringtail::http
