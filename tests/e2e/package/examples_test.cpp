@@ -123,7 +123,7 @@ TEST_F(Examples, OfReadingWriteTheirFiles) {
   EXPECT_THAT(follow(code_block("docs/reading.md", "ringtail view web")), HasSubstr("teapot"));
   EXPECT_THAT(follow(code_block("docs/reading.md", "--histogram")), HasSubstr("120.5"));
   follow(code_block("docs/reading.md", "ringtail report") +
-         code_block("docs/reading.md", "ringtail export"));
+         code_block("docs/reading.md", "app.pftrace"));
   EXPECT_THAT(run({"zcat", path("orders.csv.gz")}).out, HasSubstr("teapot"));
   EXPECT_THAT(read_file(path("report.html")).value_or(""), HasSubstr("shop:order"));
   EXPECT_THAT(read_file(path("app.pftrace")).value_or(""), HasSubstr("shop:order"));

@@ -132,7 +132,7 @@ TEST_F(DiffTest, TheManualsCommandsFindASlowerTail) {
   record("traces", {.tail_factor = 10});
   EXPECT_THAT(follow(code_block("docs/reading.md", "--by url")).out,
               HasSubstr("web:request by url"));
-  EXPECT_THAT(follow(code_block("docs/reading.md", "duration_ns >")).out,
+  EXPECT_THAT(follow(code_block("docs/reading.md", "duration_ns > 500000")).out,
               HasSubstr("web:request { url = \"/search\" }"));
 }
 
