@@ -14,7 +14,7 @@
 // A program may hold its own copies of these two, which the loader then makes ours.
 RINGTAIL_API struct lttng_ust_urcu_gp lttng_ust_urcu_gp = {LTTNG_UST_URCU_GP_COUNT};
 RINGTAIL_API int lttng_ust_urcu_has_sys_membarrier = 0;
-__thread struct lttng_ust_urcu_reader* lttng_ust_urcu_reader = nullptr;
+constinit thread_local struct lttng_ust_urcu_reader* lttng_ust_urcu_reader = nullptr;
 
 namespace ringtail::ust_runtime {
 namespace {

@@ -13,9 +13,9 @@
 #include "apps/compat/runtime/scratch.hpp"
 
 /// Protected, so that this library finds its own even where LTTng's is loaded too.
-extern "C"
-    [[gnu::visibility("protected"),
-      gnu::tls_model("initial-exec")]] __thread struct lttng_ust_urcu_reader* lttng_ust_urcu_reader;
+extern "C" [[gnu::visibility("protected"),
+             gnu::tls_model("initial-exec")]] constinit thread_local struct lttng_ust_urcu_reader*
+    lttng_ust_urcu_reader;
 
 namespace ringtail::ust_runtime {
 
