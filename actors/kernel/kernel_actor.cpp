@@ -1,8 +1,5 @@
 #include "actors/kernel/kernel_actor.hpp"
 
-#include <fcntl.h>
-
-#include "protocol/os/file.hpp"
 #include "protocol/wire/encoding.hpp"
 #include "shm/kernel/source_worker.hpp"
 
@@ -95,9 +92,10 @@ class Kernel : public ActorState<KernelActor> {
 Result<KernelActor> spawn_kernel(caf::actor_system& system, const Environment& environment,
                                  KernelSetup setup) {
   RINGTAIL_LET(source, kernel::SourceRoutine::create(
-                           [owner = setup.owner](const std::string& path) -> Result<UniqueFd> {
+                           [owner = setup.owner](const std::string& root,
+                                                 const std::string& path) -> Result<UniqueFd> {
                              RINGTAIL_LET(rights, ActingAs::user(owner));
-                             return open_file(path, O_RDONLY | O_NONBLOCK | O_NOCTTY);
+                             return probes::open_in_root(root, path);
                            }));
   RINGTAIL_LET(thread, environment.start_thread("kernel", source));
   return spawn<Kernel>(system, std::move(setup),

@@ -22,7 +22,7 @@ file(GLOB sources CONFIGURE_DEPENDS ${folders})
 
 ringtail_library(analysis
   SOURCES ${CMAKE_CURRENT_BINARY_DIR}/page.cpp ${sources}
-  USES ringtail_reader ringtail_rules Boost::headers fmt::fmt PkgConfig::DW)
+  USES ringtail_reader ringtail_rules ringtail_symbols Boost::headers fmt::fmt PkgConfig::DW)
 target_include_directories(ringtail_analysis SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 ringtail_hot(ringtail_analysis)
 

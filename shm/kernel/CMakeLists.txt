@@ -11,8 +11,8 @@ file(CONFIGURE OUTPUT syscall_numbers.inc CONTENT "${calls}\n")
 
 # What every kernel event passes through.
 ringtail_library(kernel_translator
-  SOURCES activities.cpp cause_events.cpp causes.cpp perf_ring.cpp rights.cpp tasks.cpp
-          translator.cpp translator_fields.cpp waits.cpp written_facts.cpp
+  SOURCES activities.cpp cause_events.cpp causes.cpp perf_ring.cpp probe_events.cpp rights.cpp
+          tasks.cpp translator.cpp translator_fields.cpp waits.cpp written_facts.cpp
   USES ringtail_ring ringtail_rules_runtime ringtail_unwind)
 ringtail_hot(ringtail_kernel_translator)
 
@@ -20,6 +20,6 @@ ringtail_library(kernel
   SOURCES attaching.cpp attachment.cpp binary_offsets.cpp bpf_programs.cpp event_types.cpp
           gap_watch.cpp inventory.cpp kernel_filter.cpp probe.cpp scope.cpp selection.cpp source.cpp
           losses.cpp source_worker.cpp tap.cpp tracefs.cpp
-  USES ringtail_kernel_translator ringtail_drain PkgConfig::TRACEEVENT PkgConfig::TRACEFS
-       PkgConfig::DW)
+  USES ringtail_kernel_translator ringtail_drain ringtail_probes PkgConfig::TRACEEVENT
+       PkgConfig::TRACEFS PkgConfig::DW)
 target_include_directories(ringtail_kernel PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")

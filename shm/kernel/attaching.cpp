@@ -53,6 +53,14 @@ std::vector<Request> requests_for(const Feed& feed, const Plan& plan, const Scop
                          .config = PERF_COUNT_SW_CONTEXT_SWITCHES},
                         kWaitStackBytes, plan.causes)};
   }
+  if (feed.kind == Feed::Kind::probe_sites) {
+    return {{Request::Role::sites, feed.name, PERF_TYPE_TRACEPOINT, feed.tracepoint},
+            {.role = Request::Role::site_records,
+             .name = feed.name,
+             .config = PERF_COUNT_SW_BPF_OUTPUT,
+             .is_machine_wide = !scope.is_system_wide(),
+             .sites = feed.tracepoint}};
+  }
   // The switches to a followed thread are told from the ones that were not reported.
   const bool needs_all = !scope.is_system_wide() && feed.name == "sched_switch";
   Request request{
@@ -180,6 +188,10 @@ std::vector<Target> targets_for(const Threads& threads, const Scope& scope,
 }
 
 bool is_request_of(const Request& request, const Feed& feed) {
+  // A record names its site, which may have moved to another group.
+  if (feed.kind == Feed::Kind::probe_sites) {
+    return request.role == Request::Role::site_records;
+  }
   return request.name == feed.name &&
          (request.type == PERF_TYPE_TRACEPOINT ? request.config == feed.tracepoint
                                                : request.role == Request::Role::stacks);

@@ -7,6 +7,7 @@
 
 #include "protocol/os/descriptor_reserve.hpp"
 #include "protocol/os/system.hpp"
+#include "shm/kernel/probe.hpp"
 #include "shm/kernel/rights.hpp"
 #include "shm/unwind/processor.hpp"
 
@@ -152,6 +153,10 @@ Result<std::vector<Target>> Attachment::add(const Scope& scope,
   std::vector<Target> led;
   perf_event_attr attributes = attributes_of(request_, scope);
   for (Target target : targets) {
+    // A site is in a process, whichever CPU that runs on.
+    if (request_.role == Role::sites && !led.empty() && led.back().tid == target.tid) {
+      continue;
+    }
     // The birth of the launcher's children must be seen.
     target.waits_for_exec &= request_.role != Role::tasks;
     attributes.enable_on_exec = target.waits_for_exec ? 1 : 0;
@@ -173,12 +178,20 @@ Result<std::vector<Target>> Attachment::add(const Scope& scope,
       return fail_errno("the kernel refuses the filter " + quote(request_.filter));
     }
     if (enabled_) {
-      ::ioctl(fd, PERF_EVENT_IOC_ENABLE, 0);
+      enable(opened);
     }
     led.emplace_back(target).group = fd;
     descriptors_.push_back(std::move(opened));
   }
   return led;
+}
+
+void Attachment::enable(const Descriptor& descriptor) const {
+  ::ioctl(descriptor.fd.get(), PERF_EVENT_IOC_ENABLE, 0);
+  // Only now, since it takes the place of an attachment that may have been recording.
+  if (request_.role == Role::site_records) {
+    probe_->send_records_to(descriptor.cpu, descriptor.fd.get());
+  }
 }
 
 void Attachment::close_outdated(const std::vector<Target>& coming) {
@@ -211,8 +224,11 @@ void Attachment::set_enabled(bool enabled) {
   }
   for (Descriptor& descriptor : descriptors_) {
     // A child that has already called exec must be enabled again like any other.
-    if (!std::exchange(descriptor.target.waits_for_exec, false) || !enabled) {
-      ::ioctl(descriptor.fd.get(), enabled ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
+    const bool waits = std::exchange(descriptor.target.waits_for_exec, false);
+    if (!enabled) {
+      ::ioctl(descriptor.fd.get(), PERF_EVENT_IOC_DISABLE, 0);
+    } else if (!waits) {
+      enable(descriptor);
     }
   }
 }

@@ -46,6 +46,10 @@ class Attachment {
       unshared,
       /// Records nothing, but keeps a uprobe in every process.
       everywhere,
+      /// Records nothing, but keeps a group of sites in the process of each target.
+      sites,
+      /// Takes the records that those write.
+      site_records,
     };
 
     Role role = Role::tracepoint;
@@ -67,6 +71,8 @@ class Attachment {
     /// It is for all that runs, though the scope is some threads.
     bool is_machine_wide = false;
 
+    /// With the role `site_records`: the tracepoint of the sites.
+    std::uint32_t sites = 0;
     bool operator==(const Request&) const = default;
   };
 
@@ -102,6 +108,7 @@ class Attachment {
     std::uint64_t loss_taken = 0;
   };
 
+  void enable(const Descriptor& descriptor) const;
   void close_outdated(const std::vector<Target>& coming);
 
   Request request_;

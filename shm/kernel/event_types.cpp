@@ -139,6 +139,17 @@ EventTypePtr tracepoint_type(const std::string& name, const Format& format) {
   return std::make_shared<const EventType>(std::move(type));
 }
 
+EventTypePtr probed_type(const EventSchema& schema) {
+  EventType type{{.name = schema.name, .model_uri = schema.model_uri}};
+  for (const FieldSchema& field : schema.fields) {
+    const auto offset = static_cast<std::uint32_t>(8 * type.sources.size());
+    type.add(field, field.shape == Shape::string
+                        ? FieldSource{FieldSource::Kind::text, offset, 4}
+                        : FieldSource{.offset = offset, .size = field.size});
+  }
+  return std::make_shared<const EventType>(std::move(type));
+}
+
 EventTypePtr syscall_entry_type(const std::string& name, const Format& own, const Format* raw) {
   EventType type{{.name = name}};
   const RawField* registers = raw != nullptr ? raw->find("args") : nullptr;

@@ -16,6 +16,9 @@ std::string tracepoint_name(const std::string& system, const std::string& event)
 /// For a tracepoint or a probe.
 EventTypePtr tracepoint_type(const std::string& name, const Format& format);
 
+/// For the events that ProbeEvents puts together, which have a word for each field.
+EventTypePtr probed_type(const EventSchema& schema);
+
 /// `own` is the format of the call's own tracepoint, which names its arguments. They are taken from
 /// the records of `raw`, raw_syscalls:sys_enter, or if that is null from the call's own, in which
 /// a recent kernel puts the text of paths.

@@ -6,10 +6,12 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "protocol/ctf/context.hpp"
 #include "shm/kernel/event_type.hpp"
+#include "shm/probes/site.hpp"
 
 namespace ringtail::kernel {
 
@@ -35,6 +37,8 @@ struct Feed {
     plain,
     syscall_entry,
     syscall_exit,
+    /// A group of the sites in `Plan::probe_sites`, whose records a BPF program writes.
+    probe_sites,
     /// The stacks of running threads.
     samples,
     /// The stacks of threads that leave the CPU, where sched_switch cannot be had.
@@ -52,6 +56,9 @@ struct Feed {
   /// If not 0, it tells of wake-ups, and the id of the woken thread is there. Only the waker's perf
   /// events are sure to get those, so it is attached to every CPU even when threads are followed.
   std::uint32_t woken_offset = 0;
+  /// For a group of sites, the names of their events.
+  std::vector<std::string> site_events;
+
   /// The rest is for system calls only.
   std::uint32_t number_offset = 0;
   std::vector<OutputIndex> by_number;
@@ -76,6 +83,25 @@ struct CausePlan {
   bool has_stacks() const { return sample != kNoOutput || wait != kNoOutput; }
 };
 
+/// What becomes of one of `probes::ProbePlan::events`.
+struct ProbeOutput {
+  OutputIndex output = kNoOutput;
+  /// Some rule records it by its own fields.
+  bool has_own_rules = false;
+  /// It is an end that is recorded if its beginning was, since a filter is for that one's fields.
+  bool follows_beginning = false;
+  /// Not 0 for both edges of such a span, for which it stands.
+  std::uint64_t followed_span = 0;
+  bool begins = false;
+};
+
+/// What the rules for USDT probes and calls record.
+struct ProbeSites {
+  /// By id.
+  std::unordered_map<std::uint64_t, probes::Site> sites;
+  std::vector<ProbeOutput> events;
+};
+
 struct Plan {
   std::vector<RecordedEvent> outputs;
   std::vector<Feed> feeds;
@@ -84,6 +110,7 @@ struct Plan {
   OutputIndex sched_switch = kNoOutput;
   OutputIndex sched_exec = kNoOutput;
   CausePlan causes;
+  ProbeSites probe_sites;
   /// The perf counters among the contexts, in the order that samples hold them.
   std::vector<Context> counters;
 };

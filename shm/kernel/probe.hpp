@@ -6,7 +6,10 @@
 #include <string>
 
 #include "protocol/os/unique_fd.hpp"
+#include "shm/kernel/scope.hpp"
 #include "shm/kernel/tracefs.hpp"
+#include "shm/probes/probe_plan.hpp"
+#include "shm/probes/site_programs.hpp"
 
 namespace ringtail::kernel {
 
@@ -23,6 +26,11 @@ class Probe {
   Probe& operator=(const Probe&) = delete;
   ~Probe();
 
+  /// Has the programs run at each of its sites.
+  Result<> run(probes::SitePrograms programs);
+  /// Their records on `cpu` then go to that perf event.
+  void send_records_to(std::uint32_t cpu, int perf_event) const;
+
   Format format;
   /// It is a uprobe.
   bool is_in_programs = false;
@@ -30,25 +38,36 @@ class Probe {
  private:
   std::string control_file_;
   std::string name_;
+  /// The perf events that hold its BPF programs, and the map by which those write.
+  std::vector<UniqueFd> holders_;
+  UniqueFd outputs_;
 };
 using ProbePtr = std::shared_ptr<const Probe>;
 
-enum class ProbeKind : std::uint8_t { instruction, function_entry, function_return, user };
+enum class ProbeKind : std::uint8_t { instruction, function_entry, function_return, user, sites };
 
 /// Defines probes, and finds them again while they are in use.
 class Probes {
  public:
-  /// Opens a file that a user has named, with that user's rights.
-  using OpenBinary = std::function<Result<UniqueFd>(const std::string& path)>;
+  using OpenBinary = probes::OpenFile;
 
   explicit Probes(OpenBinary open_binary) : open_binary_(std::move(open_binary)) {}
 
   /// `location` is that of a valid rule.
   Result<ProbePtr> at(const Tracefs& tracefs, ProbeKind kind, const std::string& location);
 
+  /// For the channel's enabled rules of USDT probes and calls. It defines nothing.
+  probes::ProbePlan plan(const ChannelConfig& channel, const Scope& scope);
+
+  /// Channels do not share these, since each has its own rings.
+  Result<ProbePtr> at(const Tracefs& tracefs, const std::string& channel,
+                      const probes::SiteGroup& sites);
+
  private:
   OpenBinary open_binary_;
   std::map<std::pair<ProbeKind, std::string>, std::weak_ptr<const Probe>> defined_;
+  /// By channel, then by the encoding of a rule.
+  std::map<std::string, std::map<std::string, probes::ProbedFiles>> matched_files_;
 };
 
 /// Removes the definitions that killed daemons have left.

@@ -8,6 +8,7 @@
 #include "protocol/rules/nearest.hpp"
 #include "protocol/rules/pattern.hpp"
 #include "protocol/session/kernel_rules.hpp"
+#include "protocol/session/probe_spec.hpp"
 #include "shm/kernel/cause_events.hpp"
 #include "shm/kernel/event_types.hpp"
 #include "shm/kernel/kernel_filter.hpp"
@@ -30,6 +31,32 @@ void add_note(RuleStatus& status, std::string note) {
 void drop_counters(RecordedEvent& output) {
   std::erase_if(output.contexts,
                 [](const Context& one) { return one.kind == ContextKind::cpu_counter; });
+}
+
+/// Spans are paired within a thread.
+void name_thread(RecordedEvent& output) {
+  for (const auto& [name, other_name] : {std::pair{"pid", "vpid"}, {"tid", "vtid"}}) {
+    if (std::ranges::count(output.contexts, name, &Context::name) == 0 &&
+        std::ranges::count(output.contexts, other_name, &Context::name) == 0) {
+      output.contexts.push_back(parse_context(name).value());
+    }
+  }
+}
+
+Feed feed_of_sites(const probes::SiteGroup& group, const std::vector<probes::ProbedEvent>& events) {
+  Feed feed{.kind = Feed::Kind::probe_sites};
+  for (const probes::Site* site : group) {
+    std::vector<probes::Report> reports = site->points;
+    reports.insert(reports.end(), site->ends.begin(), site->ends.end());
+    if (site->beginning) {
+      reports.push_back(*site->beginning);
+    }
+    for (const probes::Report& report : reports) {
+      feed.site_events.push_back(events[report.event].schema.name);
+    }
+  }
+  feed.name = feed.site_events.empty() ? group.at(0)->file->path() : feed.site_events.front();
+  return feed;
 }
 
 class Selector {
@@ -180,6 +207,43 @@ class Selector {
     }
   }
 
+  /// For the rules of USDT probes and calls.
+  void add_probe_sites(Probes& probes, const probes::ProbePlan& wanted) {
+    for (std::size_t index = 0; index < channel_.rules.size(); ++index) {
+      if (const auto& [rule, enabled] = channel_.rules[index];
+          !enabled && has_probe_spec(rule.kind)) {
+        selection_.rules[index].status.matched.push_back(rule.pattern);
+      }
+    }
+    for (const auto& [index, findings] : wanted.rules) {
+      selection_.rules[index].status.notes = findings.notes;
+      if (findings.fault) {
+        blame({index}, *findings.fault);
+      }
+    }
+    std::ranges::copy(wanted.warnings, std::back_inserter(selection_.warnings));
+    add_probe_outputs(wanted.events);
+    std::vector<const probes::Site*> sites;
+    for (const probes::Site& site : wanted.sites) {
+      const auto is_recorded = [&](const probes::Report& point) {
+        return plan_.probe_sites.events[point.event].output != kNoOutput;
+      };
+      if (site.frame || std::ranges::any_of(site.points, is_recorded)) {
+        sites.push_back(&plan_.probe_sites.sites.emplace(site.id, site).first->second);
+      }
+    }
+    for (const probes::SiteGroup& group : probes::group_sites(sites)) {
+      plan_.feeds.push_back(feed_of_sites(group, wanted.events));
+      if (const Result<ProbePtr> probe = probes.at(inventory_->tracefs, channel_.name, group)) {
+        plan_.feeds.back().probe = *probe;
+        plan_.feeds.back().tracepoint = (*probe)->format.id;
+      } else {
+        selection_.give_up(plan_.feeds.size() - 1, probe.error());
+        plan_.feeds.pop_back();
+      }
+    }
+  }
+
   /// For all but the rules that have what they ask for without tracefs.
   void blame_inventory() {
     for (std::size_t index = 0; index < channel_.rules.size(); ++index) {
@@ -297,6 +361,49 @@ class Selector {
       warnings.emplace_back(
           "samples and waits do not name their system calls, since /proc/kallsyms hides addresses; "
           "the daemon needs CAP_SYSLOG, and the sysctl kernel.kptr_restrict below 2");
+    }
+  }
+
+  /// A filter on the fields of a span's beginning is meant for the whole span.
+  void add_probe_outputs(const std::vector<probes::ProbedEvent>& events) {
+    std::set<std::string> followed;
+    for (const probes::ProbedEvent& event : events) {
+      RuleIndexes own;
+      RuleIndexes following;
+      for (const std::size_t index : event.rules) {
+        const std::optional<FilterExpression>& filter = filters_[index];
+        const auto is_filtered_beginning = [&](const probes::ProbedEvent& other) {
+          return other.begins && other.span == event.span && compile_filter(*filter, other.schema);
+        };
+        const bool follows = filter && !event.begins && !compile_filter(*filter, event.schema) &&
+                             std::ranges::any_of(events, is_filtered_beginning);
+        (follows ? following : own).push_back(index);
+      }
+      std::set<std::string> unused;
+      const EventTypePtr type = probed_type(event.schema);
+      ProbeOutput made{.output = add_output(type, own, unused), .begins = event.begins};
+      made.has_own_rules = made.output != kNoOutput;
+      made.follows_beginning = !following.empty();
+      if (made.follows_beginning) {
+        followed.insert(event.span);
+        made.output = made.has_own_rules ? made.output : add_output(type, {}, unused, following);
+      }
+      for (const std::size_t index : following) {
+        selection_.rules[index].status.matched.push_back(event.schema.name);
+      }
+      if (made.output != kNoOutput) {
+        drop_counters(plan_.outputs[made.output]);
+        if (!event.span.empty()) {
+          name_thread(plan_.outputs[made.output]);
+        }
+      }
+      plan_.probe_sites.events.push_back(made);
+    }
+    for (std::size_t index = 0; index < events.size(); ++index) {
+      if (followed.contains(events[index].span)) {
+        plan_.probe_sites.events[index].followed_span =
+            std::hash<std::string>()(events[index].span) | 1;
+      }
     }
   }
 
@@ -431,8 +538,16 @@ class Selector {
 void Selection::give_up(std::size_t feed, const Error& reason) {
   const Feed& failed = plan.feeds[feed];
   const auto is_of_feed = [&](const std::string& name) {
+    if (failed.kind == Feed::Kind::probe_sites) {
+      return std::ranges::count(failed.site_events, name) != 0;
+    }
     return failed.name.ends_with('*') ? glob_match("*" + failed.name, name) : name == failed.name;
   };
+  // The rest of its rules may go on without it.
+  if (failed.kind == Feed::Kind::probe_sites) {
+    warnings.push_back("some sites of " + quote(failed.name) +
+                       " are not probed: " + reason.message);
+  }
   for (RuleOutcome& rule : rules) {
     if (std::erase_if(rule.status.matched, is_of_feed) != 0) {
       rule.fault = {reason.code, "cannot attach to " + quote(failed.name) + ": " + reason.message};
@@ -441,7 +556,8 @@ void Selection::give_up(std::size_t feed, const Error& reason) {
   }
 }
 
-Selection select(const ChannelConfig& channel, const Result<Inventory>& inventory, Probes& probes) {
+Selection select(const ChannelConfig& channel, const Scope& scope,
+                 const Result<Inventory>& inventory, Probes& probes) {
   Selector selector(channel, inventory);
   selector.add_causes();
   if (!inventory) {
@@ -456,6 +572,7 @@ Selection select(const ChannelConfig& channel, const Result<Inventory>& inventor
     selector.add_syscalls(Feed::Kind::syscall_exit);
   }
   selector.add_probes(probes);
+  selector.add_probe_sites(probes, probes.plan(channel, scope));
   return selector.finish();
 }
 

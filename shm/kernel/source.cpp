@@ -44,7 +44,7 @@ std::string kernel_part_of(const SessionConfig& config) {
 
 }  // namespace
 
-Prepared Source::prepare(const SessionConfig& config, std::int32_t launcher) {
+Prepared Source::prepare(const SessionConfig& config, std::int32_t launcher, bool is_check) {
   const Scope scope = Scope::of(config.kernel_trackers, launcher);
   // Nothing tells of a process that the kernel lets go of while the session is stopped.
   if (!std::exchange(was_active_, config.active) && config.active && !scope.is_system_wide() &&
@@ -68,7 +68,7 @@ Prepared Source::prepare(const SessionConfig& config, std::int32_t launcher) {
   for (std::uint32_t index = 0; index < config.channels.size(); ++index) {
     const ChannelConfig& channel = config.channels[index];
     if (channel.domain == Domain::kernel) {
-      prepare_channel(index, channel, scope, inventory, prepared);
+      prepare_channel(index, channel, scope, inventory, is_check, prepared);
       for (const std::uint64_t timer_us :
            {channel.settings.switch_timer_us, config.settings.live_timer_us}) {
         period_ms = timer_us == 0 ? period_ms : std::min(period_ms, timer_us / 4000 + 1);
@@ -99,15 +99,28 @@ void Source::warn_of_absent(const std::vector<std::int32_t>& pids, Prepared& pre
 }
 
 void Source::prepare_channel(std::uint32_t index, const ChannelConfig& channel, const Scope& scope,
-                             const Result<Inventory>& inventory, Prepared& prepared) {
+                             const Result<Inventory>& inventory, bool is_check,
+                             Prepared& prepared) {
   Prepared::Channel& result = prepared.channels[index];
   Tap& tap = taps_.try_emplace(index, spare_).first->second;
   const bool can_go_on =
       inventory || (check_kernel_is_allowed() && has_use_without_tracefs(channel));
-  Selection selection = can_go_on ? select(channel, inventory, probes_) : Selection{};
+  Selection selection = can_go_on ? select(channel, scope, inventory, probes_) : Selection{};
+  const std::string name = "kernel channel " + quote(channel.name);
+  const auto note_faults = [&] {
+    for (std::size_t place = 0; place < selection.rules.size(); ++place) {
+      const auto& [status, fault] = selection.rules[place];
+      if (fault && channel.rules[place].enabled && records_nothing(status)) {
+        prepared_faults_[name + wire::encode(channel.rules[place].rule)] = *fault;
+      }
+    }
+  };
+  // Nothing is attached for a change that is about to be refused.
+  if (note_faults(); is_check && new_fault() != nullptr) {
+    return;
+  }
   const Result<bool> missed =
       can_go_on ? tap.prepare(selection, scope, channel.settings) : fail(inventory.error());
-  const std::string name = "kernel channel " + quote(channel.name);
   if (!missed) {
     tap.abandon();
     prepared_faults_[name] = missed.error();
@@ -120,27 +133,25 @@ void Source::prepare_channel(std::uint32_t index, const ChannelConfig& channel, 
   }
   std::ranges::move(selection.warnings, std::back_inserter(prepared.warnings));
   result.outputs = std::move(selection.plan.outputs);
-  for (std::size_t rule = 0; rule < channel.rules.size(); ++rule) {
-    const auto& [status, fault] = selection.rules[rule];
-    result.rules.push_back(status);
-    if (fault && channel.rules[rule].enabled && records_nothing(status)) {
-      prepared_faults_[name + wire::encode(channel.rules[rule].rule)] = *fault;
-    }
-  }
+  std::ranges::transform(selection.rules, std::back_inserter(result.rules), &RuleOutcome::status);
+  note_faults();
+}
+
+const Error* Source::new_fault() const {
+  const auto found = std::ranges::find_if(
+      prepared_faults_, [&](const auto& fault) { return !applied_faults_.contains(fault.first); });
+  return found != prepared_faults_.end() ? &found->second : nullptr;
 }
 
 Result<> Source::check(const SessionConfig& config, std::int32_t launcher) {
-  prepare(config, launcher);
-  for (const auto& [what, fault] : prepared_faults_) {
-    if (applied_faults_.contains(what)) {
-      continue;
-    }
+  prepare(config, launcher, true);
+  if (const Error* fault = new_fault()) {
     std::erase_if(taps_, [&](const auto& tap) { return !applied_channels_.contains(tap.first); });
     for (auto& [index, tap] : taps_) {
       tap.abandon();
     }
     release_spare();
-    return fail(fault);
+    return fail(*fault);
   }
   return {};
 }

@@ -25,7 +25,7 @@ class Source {
   explicit Source(Probes::OpenBinary open_binary) : probes_(std::move(open_binary)) {}
 
   /// Attaches what `config` needs, all disabled. `launcher` is as in Scope.
-  Prepared prepare(const SessionConfig& config, std::int32_t launcher);
+  Prepared prepare(const SessionConfig& config, std::int32_t launcher, bool is_check = false);
 
   /// The same, but fails, and lets go of what it has attached, if anything cannot be had that was
   /// not already missing when `apply` was last called.
@@ -49,7 +49,9 @@ class Source {
   using Faults = std::map<std::string, Error>;
 
   void prepare_channel(std::uint32_t index, const ChannelConfig& channel, const Scope& scope,
-                       const Result<Inventory>& inventory, Prepared& prepared);
+                       const Result<Inventory>& inventory, bool is_check, Prepared& prepared);
+  /// One that was not there when `apply` was last called; null if there is none.
+  const Error* new_fault() const;
   void warn_of_absent(const std::vector<std::int32_t>& pids, Prepared& prepared);
   void release_spare();
 

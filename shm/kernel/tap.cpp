@@ -134,7 +134,8 @@ void Tap::install(const ChannelTarget& target, const Attachments& retired) {
       prepared_plan_,
       Translator::Options{target.event_ids, !attached_.scope.is_system_wide(),
                           kernel_counts_loss() ? 2U : 1U, causes_ ? &*causes_ : nullptr,
-                          attached_.scope.has_descendants()},
+                          attached_.scope.has_descendants(), &probe_events_,
+                          !kernel_can_unshare_events()},
       buffer_->writer, tasks_);
   route(retired);
   route(attached_.attachments);
@@ -186,6 +187,9 @@ Result<> Tap::apply(const ChannelTarget& target) {
   std::ranges::copy(retired, std::back_inserter(spare_));
   if (records) {
     const bool starts = !std::exchange(recording_, true);
+    if (starts) {
+      probe_events_.forget_open_spans();
+    }
     install(target, retired);
     const bool begins_anew = starts || std::ranges::any_of(fresh, is_of_tasks);
     if (begins_anew && prepared_plan_.causes.mapping != kNoOutput) {

@@ -87,6 +87,7 @@ class Tap {
   Tasks tasks_;
   std::optional<OpenBuffer> buffer_;
   std::optional<Causes> causes_;
+  ProbeEvents probe_events_;
   std::optional<Translator> translator_;
   bool rings_are_for_stacks_ = false;
   bool recording_ = false;

@@ -52,6 +52,10 @@ void Translator::translate(std::uint32_t cpu, Bytes record) {
 
 void Translator::note_loss(std::uint32_t cpu, std::uint64_t events) {
   tasks_.forget_execs();
+  has_lost_ = true;
+  if (options_.probe_events != nullptr) {
+    options_.probe_events->forget_open_spans();
+  }
   if (options_.causes != nullptr) {
     options_.causes->note_loss();
   }
@@ -82,6 +86,27 @@ void Translator::translate_stack(std::uint32_t cpu, Feed::Kind kind, Bytes recor
   }
 }
 
+// A BPF program writes for a whole CPU, and so also for a launcher or a process that is no longer
+// followed.
+void Translator::translate_probe(std::size_t feed, std::uint64_t stream, const Sample& sample) {
+  const Stamp& stamp = sample.stamp;
+  if (options_.follows && !is_recorded(stamp.tid) &&
+      (!has_lost_ || options_.probes_everywhere || tasks_.of(stamp.pid, stamp.tid).is_silent)) {
+    return;
+  }
+  // Or a probe on malloc would feed itself.
+  if (stamp.tid == own_tid_ || (stamp.time < twins_until_ && is_twin(feed, stream, sample))) {
+    return;
+  }
+  const ProbeEvents::Outcome outcome =
+      options_.probe_events->take(plan_.probe_sites, sample.cpu, stamp, sample.raw, *this);
+  if (outcome == ProbeEvents::Outcome::lost) {
+    writer_.count_dropped(sample.cpu, 1);
+  } else if (outcome == ProbeEvents::Outcome::has_unread_number) {
+    warning_ = "a probe's argument was in memory that could not be read, and is recorded as 0";
+  }
+}
+
 void Translator::translate_sample(std::uint32_t cpu, Bytes record) {
   const auto start = read_at<SampleStart>(record, 0);
   const auto route = std::ranges::lower_bound(routes_, start.id, {}, &Route::perf_id);
@@ -92,7 +117,7 @@ void Translator::translate_sample(std::uint32_t cpu, Bytes record) {
   if (feed.kind >= Feed::Kind::samples) {
     return translate_stack(cpu, feed.kind, record);
   }
-  const bool is_plain = feed.kind == Feed::Kind::plain;
+  const bool is_plain = feed.kind == Feed::Kind::plain || feed.kind == Feed::Kind::probe_sites;
   const std::size_t counters_at = sizeof start + (is_plain ? 16 : 0);
   std::size_t at = counters_at;
   if (route->has_counters) {
@@ -110,6 +135,9 @@ void Translator::translate_sample(std::uint32_t cpu, Bytes record) {
   }
   Sample sample{cpu, start.stamp, record.subspan(at + 4, raw_size),
                 record.subspan(counters_at, counters_size)};
+  if (feed.kind == Feed::Kind::probe_sites) {
+    return translate_probe(route->feed, start.id, sample);
+  }
   // A thread that has been waited for has no id left but the one in the record.
   if (sample.stamp.tid == -1) [[unlikely]] {
     sample.stamp.tid = read_at<std::int32_t>(sample.raw, kRawTidOffset);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <unistd.h>
+
 #include <optional>
 #include <string>
 #include <unordered_map>
@@ -10,6 +12,7 @@
 #include "shm/kernel/causes.hpp"
 #include "shm/kernel/perf_record.hpp"
 #include "shm/kernel/plan.hpp"
+#include "shm/kernel/probe_events.hpp"
 #include "shm/kernel/record_writer.hpp"
 #include "shm/kernel/tasks.hpp"
 
@@ -27,7 +30,7 @@ struct Detached {
 };
 
 /// Turns the kernel's records into the events of one plan.
-class Translator final : private Causes::Output {
+class Translator final : private Causes::Output, private ProbeEvents::Output {
  public:
   struct Options {
     /// The id of each of the plan's outputs.
@@ -40,6 +43,10 @@ class Translator final : private Causes::Output {
     Causes* causes = nullptr;
     /// A followed process's children are followed too.
     bool follows_children = true;
+    /// Needed if the plan has sites of probes. It must outlive the translator.
+    ProbeEvents* probe_events = nullptr;
+    /// Those sites give records in every process, and not only in the followed ones.
+    bool probes_everywhere = false;
   };
 
   /// `writer` and `tasks` must outlive it.
@@ -124,6 +131,10 @@ class Translator final : private Causes::Output {
   void write(OutputIndex output, std::uint32_t cpu, const Stamp& stamp, Bytes raw) override;
   std::uint64_t subbuffer(std::uint32_t cpu) const override { return writer_.subbuffer(cpu); }
 
+  bool write_probe(OutputIndex output, std::uint32_t cpu, const Stamp& stamp, Bytes raw,
+                   bool is_filtered) override;
+
+  void translate_probe(std::size_t feed, std::uint64_t stream, const Sample& sample);
   void translate_sample(std::uint32_t cpu, Bytes record);
   void translate_stack(std::uint32_t cpu, Feed::Kind kind, Bytes record);
   void translate_mapping(std::uint32_t cpu, const perf_event_header& header, const Stamp& stamp,
@@ -140,7 +151,8 @@ class Translator final : private Causes::Output {
                    const Task& next);
   static SwitchFields switch_fields_of(const Plan& plan);
 
-  void emit(OutputIndex index, Sample& sample);
+  /// Returns false if the filters reject it.
+  bool emit(OutputIndex index, Sample& sample, bool is_filtered = true);
   bool passes_filters(OutputIndex index, Sample& sample);
   std::byte* put_contexts(const RecordedEvent& output, Sample& sample, std::byte* to);
   /// Null if the fields do not fit.
@@ -168,6 +180,9 @@ class Translator final : private Causes::Output {
   std::vector<Cpu> cpus_;
   std::unordered_map<std::uint64_t, LastSample> last_samples_;
   std::uint64_t twins_until_ = 0;
+  /// The birth of a followed thread may not have been seen.
+  bool has_lost_ = false;
+  std::int32_t own_tid_ = ::gettid();
   std::optional<std::string> warning_;
   std::vector<Detached> detached_;
   std::uint64_t end_ = UINT64_MAX;

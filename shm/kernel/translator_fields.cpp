@@ -95,20 +95,32 @@ void Translator::write(OutputIndex output, std::uint32_t cpu, const Stamp& stamp
   }
 }
 
-void Translator::emit(OutputIndex index, Sample& sample) {
+bool Translator::write_probe(OutputIndex output, std::uint32_t cpu, const Stamp& stamp, Bytes raw,
+                             bool is_filtered) {
+  Sample sample{cpu, stamp, raw};
+  if (options_.causes != nullptr) {
+    options_.causes->meet(cpu, task_of(sample), stamp.time);
+  }
+  return emit(output, sample, is_filtered);
+}
+
+bool Translator::emit(OutputIndex index, Sample& sample, bool is_filtered) {
   const RecordedEvent& output = plan_.outputs[index];
   if (sample.raw.size() < output.type->least_size) [[unlikely]] {
-    return writer_.count_too_large(sample.cpu);
+    writer_.count_too_large(sample.cpu);
+    return true;
   }
-  if (!output.filters.empty() && !passes_filters(index, sample)) {
-    return;
+  if (!output.filters.empty() && is_filtered && !passes_filters(index, sample)) {
+    return false;
   }
   const std::byte* end =
       put_fields(*output.type, sample.raw, put_contexts(output, sample, payload_.data()));
   if (end == nullptr) [[unlikely]] {
-    return writer_.count_too_large(sample.cpu);
+    writer_.count_too_large(sample.cpu);
+  } else {
+    writer_.write(sample.cpu, options_.event_ids[index], sample.stamp.time, {payload_.data(), end});
   }
-  writer_.write(sample.cpu, options_.event_ids[index], sample.stamp.time, {payload_.data(), end});
+  return true;
 }
 
 inline std::int32_t Translator::integer_context(ContextKind kind, Sample& sample) {

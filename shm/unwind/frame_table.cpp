@@ -318,6 +318,17 @@ std::optional<FrameRules> FrameTable::rules_at(std::uint64_t address, std::size_
   return RuleReader(table, *function, address).read(steps);
 }
 
+std::optional<CodeRange> FrameTable::range_at(std::uint64_t address) const {
+  const auto after = std::ranges::upper_bound(index_, address, {}, &Function::start);
+  const Section table{bytes_, address_};
+  const auto function = after != index_.begin()
+                            ? parse_function_entry(table, entry_at(table, std::prev(after)->place))
+                            : std::nullopt;
+  return function && address - function->start < function->size
+             ? std::optional(CodeRange{function->start, function->size})
+             : std::nullopt;
+}
+
 std::optional<std::uint64_t> frame_table_address(std::string_view untrusted,
                                                  std::uint64_t address) {
   ByteReader in(untrusted);

@@ -38,6 +38,13 @@ struct FrameRules {
   bool is_signal_frame = false;
 };
 
+struct CodeRange {
+  std::uint64_t start = 0;
+  std::uint64_t size = 0;
+
+  bool contains(std::uint64_t address) const { return address - start < size; }
+};
+
 /// A binary's .eh_frame. libdw reads these too, but bounds neither its time nor its memory.
 class FrameTable {
  public:
@@ -49,6 +56,9 @@ class FrameTable {
   /// Nothing if the table does not cover the address. Each instruction that it reads is taken from
   /// `steps`; without enough of them, or at a fault, the base is unknown.
   std::optional<FrameRules> rules_at(std::uint64_t address, std::size_t& steps) const;
+
+  /// The function, or the part of one, that has the address.
+  std::optional<CodeRange> range_at(std::uint64_t address) const;
 
   std::string_view expression_of(const Recovery& recovery) const {
     return std::string_view(bytes_).substr(static_cast<std::size_t>(recovery.operand),

@@ -7,7 +7,7 @@
 #include <optional>
 #include <unordered_map>
 
-#include "apps/analysis/model/function_names.hpp"
+#include "shm/symbols/function_names.hpp"
 
 namespace ringtail::analysis {
 

@@ -46,9 +46,7 @@ const reader::Field* find_field(const reader::EventClass& type, std::string_view
 Result<> Grouping::check_field(Source& source, const std::string& field) {
   std::vector<std::string> known;
   for (const reader::EventClass* type : source.traces->event_classes()) {
-    const std::optional<EdgeName> edge = EdgeName::of(type->name);
-    if (!edge || !(source.selection.matches_a_pattern(type->name) ||
-                   source.selection.matches_a_pattern(edge->partner))) {
+    if (!source.selection.matches_span(*type)) {
       continue;
     }
     if (find_field(*type, field) != nullptr) {

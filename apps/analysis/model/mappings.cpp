@@ -5,6 +5,7 @@
 #include "apps/analysis/model/object_file.hpp"
 #include "apps/analysis/source/source.hpp"
 #include "protocol/ctf/causes.hpp"
+#include "shm/symbols/debug_file.hpp"
 
 namespace ringtail::analysis {
 namespace {

@@ -1,29 +1,19 @@
 #include "apps/analysis/model/object_file.hpp"
 
 #include <dwarf.h>
-#include <elfutils/libdwelf.h>
 #include <fcntl.h>
-#include <fmt/format.h>
 #include <gelf.h>
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <boost/crc.hpp>
 #include <cstring>
 
-#include "apps/analysis/model/function_names.hpp"
 #include "protocol/os/file.hpp"
+#include "shm/symbols/debug_file.hpp"
+#include "shm/symbols/function_names.hpp"
 
 namespace ringtail::analysis {
 namespace {
-
-constexpr std::string_view kDebugDirectory = "/usr/lib/debug";
-
-/// libdw finds the files that one refers to by its descriptor, which is needed only until then.
-struct OpenElf {
-  UniqueFd fd;
-  std::shared_ptr<Elf> elf;
-};
 
 Result<OpenElf> open_elf(const std::string& path) {
   // The path comes from a trace, and opening a device or a pipe may do more than read it.
@@ -40,59 +30,7 @@ Result<OpenElf> open_elf(const std::string& path) {
   return OpenElf{std::move(fd), std::move(elf)};
 }
 
-std::string build_id_of(Elf* elf) {
-  const void* bytes = nullptr;
-  const ssize_t size = dwelf_elf_gnu_build_id(elf, &bytes);
-  return size > 0 ? hexadecimal({static_cast<const char*>(bytes), static_cast<std::size_t>(size)})
-                  : "";
-}
-
-std::uint32_t checksum_of(Elf* elf) {
-  std::size_t size = 0;
-  const char* bytes = elf_rawfile(elf, &size);
-  boost::crc_32_type sum;
-  sum.process_bytes(bytes, size);
-  return sum.checksum();
-}
-
-/// Looks where GDB does.
-std::optional<OpenElf> open_debug_file(Elf* elf, const std::string& path,
-                                       const std::vector<std::string>& roots) {
-  const std::string id = build_id_of(elf);
-  std::vector<std::string> candidates;
-  if (id.size() > 2) {
-    candidates.push_back(
-        fmt::format("{}/.build-id/{}/{}.debug", kDebugDirectory, id.substr(0, 2), id.substr(2)));
-    for (const std::string& root : roots) {
-      candidates.push_back(root + candidates.front());
-    }
-  }
-  GElf_Word checksum = 0;
-  if (const char* link = dwelf_elf_gnu_debuglink(elf, &checksum)) {
-    const std::string directory = path.substr(0, path.rfind('/') + 1);
-    candidates.insert(candidates.end(), {directory + link, directory + ".debug/" + link,
-                                         std::string(kDebugDirectory) + directory + link});
-  }
-  for (const std::string& candidate : candidates) {
-    if (Result<OpenElf> debug = open_elf(candidate);
-        debug && candidate != path &&
-        (id.empty() ? checksum_of(debug->elf.get()) == checksum
-                    : build_id_of(debug->elf.get()) == id)) {
-      return std::move(*debug);
-    }
-  }
-  return std::nullopt;
-}
-
 }  // namespace
-
-std::string hexadecimal(std::string_view bytes) {
-  std::string text;
-  for (const char byte : bytes) {
-    text += fmt::format("{:02x}", static_cast<unsigned char>(byte));
-  }
-  return text;
-}
 
 Result<ObjectFile> ObjectFile::open(const std::string& path, const std::string& build_id,
                                     const std::vector<std::string>& roots) {
@@ -105,8 +43,9 @@ Result<ObjectFile> ObjectFile::open(const std::string& path, const std::string& 
   file.read_segments();
   file.add_functions(file.elf_.get());
   file.debug_info_ = DebugInfo::of(file.elf_.get());
-  if (const auto debug =
-          file.debug_info_ ? std::nullopt : open_debug_file(file.elf_.get(), path, roots)) {
+  if (const auto debug = file.debug_info_
+                             ? std::nullopt
+                             : open_debug_file(file.elf_.get(), path, open_elf, roots)) {
     file.debug_elf_ = debug->elf;
     file.add_functions(debug->elf.get());
     file.debug_info_ = DebugInfo::of(debug->elf.get());

@@ -69,7 +69,4 @@ class ObjectFile {
   std::span<const UnwindEntry> unwind_entries_;
 };
 
-/// Bytes as a build id is written.
-std::string hexadecimal(std::string_view bytes);
-
 }  // namespace ringtail::analysis

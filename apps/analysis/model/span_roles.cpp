@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "apps/analysis/text/value_text.hpp"
+#include "protocol/ctf/probe_spans.hpp"
 #include "protocol/ctf/spans.hpp"
 
 namespace ringtail::analysis {
@@ -16,11 +17,12 @@ const reader::Field* if_integer(const reader::Field* field) {
 
 /// Beside other fields, a `duration_ns` is the program's own measurement and finds no beginning.
 const reader::Field* duration_field(const reader::EventClass& type) {
-  return if_integer(sole_field(type, kDurationField));
+  return if_integer(type.model_uri == kCallModel ? type.find_payload(kDurationField)
+                                                 : sole_field(type, kDurationField));
 }
 
 const reader::Field* id_field(const reader::EventClass& type) {
-  const reader::Field* field = type.find_payload(kIdField);
+  const reader::Field* field = type.model_uri != kCallModel ? type.find_payload(kIdField) : nullptr;
   return field != nullptr && field->type->is_string() ? field : if_integer(field);
 }
 
@@ -36,28 +38,28 @@ const reader::Field* sole_field(const reader::EventClass& type, std::string_view
 }
 
 SpanRole SpanRoles::of(const reader::EventClass& type) {
-  const std::optional<EdgeName> edge = EdgeName::of(type.name);
+  const std::optional<EdgeName> edge = EdgeName::of(type);
   if (!edge) {
     return {.ends_thread = type.name == "sched_process_exit"};
   }
   SpanRole role{.edge = edge->begins ? SpanRole::Edge::begin : SpanRole::Edge::end,
                 .kind = edge->kind,
                 .pairs_by_name = true,
-                .is_named = source_.selection.matches_a_pattern(type.name) ||
-                            source_.selection.matches_a_pattern(edge->partner)};
+                .is_named = source_.selection.matches_span(type),
+                .is_of_probes = type.model_uri == kUsdtModel || type.model_uri == kCallModel};
   if (edge->kind == SpanKind::function) {
     role.address = if_integer(type.find_payload("addr"));
   } else if (edge->kind == SpanKind::system_call) {
     role.ends_thread = edge->stem == "exit" || edge->stem == "exit_group";
   } else {
-    const Variants* partners = variants_of(edge->partner);
+    const std::optional<Variants> partners = variants_of(edge->partners);
     role.id = id_field(type);
     role.duration = edge->begins ? nullptr : duration_field(type);
     // Without its partner, a program's own "job_end" is just an event with that name.
-    if (partners == nullptr && role.duration == nullptr && !is_request_id(role.id)) {
+    if (!partners && role.duration == nullptr && (role.is_of_probes || !is_request_id(role.id))) {
       return {};
     }
-    const Variants other = partners != nullptr ? *partners : Variants{.with_id = true};
+    const Variants other = partners.value_or(Variants{.with_id = true});
     role.is_piece = edge->stem == kWorkForSpan && role.id != nullptr;
     role.pairs_by_time = edge->begins ? other.with_duration : role.duration != nullptr;
     role.pairs_by_id = role.id != nullptr && other.with_id && !role.is_piece;
@@ -74,7 +76,7 @@ bool SpanRoles::has_named_span() {
                              [&](const reader::EventClass* type) { return of(*type).is_named; });
 }
 
-const SpanRoles::Variants* SpanRoles::variants_of(std::string_view name) {
+std::optional<SpanRoles::Variants> SpanRoles::variants_of(const std::vector<std::string>& names) {
   const auto& classes = source_.traces->event_classes();
   for (; classes_seen_ < classes.size(); ++classes_seen_) {
     const reader::EventClass& type = *classes[classes_seen_];
@@ -86,8 +88,16 @@ const SpanRoles::Variants* SpanRoles::variants_of(std::string_view name) {
       (duration_field(type) != nullptr ? variants.with_duration : variants.with_neither) = true;
     }
   }
-  const auto found = variants_.find(name);
-  return found != variants_.end() ? &found->second : nullptr;
+  std::optional<Variants> all;
+  for (const std::string& name : names) {
+    if (const auto found = variants_.find(name); found != variants_.end()) {
+      const Variants& one = found->second;
+      const Variants rest = all.value_or(Variants{});
+      all = {one.with_duration || rest.with_duration, one.with_id || rest.with_id,
+             one.without_id || rest.without_id, one.with_neither || rest.with_neither};
+    }
+  }
+  return all;
 }
 
 std::uint32_t SpanRoles::function_name(const Process& process, std::uint64_t address, Time time) {

@@ -26,6 +26,8 @@ struct SpanRole {
   bool is_piece = false;
   /// Whether a pattern matches the event at either end.
   bool is_named = false;
+  /// Of USDT probes or a probed function. Such spans need not nest.
+  bool is_of_probes = false;
   /// Whether its thread is exiting. It need not have an edge.
   bool ends_thread = false;
   /// An index into `SpanRoles::names()`. A function is named by `address`, which an exit may lack.
@@ -61,8 +63,8 @@ class SpanRoles {
     reader::TimeRange holds{1, 0};
   };
 
-  /// Null if no class has the name.
-  const Variants* variants_of(std::string_view name);
+  /// Nothing if no class has any of the names.
+  std::optional<Variants> variants_of(const std::vector<std::string>& names);
   std::uint32_t intern(SpanKind kind, std::string_view text);
 
   Source& source_;

@@ -170,6 +170,10 @@ bool Spans::end_by_time(const reader::Event& event, const SpanRole& role, const 
   if (open->span.thread == &thread) {
     settle_nesting(*open);
   }
+  // The daemon has paired them, and may not yet have known of the loss.
+  if (role.is_of_probes && losses_.in_channel_since(*open->span.stream, open->span.begin)) {
+    open->span.outcome = SpanOutcome::during_loss;
+  }
   open->span.is_request = false;
   close(*open, event.time, &event);
   return true;
@@ -200,7 +204,9 @@ bool Spans::end_by_name(const reader::Event& event, const SpanRole& role, const 
        open = open->by_name.outer, ++skipped) {
     Span& span = open->span;
     if (span.kind == role.kind && (open->key == key || ends_any)) [[likely]] {
-      unwind(stacks, open, event.time);
+      if (!role.is_of_probes) {
+        unwind(stacks, open, event.time);
+      }
       settle_nesting(*open);
       if (losses_.in_channel_since(*span.stream, span.begin) ||
           losses_.in_channel_since(*event.stream, span.begin)) [[unlikely]] {

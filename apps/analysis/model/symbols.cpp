@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "apps/analysis/model/function_names.hpp"
+#include "shm/symbols/function_names.hpp"
 
 namespace ringtail::analysis {
 namespace {

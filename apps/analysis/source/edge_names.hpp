@@ -6,6 +6,9 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
+
+#include "protocol/ctf/trace_schema.hpp"
 
 namespace ringtail::analysis {
 
@@ -19,11 +22,13 @@ struct EdgeName {
   bool begins = false;
   /// The name of the span or system call.
   std::string stem;
-  /// The name of the event at the other end.
-  std::string partner;
+  /// The names that the event at the other end may have.
+  std::vector<std::string> partners;
 
   /// Nothing for any other name.
   static std::optional<EdgeName> of(std::string_view event_name);
+  /// The same, but it also knows the names that pair USDT probes.
+  static std::optional<EdgeName> of(const ctf::EventDeclaration& type);
 };
 
 }  // namespace ringtail::analysis

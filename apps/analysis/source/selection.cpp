@@ -6,6 +6,7 @@
 
 #include "apps/analysis/source/edge_names.hpp"
 #include "protocol/ctf/context.hpp"
+#include "protocol/ctf/probe_spans.hpp"
 #include "protocol/ctf/spans.hpp"
 #include "protocol/rules/filter_evaluator.hpp"
 #include "protocol/rules/filter_types.hpp"
@@ -63,6 +64,11 @@ Result<Selection> Selection::create(std::vector<std::string> patterns, const std
 }
 
 void Selection::resolve_span_names(const std::vector<const reader::EventClass*>& classes) {
+  for (const reader::EventClass* type : classes) {
+    if (type->model_uri == kUsdtModel) {
+      probe_names_.insert(type->name);
+    }
+  }
   const auto matches_an_event = [&](const std::string& pattern) {
     return std::ranges::any_of(classes,
                                [&](auto* type) { return glob_match(pattern, type->name); });
@@ -73,6 +79,12 @@ void Selection::resolve_span_names(const std::vector<const reader::EventClass*>&
       std::ranges::copy_if(std::array{pattern + "_begin", pattern + "_end",
                                       "syscall_entry_" + pattern, "syscall_exit_" + pattern},
                            std::back_inserter(patterns_), matches_an_event);
+      for (const reader::EventClass* type : classes) {
+        const auto edge = type->model_uri == kUsdtModel ? EdgeName::of(*type) : std::nullopt;
+        if (edge && glob_match(pattern, edge->stem)) {
+          patterns_.push_back(type->name);
+        }
+      }
     }
     if (patterns_.size() == count) {
       patterns_.push_back(pattern);
@@ -91,7 +103,7 @@ bool Selection::may_admit(const reader::EventClass& type) {
   if (!rule.is_named || rule.suits()) {
     return rule.is_named;
   }
-  const std::optional<EdgeName> edge = EdgeName::of(type.name);
+  const std::optional<EdgeName> edge = EdgeName::of(type);
   return edge && !edge->begins && needs_durations();
 }
 
@@ -99,6 +111,16 @@ bool Selection::matches_a_pattern(const std::string& name) const {
   return patterns_.empty() || std::ranges::any_of(patterns_, [&](const std::string& pattern) {
            return glob_match(pattern, name);
          });
+}
+
+bool Selection::matches_span(const reader::EventClass& type) const {
+  const std::optional<EdgeName> edge = EdgeName::of(type);
+  const auto is_matched_partner = [&](const std::string& name) {
+    // A pattern such as '*_end' is not meant for every probe that might have had such a partner.
+    return matches_a_pattern(name) && (edge->partners.size() == 1 || probe_names_.contains(name));
+  };
+  return edge &&
+         (matches_a_pattern(type.name) || std::ranges::any_of(edge->partners, is_matched_partner));
 }
 
 bool Selection::needs_durations() const { return std::ranges::any_of(names_, is_duration); }
@@ -216,15 +238,15 @@ bool Selection::admits_span(const HeldValues& held, const reader::Event* end,
 }
 
 bool Selection::suits_a_span(const std::vector<const reader::EventClass*>& classes) {
-  // By the name of a span's first event: which of the filter's names either end has.
-  std::map<std::string, std::vector<bool>> found;
+  // By span: which of the filter's names either end has.
+  std::map<std::pair<SpanKind, std::string>, std::vector<bool>> found;
   for (const reader::EventClass* type : classes) {
-    const std::optional<EdgeName> edge = EdgeName::of(type->name);
+    const std::optional<EdgeName> edge = EdgeName::of(*type);
     const ClassRule& rule = rule_for(*type);
-    if (!edge || !rule.type_fault.empty() || !(rule.is_named || matches_a_pattern(edge->partner))) {
+    if (!edge || !rule.type_fault.empty() || !matches_span(*type)) {
       continue;
     }
-    std::vector<bool>& has = found[edge->begins ? type->name : edge->partner];
+    std::vector<bool>& has = found[{edge->kind, edge->stem}];
     has.resize(names_.size());
     for (std::size_t place = 0; place < names_.size(); ++place) {
       has[place] =

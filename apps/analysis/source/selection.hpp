@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -40,6 +41,8 @@ class Selection {
   bool may_admit(const reader::EventClass& type);
 
   bool matches_a_pattern(const std::string& name) const;
+  /// Whether one matches the event at either end of the span that `type` is an edge of.
+  bool matches_span(const reader::EventClass& type) const;
   /// Whether the filter names `duration_ns`.
   bool needs_durations() const;
 
@@ -87,6 +90,8 @@ class Selection {
   bool admits_all_ = true;
   reader::TimeRange range_;
   std::vector<std::string> patterns_;
+  /// Of the USDT probes in the traces.
+  std::set<std::string> probe_names_;
   std::unique_ptr<FilterExpression> filter_;
   /// The fields and contexts in the filter.
   std::vector<const FilterExpression*> names_;

@@ -41,7 +41,9 @@ Command add_trigger_command() {
                "  notify\n"
                "  start-session, stop-session, rotate-session or snapshot-session SESSION\n\n"
                "Types of event: user, jul, log4j, log4j2, python, kernel, syscall, syscall:entry, "
-               "syscall:exit, kprobe and kernel:uprobe. A user has at most 256 triggers.",
+               "syscall:exit, kprobe, kernel:uprobe, usdt and call. A call fires when it begins "
+               "or, if the filter or a capture reads ret or duration_ns, when it returns. A user "
+               "has at most 256 triggers.",
            .examples = {"add-trigger --condition event-rule-matches --log-level ERR.. "
                         "--action snapshot-session flight",
                         "add-trigger --name filling --condition buffer-usage-high nightly "

@@ -10,6 +10,7 @@
 #include "apps/cli/replies/setting_names.hpp"
 #include "apps/cli/replies/status_json.hpp"
 #include "apps/cli/replies/status_text.hpp"
+#include "protocol/session/probe_spec.hpp"
 
 namespace ringtail::cli {
 namespace {
@@ -21,6 +22,11 @@ Result<> read_kinds(const Flags& flags, Domain domain, std::vector<Rule>& rules)
     if (domain == Domain::kernel && flags.has("--all")) {
       rules.emplace_back(Rule(rules.front())).kind = EventKind::syscall;
     }
+    return {};
+  }
+  if (has_probe_spec(*kind)) {
+    RINGTAIL_LET(rule, with_probe_spec(rules.front(), *kind, *flags.value("--" + name_of(*kind))));
+    rules = {rule};
     return {};
   }
   const bool is_probe = *kind > EventKind::syscall;
@@ -37,7 +43,11 @@ Result<> read_kinds(const Flags& flags, Domain domain, std::vector<Rule>& rules)
 }
 
 Result<> run_enable_event(Invocation& call) {
-  RINGTAIL_LET(patterns, named_patterns(call.flags, "--all"));
+  const bool has_spec = call.flags.has("--usdt") || call.flags.has("--call");
+  if (has_spec && (call.flags.operand() || call.flags.has("--all"))) {
+    return fail(ErrorCode::usage, "--usdt and --call name their events themselves");
+  }
+  RINGTAIL_LET(patterns, has_spec ? Words{} : named_patterns(call.flags, "--all"));
   RINGTAIL_LET(domain, read_domain(call.flags));
   RINGTAIL_LET(rules, read_rules(call.flags, patterns.empty() ? Words{"*"} : patterns, domain));
   RINGTAIL_TRY(read_kinds(call.flags, domain, rules));
@@ -76,14 +86,16 @@ Command enable_event_command() {
            "`status` shows what each rule matched, or why it matched nothing. In a logging "
            "domain, patterns match the names of loggers and levels are that library's own. "
            "With -k, --all is every tracepoint and system call, and a probe's event is called "
-           "by the name given.\n\nA pattern has at most 512 bytes, and a channel 4,096 rules. "
+           "by the name given. --usdt and --call take no name.\n\nA pattern has at most 512 bytes, "
+           "and a channel 4,096 rules. "
            "The levels of programs are EMERG, ALERT, CRIT, ERR, WARNING, NOTICE, INFO, "
            "DEBUG_SYSTEM, DEBUG_PROGRAM, DEBUG_PROCESS, DEBUG_MODULE, DEBUG_UNIT, "
            "DEBUG_FUNCTION, DEBUG_LINE and DEBUG.",
        .examples = {"enable-event 'shop:*' --exclude shop:poll",
                     "enable-event shop:order --filter 'price > 100 && item == \"tea*\"'",
                     "enable-event -k --syscall openat,close",
-                    "enable-event -k --userspace-probe ./app:parse parse_called"}},
+                    "enable-event -k --userspace-probe ./app:parse parse_called",
+                    "enable-event -k --usdt './app:db:query__*(sql=str(arg0))'"}},
       run_enable_event};
 }
 

@@ -6,6 +6,7 @@
 #include "apps/cli/arguments/setting_flags.hpp"
 #include "apps/cli/commands/commands.hpp"
 #include "apps/cli/replies/confirmations.hpp"
+#include "apps/cli/replies/probe_list.hpp"
 #include "apps/cli/replies/setting_names.hpp"
 #include "apps/cli/replies/status_json.hpp"
 #include "apps/cli/replies/status_text.hpp"
@@ -102,8 +103,26 @@ Result<> list_programs(Invocation& call, Domain domain) {
   return {};
 }
 
+FlagTable list_flags() {
+  return domain_flags() +
+         FlagTable{{"-f,--fields", "", "Show each event's fields and their types"},
+                   {"-c,--channel", "CHANNEL", "Show only this channel of the session"},
+                   {"-d,--domain", "", "Show only the session's domains"},
+                   {"-S,--syscall", "", "With -k: list system calls, not tracepoints"},
+                   {"--probes", "PATH|PID",
+                    "List the USDT probes of a file, or of a process and its libraries"}};
+}
+
 Result<> run_list(Invocation& call) {
   const Flags& flags = call.flags;
+  if (const auto probed = flags.value("--probes")) {
+    const bool is_alone =
+        !flags.operand() && std::ranges::none_of(list_flags(), [&](const Flag& flag) {
+          return flag.long_name() != "--probes" && flags.has(flag.long_name());
+        });
+    return is_alone ? list_probes(call.console, *probed)
+                    : fail(ErrorCode::usage, "--probes takes no session and no other flag");
+  }
   RINGTAIL_LET(domain, read_domain(flags));
   const bool names_domain = flags.has("--userspace") || domain != Domain::user;
   if (flags.has("--syscall") && (domain != Domain::kernel || flags.operand())) {
@@ -125,15 +144,12 @@ Command list_command() {
            .summary = "List the sessions, one session, or the events of running programs",
            .operands = "[SESSION]",
            .most_operands = 1,
-           .flags = domain_flags() +
-                    FlagTable{{"-f,--fields", "", "Show each event's fields and their types"},
-                              {"-c,--channel", "CHANNEL", "Show only this channel of the session"},
-                              {"-d,--domain", "", "Show only the session's domains"},
-                              {"-S,--syscall", "", "With -k: list system calls, not tracepoints"}},
+           .flags = list_flags(),
            .details = "With a domain and no session, lists the events that running programs or the "
                       "kernel offer. "
                       "In the list of sessions, * marks the current one.",
-           .examples = {"list", "list nightly", "list -u --fields", "list -k --syscall"}},
+           .examples = {"list", "list nightly", "list -u --fields", "list -k --syscall",
+                        "list --probes /usr/bin/python3"}},
           run_list};
 }
 

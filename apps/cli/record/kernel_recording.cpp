@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "apps/cli/arguments/kernel_flags.hpp"
+#include "apps/cli/record/command_files.hpp"
 #include "protocol/ctf/causes.hpp"
 #include "protocol/session/kernel_rules.hpp"
 
@@ -86,6 +87,25 @@ Result<> forgive_why(Invocation& call, Result<> outcome, const std::vector<Rule>
   return {};
 }
 
+/// The daemon finds the files of a running process itself, but not those of a command.
+Result<std::vector<Rule>> read_probe_rules(const Flags& flags, const std::string& filter,
+                                           const Words& exclusions) {
+  std::vector<Rule> rules;
+  for (const auto& [flag, kind] :
+       {std::pair{"--usdt", EventKind::usdt}, {"--call", EventKind::call}}) {
+    for (const std::string& text : flags.values(flag)) {
+      RINGTAIL_LET(rule, with_probe_spec({.filter = filter}, kind, text));
+      rule.exclusions = rule.pattern.find('*') != std::string::npos ? exclusions : Words{};
+      rules.push_back(std::move(rule));
+    }
+  }
+  const Words files = files_of_command(rules.empty() ? Words{} : flags.operands);
+  for (Rule& rule : rules) {
+    rule.files.insert(rule.files.begin(), files.begin(), files.end());
+  }
+  return rules;
+}
+
 }  // namespace
 
 FlagTable cause_flags() {
@@ -104,12 +124,14 @@ Result<std::vector<Rule>> read_sample_rules(const Flags& flags) {
 }
 
 FlagTable kernel_recording_flags() {
-  return cause_flags() + FlagTable{{"-k,--kernel", "PATTERN,...",
-                                    "Also record these kernel tracepoints", Occurs::repeatedly},
-                                   {"--syscall", "PATTERN,...", "Also record these system calls",
-                                    Occurs::repeatedly},
-                                   {"--userspace-probe", "PATH:FUNCTION",
-                                    "Also record the calls of this function", Occurs::repeatedly}};
+  return cause_flags() +
+         FlagTable{
+             {"-k,--kernel", "PATTERN,...", "Also record these kernel tracepoints",
+              Occurs::repeatedly},
+             {"--syscall", "PATTERN,...", "Also record these system calls", Occurs::repeatedly},
+             {"--userspace-probe", "PATH:FUNCTION", "Also record the calls of this function",
+              Occurs::repeatedly}} +
+         probe_spec_flags(Occurs::repeatedly);
 }
 
 Result<std::vector<Rule>> read_kernel_rules(const Flags& flags) {
@@ -141,6 +163,9 @@ Result<std::vector<Rule>> read_kernel_rules(const Flags& flags) {
          .kind = EventKind::userspace_probe,
          .location = location});
   }
+  RINGTAIL_LET(probed,
+               read_probe_rules(flags, filter, narrows ? flags.list("--exclude") : Words{}));
+  std::ranges::for_each(probed, add);
   if (flags.has("--kernel")) {
     add({.pattern = "lttng_statedump_*"});
   }

@@ -29,7 +29,9 @@ inline std::vector<RuleType> rule_types() {
           {{"kernel:syscall:entry", "syscall:entry"}, Domain::kernel, syscall, SyscallSite::entry},
           {{"kernel:syscall:exit", "syscall:exit"}, Domain::kernel, syscall, SyscallSite::exit},
           {{"kernel:kprobe", "kprobe"}, Domain::kernel, probe},
-          {{"kernel:uprobe"}, Domain::kernel, userspace_probe}};
+          {{"kernel:uprobe"}, Domain::kernel, userspace_probe},
+          {{"kernel:usdt", "usdt"}, Domain::kernel, usdt},
+          {{"kernel:call", "call"}, Domain::kernel, call}};
 }
 
 /// Such as "user:tracepoint".

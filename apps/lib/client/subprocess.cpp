@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 #include <sys/wait.h>
 
-#include <array>
+#include <algorithm>
 #include <csignal>
 #include <thread>
 
@@ -45,9 +45,9 @@ Result<pid_t> spawn_detached(const std::vector<std::string>& command,
 
 }  // namespace
 
-Result<std::string> run_detached(const std::vector<std::string>& command,
-                                 const std::vector<std::string>& environment_changes,
-                                 std::chrono::seconds limit) {
+Result<std::string> output_of(const std::vector<std::string>& command,
+                              const std::vector<std::string>& environment_changes,
+                              std::chrono::seconds limit) {
   // A file and not a pipe, which a daemon that kept it open would never let end.
   const UniqueFd output(::memfd_create("ringtail-output", MFD_CLOEXEC));
   if (!output) {
@@ -64,10 +64,18 @@ Result<std::string> run_detached(const std::vector<std::string>& command,
     }
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
-  std::array<char, 1024> said{};
+  std::string said(std::clamp<off_t>(::lseek(output.get(), 0, SEEK_END), 0, 1 << 20), '\0');
   const ssize_t count = ::pread(output.get(), said.data(), said.size(), 0);
-  const std::string text(said.data(), count > 0 ? static_cast<std::size_t>(count) : 0);
-  return text.substr(0, text.find('\n'));
+  said.resize(count > 0 ? static_cast<std::size_t>(count) : 0);
+  return said;
+}
+
+Result<std::string> run_detached(const std::vector<std::string>& command,
+                                 const std::vector<std::string>& environment_changes,
+                                 std::chrono::seconds limit) {
+  constexpr std::size_t kLongestLine = 1024;
+  RINGTAIL_LET(said, output_of(command, environment_changes, limit));
+  return said.substr(0, std::min(said.find('\n'), kLongestLine));
 }
 
 }  // namespace ringtail

@@ -15,4 +15,9 @@ Result<std::string> run_detached(const std::vector<std::string>& command,
                                  const std::vector<std::string>& environment_changes,
                                  std::chrono::seconds limit);
 
+/// The same for any program, and with up to a mebibyte of what it printed.
+Result<std::string> output_of(const std::vector<std::string>& command,
+                              const std::vector<std::string>& environment_changes,
+                              std::chrono::seconds limit);
+
 }  // namespace ringtail

@@ -16,6 +16,18 @@ target_link_libraries(kernel_alternating PRIVATE Ringtail::tracer)
 add_executable(kernel_control control.c)
 target_link_libraries(kernel_control PRIVATE Ringtail::control ringtail_lttng_ctl)
 
+add_library(kernel_usdt_library SHARED usdt_library.c)
+add_executable(kernel_usdt usdt_program.c)
+target_link_libraries(kernel_usdt PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+add_executable(kernel_calls calls_program.cpp)
+target_link_libraries(kernel_calls PRIVATE kernel_usdt_library)
+foreach(target kernel_usdt_library kernel_usdt kernel_calls)
+  target_compile_options(${target} PRIVATE -O2 -g -fno-sanitize=all -Wno-pedantic)
+  target_link_options(${target} PRIVATE -fno-sanitize=all)
+  set_target_properties(${target} PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+endforeach()
+
 ringtail_test(recording
   SOURCES attach_test.cpp
           gaps_test.cpp kernel_test.cpp probes_test.cpp record_test.cpp sessions_test.cpp
@@ -23,3 +35,8 @@ ringtail_test(recording
   USES ringtail_messages
   NEEDS ringtail_cli ringtaild ringtail_relayd ringtail_lttng kernel_program kernel_alternating
         kernel_control kernel_old_shim kernel_stacks)
+
+ringtail_test(stock_programs
+  SOURCES calls_test.cpp kernel_test.cpp stock_examples_test.cpp usdt_test.cpp
+  USES ringtail_messages
+  NEEDS ringtail_cli ringtaild kernel_calls kernel_old_shim kernel_usdt)

@@ -7,10 +7,15 @@
 
 #include <cstring>
 #include <filesystem>
+#include <nlohmann/json.hpp>
 #include <numeric>
+
+#include "protocol/os/file.hpp"
 
 namespace ringtail::test {
 namespace {
+
+constexpr const char* kDefinitions = "/sys/kernel/tracing/uprobe_events";
 
 std::string why_kernel_is_out_of_reach() {
   if (::unshare(CLONE_NEWNS) != 0 ||
@@ -69,6 +74,39 @@ std::size_t Kernel::perf_descriptors() {
     count += std::filesystem::read_symlink(entry, closed) == "anon_inode:[perf_event]" ? 1 : 0;
   }
   return count;
+}
+
+void Uprobes::SetUp() {
+  Kernel::SetUp();
+  if (!IsSkipped() && !std::filesystem::exists(kDefinitions)) {
+    GTEST_SKIP() << "the kernel was built without CONFIG_UPROBE_EVENTS";
+  }
+}
+
+bool Uprobes::has_definitions_of(pid_t daemon) {
+  return read_file(kDefinitions).value().find("ringtail_" + std::to_string(daemon) + "/") !=
+         std::string::npos;
+}
+
+nlohmann::json Uprobes::spans_in(const std::string& trace, Arguments flags) const {
+  flags.insert(flags.begin(), {"stats", trace});
+  const nlohmann::json all = json(flags);
+  nlohmann::json spans = nlohmann::json::object();
+  for (const nlohmann::json& span : all.at("spans")) {
+    spans[span.at("name").get<std::string>()] = span;
+  }
+  return spans;
+}
+
+std::string Uprobes::refusal_of(Arguments flags, const std::string& program) const {
+  flags.insert(flags.begin(), {"record", "-o", path("refused")});
+  flags.insert(flags.end(), {"--", "env", "sh", "-c", "echo ran", program});
+  const Finished refused = ringtail(flags);
+  EXPECT_NE(refused.status, 0);
+  EXPECT_EQ(refused.out, "");
+  EXPECT_EQ(split_lines(refused.err).size(), 1U) << refused.err;
+  EXPECT_FALSE(std::filesystem::exists(path("refused")));
+  return refused.err;
 }
 
 bool is_in_first_pid_namespace() {

@@ -28,6 +28,20 @@ class Kernel : public testing::Test, public Tracing {
   std::size_t perf_descriptors();
 };
 
+/// It is also skipped where programs cannot be probed.
+class Uprobes : public Kernel {
+ protected:
+  void SetUp() override;
+
+  static bool has_definitions_of(pid_t daemon);
+
+  /// Of `stats --json` with these flags: the spans by their names.
+  nlohmann::json spans_in(const std::string& trace, Arguments flags = {}) const;
+
+  /// Expects `record` to refuse the flags in one line, without running the command. Returns that.
+  std::string refusal_of(Arguments flags, const std::string& program) const;
+};
+
 bool is_in_first_pid_namespace();
 
 /// The number that follows "`field` = " in an event's line.

@@ -14,23 +14,6 @@
 namespace ringtail::test {
 namespace {
 
-class Uprobes : public Kernel {
- protected:
-  void SetUp() override {
-    Kernel::SetUp();
-    if (!IsSkipped() && !std::filesystem::exists(kDefinitions)) {
-      GTEST_SKIP() << "the kernel was built without CONFIG_UPROBE_EVENTS";
-    }
-  }
-
-  static bool has_definitions_of(pid_t daemon) {
-    return read_file(kDefinitions).value().find("ringtail_" + std::to_string(daemon) + "/") !=
-           std::string::npos;
-  }
-
-  static constexpr const char* kDefinitions = "/sys/kernel/tracing/uprobe_events";
-};
-
 TEST_F(Uprobes, CountTheCallsOfThreadsAndChildren) {
   const std::string program = path("a program: copied");
   std::filesystem::copy_file(test_program("kernel_program"), program);

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <sstream>
 
-#include "apps/analysis/model/function_names.hpp"
+#include "shm/symbols/function_names.hpp"
 #include "tests/e2e/stacks/stacks_test.hpp"
 
 namespace ringtail::test {
@@ -96,7 +96,7 @@ TEST(FunctionNames, AreShortenedToWhatPeopleSay) {
            {"my_operator(int)", "my_operator"},
            {"run()::{lambda()#1}&& std::forward<int>(int&)", "std::forward"},
            {"(((", "((("}}) {
-    EXPECT_EQ(analysis::short_name(function), expected) << function;
+    EXPECT_EQ(short_name(function), expected) << function;
   }
 }
 

@@ -1,4 +1,4 @@
-#include "apps/analysis/model/function_names.hpp"
+#include "shm/symbols/function_names.hpp"
 
 #include <cxxabi.h>
 
@@ -7,7 +7,7 @@
 #include <cstdlib>
 #include <memory>
 
-namespace ringtail::analysis {
+namespace ringtail {
 namespace {
 
 /// How much of `rest`, which begins with a bracket, reaches to the one that closes it.
@@ -98,4 +98,4 @@ std::string short_name(std::string_view function) {
   return name.empty() ? std::string(function) : name;
 }
 
-}  // namespace ringtail::analysis
+}  // namespace ringtail

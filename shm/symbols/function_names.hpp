@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace ringtail::analysis {
+namespace ringtail {
 
 /// Any name that is not C++'s stays as it is.
 std::string demangled(const char* name);
@@ -13,4 +13,4 @@ std::string demangled(const char* name);
 /// "Store::get" for "int Store<Key>::get(Key const&) const [clone .cold]".
 std::string short_name(std::string_view function);
 
-}  // namespace ringtail::analysis
+}  // namespace ringtail

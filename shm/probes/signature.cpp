@@ -1,0 +1,125 @@
+#include "shm/probes/signature.hpp"
+
+#include <dwarf.h>
+
+#include <bit>
+
+namespace ringtail::probes {
+namespace {
+
+/// Without its qualifiers and aliases; nothing for `void`.
+std::optional<Dwarf_Die> type_of(Dwarf_Die* die) {
+  Dwarf_Attribute attribute;
+  Dwarf_Die type;
+  if (::dwarf_formref_die(::dwarf_attr_integrate(die, DW_AT_type, &attribute), &type) == nullptr ||
+      ::dwarf_peel_type(&type, &type) != 0) {
+    return std::nullopt;
+  }
+  return type;
+}
+
+/// Nothing unless the type fits in one register.
+std::optional<FieldSchema> scalar_of(Dwarf_Die type) {
+  const int tag = ::dwarf_tag(&type);
+  if (tag == DW_TAG_pointer_type || tag == DW_TAG_reference_type ||
+      tag == DW_TAG_rvalue_reference_type) {
+    return FieldSchema{.size = 8, .display = Display::hex};
+  }
+  const auto size = static_cast<unsigned>(::dwarf_bytesize(&type));
+  if ((tag != DW_TAG_base_type && tag != DW_TAG_enumeration_type) || size > 8 ||
+      !std::has_single_bit(size)) {
+    return std::nullopt;
+  }
+  type = tag == DW_TAG_enumeration_type ? type_of(&type).value_or(type) : type;
+  Dwarf_Attribute attribute;
+  Dwarf_Word encoding = DW_ATE_signed;
+  ::dwarf_formudata(::dwarf_attr(&type, DW_AT_encoding, &attribute), &encoding);
+  const bool is_signed = encoding == DW_ATE_signed || encoding == DW_ATE_signed_char;
+  return FieldSchema{.type = encoding == DW_ATE_float || encoding == DW_ATE_complex_float
+                                 ? ValueType::floating
+                             : is_signed ? ValueType::signed_integer
+                                         : ValueType::unsigned_integer,
+                     .size = static_cast<std::uint8_t>(size)};
+}
+
+Signature signature_of(Dwarf_Die* function) {
+  Signature signature;
+  Dwarf_Die unit;
+  if (::dwarf_srclang(::dwarf_diecu(function, &unit, nullptr, nullptr)) == DW_LANG_Mips_Assembler) {
+    return signature;
+  }
+  const std::optional<Dwarf_Die> result = type_of(function);
+  const std::optional<FieldSchema> returned = result ? scalar_of(*result) : std::nullopt;
+  if (result && !returned) {
+    // A pointer to the room for a structure may come before the arguments.
+    return signature;
+  }
+  Dwarf_Die child;
+  bool has_parameters = false;
+  signature.is_complete = true;
+  for (int end = ::dwarf_child(function, &child); end == 0 && signature.is_complete;
+       end = ::dwarf_siblingof(&child, &child)) {
+    const int tag = ::dwarf_tag(&child);
+    if (tag == DW_TAG_formal_parameter) {
+      const std::optional<Dwarf_Die> type = type_of(&child);
+      const std::optional<FieldSchema> scalar = type ? scalar_of(*type) : std::nullopt;
+      has_parameters = true;
+      signature.is_complete = scalar.has_value();
+      if (scalar && scalar->type != ValueType::floating) {
+        signature.arguments.push_back(*scalar);
+      }
+    } else if (tag == DW_TAG_unspecified_parameters || tag == DW_TAG_GNU_formal_parameter_pack) {
+      signature.is_complete = false;
+    }
+  }
+  // With -g1, every function seems to take and to return nothing.
+  if (!has_parameters && !result && ::dwarf_hasattr_integrate(function, DW_AT_prototyped) == 0) {
+    return {};
+  }
+  signature.returned = returned && returned->type != ValueType::floating ? returned : std::nullopt;
+  return signature;
+}
+
+}  // namespace
+
+Signatures::Signatures(ProbedFile& file) {
+  for (Elf* elf : {file.elf(), file.debug_elf()}) {
+    if (elf != nullptr && !dwarf_) {
+      if (Dwarf* dwarf = ::dwarf_begin_elf(elf, DWARF_C_READ, nullptr)) {
+        dwarf_.reset(dwarf, ::dwarf_end);
+      }
+    }
+  }
+  Dwarf_Die die;
+  for (Dwarf_CU* unit = nullptr;
+       ::dwarf_get_units(dwarf_.get(), unit, &unit, nullptr, nullptr, &die, nullptr) == 0;) {
+    Dwarf_Addr base = 0;
+    Dwarf_Addr start = 0;
+    Dwarf_Addr end = 0;
+    for (std::ptrdiff_t at = 0; (at = ::dwarf_ranges(&die, at, &base, &start, &end)) > 0;) {
+      units_.emplace(start, std::pair(end, die));
+    }
+  }
+}
+
+Signature Signatures::of(std::uint64_t function) {
+  struct Search {
+    std::uint64_t address = 0;
+    Signature found;
+  } search{function};
+  const auto look_at = [](Dwarf_Die* die, void* state) -> int {
+    auto& own = *static_cast<Search*>(state);
+    if (::dwarf_haspc(die, own.address) <= 0) {
+      return DWARF_CB_OK;
+    }
+    own.found = signature_of(die);
+    return DWARF_CB_ABORT;
+  };
+  if (auto unit = units_.upper_bound(function);
+      unit != units_.begin() && function < (--unit)->second.first) {
+    ::dwarf_getfuncs(&unit->second.second, look_at, &search, 0);
+  }
+  return search.found;
+}
+
+}  // namespace ringtail::probes
