@@ -6,6 +6,7 @@
 #include <array>
 
 #include "shm/tracer/guest.hpp"
+#include "shm/tracer/hosted_events.hpp"
 #include "shm/tracer/rcu.hpp"
 #include "shm/tracer/record.hpp"
 
@@ -167,4 +168,21 @@ void ringtail_emit(const ringtail_site* site, const void* staged) noexcept {
 
 void ringtail_emit_from(const ringtail_site* site, const void* staged, const void* ip) noexcept {
   ringtail::tracer::emit_block(*site, staged, ip);
+}
+
+void ringtail_count_unstaged(const ringtail_site* site) noexcept {
+  using namespace ringtail::tracer;
+  const ReadSection section;
+  const Route route(*site);
+  std::span<const Target> targets;
+  if (route.kind() != Route::general) {
+    targets = {&route.target(route.kind()), 1};
+  } else if (route.armed() != nullptr) {
+    targets = route.armed()->targets;
+  }
+  for (const Target& target : targets) {
+    if (const auto& writer = target.buffer->writer(); writer.recording()) {
+      writer.buffer().control(0).lost_too_large.fetch_add(1, std::memory_order_relaxed);
+    }
+  }
 }

@@ -28,6 +28,9 @@ extern "C" {
 RINGTAIL_API void ringtail_add_hosted_events(const ringtail_event* const* events, size_t count,
                                              ringtail::tracer::UseListener listener) noexcept;
 
+/// Counts as too large an event for whose fields the program has no memory, whatever the filters.
+RINGTAIL_API void ringtail_count_unstaged(const ringtail_site* site) noexcept;
+
 /// Says why events of this program are missing. Each session that records it warns of that.
 RINGTAIL_API void ringtail_add_fault(const char* fault) noexcept;
 }

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "apps/compat/runtime/readers.hpp"
+#include "shm/tracer/hosted_events.hpp"
 
 namespace ringtail::ust_runtime {
 namespace {
@@ -92,19 +93,21 @@ struct Staging {
 
   Scratch* scratch;
   Scratch::Mark mark;
-  /// Null once the event is recorded.
+  /// Null once the event is recorded, or counted as lost.
   const ringtail_site* site;
   const void* ip;
 };
 
 [[gnu::always_inline]] inline Staging* begin_staging(const StagedEvent& event, const void* ip) {
   Scratch* scratch = this_reader().scratch;
-  if (scratch == nullptr) [[unlikely]] {
+  const Scratch::Mark mark = scratch != nullptr ? scratch->mark() : Scratch::Mark{};
+  void* memory =
+      scratch != nullptr ? scratch->take(sizeof(Staging) + event.layout->staged_size) : nullptr;
+  if (memory == nullptr) [[unlikely]] {
+    ringtail_count_unstaged(&event.own_site);
     return nullptr;
   }
-  const Scratch::Mark mark = scratch->mark();
-  void* memory = scratch->take(sizeof(Staging) + event.layout->staged_size);
-  return memory != nullptr ? new (memory) Staging{scratch, mark, &event.own_site, ip} : nullptr;
+  return new (memory) Staging{scratch, mark, &event.own_site, ip};
 }
 
 int continue_with(Context* context, Staging* staging) {
@@ -162,8 +165,8 @@ bool is_last(Context* context, std::size_t size) {
          staging_of(context).bytes() + layout_in(context).written_size;
 }
 
-/// A copy of `size` bytes. Without memory it gives null, which is recorded as nothing. In text,
-/// nothing after a zero byte is read.
+/// A copy of `size` bytes. Without memory the event is lost. In text, nothing after a zero byte is
+/// read.
 [[gnu::always_inline]] inline const void* copy_of(Context* context, const void* data,
                                                   std::size_t size, bool is_text) {
   if (size > kLargestCopy || data == nullptr) [[unlikely]] {
@@ -171,6 +174,9 @@ bool is_last(Context* context, std::size_t size) {
   }
   auto* copy = reinterpret_cast<char*>(staging_of(context).scratch->take(size + 1));
   if (copy == nullptr) [[unlikely]] {
+    if (const ringtail_site* site = std::exchange(staging_of(context).site, nullptr)) {
+      ringtail_count_unstaged(site);
+    }
     return nullptr;
   }
   copy[size] = '\0';
@@ -185,7 +191,9 @@ void write_string(Context* context, const char* text, std::size_t size) {
 }
 
 void emit(Staging& staging) {
-  ringtail_emit_from(std::exchange(staging.site, nullptr), staging.bytes(), staging.ip);
+  if (const ringtail_site* site = std::exchange(staging.site, nullptr)) {
+    ringtail_emit_from(site, staging.bytes(), staging.ip);
+  }
 }
 
 /// For all but strings. The last elements may vanish before the commit, so their call records.
@@ -214,9 +222,7 @@ void write_step(Context* context, const void* data, std::size_t size) {
 
 void commit(Context* context) {
   Staging& staging = staging_of(context);
-  if (staging.site != nullptr) {
-    emit(staging);
-  }
+  emit(staging);
   staging.scratch->release(staging.mark);
 }
 

@@ -83,7 +83,7 @@ TEST_F(Binaries, StageNestedLargeAndImpossibleEvents) {
   ASSERT_NO_FATAL_FAILURE(build_binary("$CC -O2 -o app $APP"));
   const Finished recorded = run_recorded("-e 'awkward:*' -- ./app stage");
   EXPECT_EQ(recorded.status, 0);
-  EXPECT_THAT(recorded.err, HasSubstr("1 lost (1 too large)"));
+  EXPECT_THAT(recorded.err, HasSubstr("2 lost (2 too large)"));
   EXPECT_EQ(bare_events(trace_),
             Lines({texts("inner"), texts("outer"), texts("inner"), texts(std::string(99'999, 'x')),
                    texts(std::string(19'999, 'x')), tick(5)}));

@@ -6,6 +6,7 @@
 #include <semaphore.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 
 #define LTTNG_UST_TRACEPOINT_DEFINE
@@ -30,6 +31,11 @@ static int stage(void) {
   lttng_ust_tracepoint(awkward, texts, large, interrupt);
   lttng_ust_tracepoint(awkward, texts, large + 80000, nothing);
   lttng_ust_tracepoint(awkward, bytes, "abc", (size_t)1 << 31);
+  struct rlimit limit;
+  getrlimit(RLIMIT_AS, &limit);
+  setrlimit(RLIMIT_AS, &(struct rlimit){0, limit.rlim_max});
+  lttng_ust_tracepoint(awkward, texts, large, nothing);
+  setrlimit(RLIMIT_AS, &limit);
   tick(5);
   return errno != EPIPE;
 }
