@@ -105,6 +105,13 @@ void SessionMetrics::warn_once(const std::string& message) {
 }
 
 void SessionMetrics::take(const SessionStatus& status) {
+  for (const ChannelConfig& channel : status.config.channels) {
+    if (!status.config.settings.streams() && channel.settings.mode == LossMode::discard) {
+      warn_once("nothing empties channel " + quote(channel.name) +
+                ", so once it is full every event is lost; use `create --snapshot`, or "
+                "`enable-channel --overwrite`");
+    }
+  }
   const std::scoped_lock lock(mutex_);
   figures_.is_recording = status.config.active;
   figures_.counts = {};

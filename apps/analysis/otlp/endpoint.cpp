@@ -59,8 +59,10 @@ Result<std::vector<std::string>> header_lines(const EndpointOptions& options) {
   Headers headers{{"user-agent", "ringtail"}};
   const char* variable = std::getenv(kHeadersVariable);
   for (const auto item : std::views::split(std::string_view(variable ? variable : ""), ',')) {
-    RINGTAIL_TRY(
-        add_header(headers, percent_decoded({item.begin(), item.end()}), kHeadersVariable));
+    if (!item.empty()) {
+      RINGTAIL_TRY(
+          add_header(headers, percent_decoded({item.begin(), item.end()}), kHeadersVariable));
+    }
   }
   for (const std::string& header : options.headers) {
     RINGTAIL_TRY(add_header(headers, header, "--header"));
@@ -151,7 +153,8 @@ Result<std::uint64_t> Endpoint::send(const std::string& request, Source& warning
     const std::string pause_text = duration_text(static_cast<std::uint64_t>(pause.count()));
     if (std::chrono::steady_clock::now() - began + pause > retry_for_) {
       return fail(ErrorCode::timed_out,
-                  trouble + ", and another try in " + pause_text + " would be beyond --retry-for");
+                  fmt::format("{}, and another try in {} would be beyond --retry-for", trouble,
+                              pause_text));
     }
     if (warnings_left_ > 0) {
       --warnings_left_;

@@ -87,8 +87,9 @@ Command metrics_command() {
                      {"--max-names", "N",
                       "The most sets of labels in each metric (default: 1000). Further events and "
                       "spans are summed under overflow=\"true\""}},
-           .details = "It ends with the session, and takes nothing from its trace, so the session "
-                      "needs no output. Every user of this machine can read the metrics.",
+           .details =
+               "It ends with the session, and takes nothing from its trace, so a flight recorder "
+               "that writes nothing will do. Every user of this machine can read the metrics.",
            .examples = {"metrics", "metrics web --port 9500 -e 'web:*'"}},
           run_metrics};
 }

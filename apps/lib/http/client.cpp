@@ -80,7 +80,7 @@ class CurlClient final : public Client {
     return {};
   }
 
-  Result<Response> post(std::string_view body) override {
+  Result<Response> post(const std::string& body) override {
     Response response;
     set(CURLOPT_POSTFIELDS, body.data());
     set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(body.size()));

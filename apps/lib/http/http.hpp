@@ -38,7 +38,7 @@ class Client {
  public:
   virtual ~Client() = default;
   /// Fails only for what a further try cannot mend, such as a refused certificate.
-  virtual Result<Response> post(std::string_view body) = 0;
+  virtual Result<Response> post(const std::string& body) = 0;
   /// Without any password or query, for messages.
   virtual std::string url() const = 0;
 };

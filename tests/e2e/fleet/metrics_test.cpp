@@ -35,7 +35,7 @@ class Metrics : public ScriptedTest {
   std::uint16_t port_ = 0;
 };
 
-TEST_F(Metrics, CountEventsAndTimeSpansOfASessionWithoutOutput) {
+TEST_F(Metrics, CountEventsAndTimeSpansOfAFlightRecorder) {
   std::string script = code_block("docs/reading.md", "ringtail metrics");
   run_script(*this, script.substr(0, script.rfind("ringtail metrics")));
   serve({"web"});
@@ -85,6 +85,30 @@ TEST_F(Metrics, GoOnThroughARotationAndKeepToTheirLimitOnLabels) {
   expect_one_line(ringtail({"metrics", "--port", std::to_string(port_)}), 1, "already in use");
   expect_one_line(ringtail({"metrics", "--port", "65536"}), 2, "--port");
   expect_one_line(ringtail({"metrics", "wab"}), 1, "wab");
+}
+
+TEST_F(Metrics, FollowRingsThatWrapAndWarnOfThoseThatCannot) {
+  ok({"create", "web", "--no-output"});
+  ok({"enable-channel", "wraps", "--overwrite", "--subbuf-size", "4k", "--num-subbuf", "4"});
+  ok({"enable-event", "-c", "wraps", "test:*"});
+  ok({"enable-channel", "fills"});
+  ok({"start"});
+  serve();
+  Process program = waiting_program();
+  for (std::uint64_t round = 1; round <= 5; ++round) {
+    order(program, "count 1000");
+    expect_sample("events_total", R"(,event="test:count")", round * 1000);
+  }
+  order(program, "count 100000");
+  const auto sample = [&](const std::string& text, const std::string& name) {
+    return std::stoull(text.substr(text.find("} ", text.find("\nringtail_" + name)) + 2));
+  };
+  EXPECT_TRUE(eventually([&] {
+    const std::string text = scrape();
+    return sample(text, "events_total") + sample(text, "missed_events_total") == 105'000;
+  })) << scrape();
+  ok({"destroy"});
+  expect_one_line(server_->wait(), 0, "nothing empties channel 'fills'");
 }
 
 }  // namespace

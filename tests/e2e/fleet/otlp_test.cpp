@@ -1,5 +1,6 @@
 #include <boost/algorithm/hex.hpp>
 #include <protozero/pbf_reader.hpp>
+#include <thread>
 
 #include "tests/e2e/fleet/http_peer.hpp"
 #include "tests/e2e/read/span_trace.hpp"
