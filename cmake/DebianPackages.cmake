@@ -69,9 +69,16 @@ ringtail_package(development libringtail-dev libdevel
 ringtail_package(tools ringtail devel
   "The command line, the daemon and its systemd units, and LTTng's names\nin a folder of their own."
   NEEDS libringtail0 UNITS ringtaild.socket ringtaild-programs.socket ringtaild.service
-  SUGGESTS babeltrace2 libringtail-dev ringtail-relayd)
+  SUGGESTS babeltrace2 libringtail-dev ringtail-relayd ringtail-sql)
 ringtail_package(relay ringtail-relayd net
   "The relay, which stores the traces that other machines stream."
-  UNITS ringtail-relayd.service)
+  UNITS ringtail-relayd.service SUGGESTS ringtail-sql)
+if(TARGET ringtail_sql)
+  list(APPEND CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS
+       "${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR}/ringtail/sql")
+  ringtail_package(sql ringtail-sql devel
+    "SQL over traces, Parquet and lakes, with a copy of DuckDB."
+    SUGGESTS ringtail ringtail-relayd)
+endif()
 
 include(CPack)

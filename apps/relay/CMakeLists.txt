@@ -3,7 +3,8 @@ ringtail_library(relay
           sessions.cpp viewer.cpp
   USES ringtail_sinks ringtail_reader ringtail_messages fmt::fmt)
 
-add_executable(ringtail_relayd listeners.cpp local_peers.cpp main.cpp options.cpp server.cpp)
+add_executable(ringtail_relayd
+  lake_feeder.cpp listeners.cpp local_peers.cpp main.cpp options.cpp server.cpp)
 set_target_properties(ringtail_relayd PROPERTIES OUTPUT_NAME ringtail-relayd)
 target_link_libraries(ringtail_relayd PRIVATE
   ringtail_daemonize ringtail_flags ringtail_relay ringtail_relay_sink)

@@ -7,6 +7,7 @@
 
 #include "apps/flags/program.hpp"
 #include "apps/lib/daemonize/daemonize.hpp"
+#include "apps/relay/lake_feeder.hpp"
 #include "apps/relay/server.hpp"
 #include "protocol/os/home.hpp"
 #include "shm/sinks/files/output_directory.hpp"
@@ -45,6 +46,8 @@ Result<> run(const Flags& flags) {
   RINGTAIL_LET(ending, watch_for_ending());
   RINGTAIL_LET(listeners, open_listeners(options));
   RINGTAIL_TRY(sinks::prepare_directory(options.output));
+  RINGTAIL_LET(lake,
+               options.lake.empty() ? std::unique_ptr<LakeFeeder>() : LakeFeeder::open(options));
   for (const Listener& listener : listeners) {
     std::printf("Listening for %s on %s\n",
                 listener.role == Listener::Role::senders ? "senders" : "viewers",
@@ -57,7 +60,12 @@ Result<> run(const Flags& flags) {
   } else if (parent) {
     report_ready(std::move(parent));
   }
-  Server(options, tls, ending.get()).run(listeners);
+  Server server(options, tls, ending.get());
+  if (lake) {
+    lake->start();
+    server.sessions().on_finished = [&](const std::string& directory) { lake->add(directory); };
+  }
+  server.run(listeners);
   return {};
 }
 

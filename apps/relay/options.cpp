@@ -1,4 +1,5 @@
 #include "apps/relay/options.hpp"
+#include "apps/flags/quantities.hpp"
 
 #include <algorithm>
 #include <cstdlib>
@@ -55,6 +56,8 @@ Syntax relay_syntax() {
        "Whose members may connect on loopback too (default: tracing, if it exists)"},
       {"--keep-free", "SIZE",
        "Leave this much of the disk free (default: 5%, up to 512M; 0 for none)"},
+      {"--lake", "DIR", "Also add each finished chunk to this lake, as `ringtail lake add` does"},
+      {"--lake-keep", "TIME", "Expire the lake's days once they are this old (default: never)"},
       {"-p,--group-output-by-host", "",
        "Store in HOST/SESSION-DATE-TIME, or in HOST/PATH if the URL has a path (the default)"},
       {"-s,--group-output-by-session", "", "Store in SESSION/HOST-DATE-TIME/[PATH]"},
@@ -100,6 +103,11 @@ Result<Options> read_options(const Flags& flags) {
   }
   sinks::KeepFree keep_free;
   RINGTAIL_TRY(flags.read("--keep-free", keep_free, parse_size));
+  std::uint64_t lake_keep = 0;
+  RINGTAIL_TRY(flags.read("--lake-keep", lake_keep, parse_time_with_unit));
+  if (flags.has("--lake-keep") && !flags.has("--lake")) {
+    return fail(ErrorCode::usage, "--lake-keep needs --lake");
+  }
   const bool has_data_port = flags.has("--data-port") || !flags.has("--control-port");
   return Options{
       .mode = flags.has("--daemonize")    ? Options::Mode::daemon
@@ -115,6 +123,8 @@ Result<Options> read_options(const Flags& flags) {
       .tls = tls,
       .group = group ? std::optional(*group) : std::nullopt,
       .keep_free = keep_free,
+      .lake = flags.value("--lake").value_or(""),
+      .lake_keep = flags.value("--lake-keep"),
       .insecure = flags.has("--insecure"),
       .verbose = flags.has("--verbose")};
 }

@@ -32,6 +32,9 @@ struct Options {
   /// Whose members may connect on loopback.
   std::optional<std::uint32_t> group;
   sinks::KeepFree keep_free;
+  /// Empty for none. `lake_keep` is as it was typed.
+  std::string lake;
+  std::optional<std::string> lake_keep;
   bool insecure = false;
   bool verbose = false;
 };

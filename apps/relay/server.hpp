@@ -23,6 +23,8 @@ class Server {
         stop_(stop),
         verbose_(options.verbose) {}
 
+  Sessions& sessions() { return sessions_; }
+
   /// Returns when the descriptor `stop` has become readable, and every thread has ended.
   void run(const std::vector<Listener>& listeners);
 

@@ -135,6 +135,9 @@ Result<> Session::take_effect(const stream::Frame& frame) {
     RINGTAIL_TRY(archive(*chunk));
   } else if (const auto* watermark = std::get_if<stream::Watermark>(&message)) {
     watermark->has_stopped ? seal(watermark->flaw) : files_.set_active(true);
+    if (watermark->has_stopped) {
+      on_finished(path_);
+    }
   } else if (const auto* end = std::get_if<stream::End>(&message)) {
     seal(end->flaw);
     files_.settle(sinks::Sink::Settle::finish);
@@ -209,6 +212,7 @@ Result<> Session::archive(const stream::Archive& chunk) {
     RINGTAIL_TRY(files_.archive(chunk.name, chunk.limits));
     ::unlink((path_ + kDoubtFile).c_str());
     clock_.begin_chunk();
+    on_finished(path_ + "/archives/" + chunk.name);
   }
   return {};
 }

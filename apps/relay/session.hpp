@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -54,6 +55,8 @@ class Session {
   const std::string directory;
   /// Null unless the session is live.
   const std::shared_ptr<LiveFeed> feed;
+  /// Is given the directory of each chunk that is archived, and the session's own at each stop.
+  std::function<void(const std::string&)> on_finished = [](const std::string& /*directory*/) {};
 
  private:
   struct Stream {

@@ -17,6 +17,7 @@ Result<Sessions::Claim> Sessions::claim(const stream::Hello& hello) {
   auto found = sessions_.find(hello.id);
   if (found == sessions_.end()) {
     RINGTAIL_LET(session, Session::open(hello, output_, directory_for(hello), keep_free_));
+    session->on_finished = on_finished;
     found = sessions_.emplace(hello.id, session).first;
   }
   return Claim{found->second, found->second->take_over()};
@@ -35,6 +36,7 @@ void Sessions::release(const Claim& claim, Ending ending) {
   if (ending == Ending::finished) {
     session.remove_if_empty(output_);
   }
+  on_finished(output_ + "/" + session.directory);
   sessions_.erase(session.hello.id);
 }
 

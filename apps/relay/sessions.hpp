@@ -34,6 +34,9 @@ class Sessions {
 
   std::vector<std::shared_ptr<LiveFeed>> live_feeds();
 
+  /// As a session's, and also called when one is released. Set it before the first claim.
+  std::function<void(const std::string&)> on_finished = [](const std::string& /*directory*/) {};
+
  private:
   std::string directory_for(const stream::Hello& hello) const;
 

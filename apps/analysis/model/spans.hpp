@@ -27,6 +27,7 @@ class Spans {
 
   /// Gives up the spans that are still open, at the last event of what could have ended them.
   void finish(const Threads& threads);
+  bool is_finishing() const { return is_finishing_; }
 
   /// The innermost of the program's own spans on a thread or, for a piece of work, its request.
   SpanMark worked_for(const Thread& thread) const;

@@ -28,7 +28,7 @@ std::string LossTotals::description() const {
   return fmt::format("{}", fmt::join(parts, " and "));
 }
 
-Result<std::unique_ptr<Source>> Source::of(std::unique_ptr<reader::TraceSet> traces,
+Result<std::unique_ptr<Source>> Source::of(std::shared_ptr<reader::TraceSet> traces,
                                            const SourceOptions& options, Warn warn) {
   auto source = std::make_unique<Source>();
   RINGTAIL_LET(selection, Selection::create(options.patterns, options.filter));
@@ -75,6 +75,16 @@ Result<std::unique_ptr<Source>> Source::open(const SourceOptions& options, Warn 
         "id are taken for one; rotate such a session");
   }
   return std::move(source);
+}
+
+std::unique_ptr<Source> Source::for_thread(Warn warn) const {
+  std::unique_ptr<Source> source = of(traces, options, std::move(warn)).value();
+  source->clocks = clocks;
+  source->range = range;
+  source->detail = detail;
+  source->lacks_spans = lacks_spans;
+  source->progress.disable();
+  return source;
 }
 
 reader::Observer Source::observer(std::function<void(const reader::Gap&)> on_gap) {

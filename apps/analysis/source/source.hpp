@@ -62,8 +62,11 @@ class Source {
   /// `warn` is told of damage, of incomplete traces, and of patterns and filters that suit nothing.
   static Result<std::unique_ptr<Source>> open(const SourceOptions& options, Warn warn);
   /// For traces that are in memory. Only the patterns and the filter of `options` count.
-  static Result<std::unique_ptr<Source>> of(std::unique_ptr<reader::TraceSet> traces,
+  static Result<std::unique_ptr<Source>> of(std::shared_ptr<reader::TraceSet> traces,
                                             const SourceOptions& options, Warn warn);
+  /// The same traces and choices for another thread, which shows no progress. The traces must be
+  /// frozen.
+  std::unique_ptr<Source> for_thread(Warn warn) const;
 
   /// Says that the traces will be read this many times, for the sake of the progress line.
   void expect_passes(unsigned count) { progress.expect(traces->bytes() * count); }
@@ -87,7 +90,7 @@ class Source {
   void warn_of_loss();
 
   SourceOptions options;
-  std::unique_ptr<reader::TraceSet> traces;
+  std::shared_ptr<reader::TraceSet> traces;
   /// The times of `traces` are already corrected by these.
   std::vector<HostClock> clocks;
   reader::TimeRange range;

@@ -22,6 +22,7 @@ class Progress {
   void advance(std::uint64_t bytes);
 
   void erase();
+  void disable() { is_enabled_ = false; }
   /// Erases the line and waits for the delay again, because other text is appearing.
   void postpone();
 

@@ -17,6 +17,8 @@ Command flame_command();
 Command diff_command();
 Command report_command();
 Command export_command();
+Command query_command();
+Command lake_command();
 Command cut_command();
 Command metrics_command();
 Command store_names_command();
@@ -63,8 +65,8 @@ inline std::vector<Command> all_commands() {
   };
   add("Trace one command", {record_command});
   add("Read a trace", {view_command, tail_command, stats_command, why_command, flame_command,
-                       diff_command, report_command, export_command, cut_command, metrics_command,
-                       store_names_command, recover_command});
+                       diff_command, report_command, export_command, query_command, lake_command,
+                       cut_command, metrics_command, store_names_command, recover_command});
   add("Run a session",
       {create_command, start_command, stop_command, destroy_command, status_command, list_command,
        set_session_command, clear_command, regenerate_command, save_command, load_command});

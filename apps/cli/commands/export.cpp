@@ -1,5 +1,6 @@
 #include "apps/analysis/export/export.hpp"
 #include "apps/cli/arguments/reading_flags.hpp"
+#include "apps/cli/arguments/sql_program.hpp"
 #include "apps/cli/commands/commands.hpp"
 #include "apps/cli/commands/export_otlp.hpp"
 
@@ -10,7 +11,7 @@ Result<analysis::ExportFormat> export_format(const Flags& flags,
                                              const std::optional<std::string>& file) {
   std::size_t choice = 0;
   RINGTAIL_TRY(flags.read("--format", choice, [](const std::string& word) {
-    return parse_choice(word, {"jsonl", "csv", "perfetto", "otlp"});
+    return parse_choice(word, {"jsonl", "csv", "perfetto", "otlp", "parquet"});
   }));
   if (flags.has("--format") || !file) {
     return static_cast<analysis::ExportFormat>(choice);
@@ -18,8 +19,9 @@ Result<analysis::ExportFormat> export_format(const Flags& flags,
   if (const auto suggested = analysis::format_of_file(*file)) {
     return *suggested;
   }
-  return fail(ErrorCode::usage,
-              quote(*file) + " does not end in .jsonl, .csv, .pftrace or .otlp; give --format");
+  return fail(
+      ErrorCode::usage,
+      quote(*file) + " does not end in .jsonl, .csv, .pftrace, .otlp or .parquet; give --format");
 }
 
 Result<> run_export(Invocation& call) {
@@ -28,6 +30,9 @@ Result<> run_export(Invocation& call) {
   RINGTAIL_LET(is_otlp, wants_otlp(call.flags, file));
   if (is_otlp) {
     return export_otlp(call, file);
+  }
+  if (exports_parquet(call.flags)) {
+    return become_sql_program(call);
   }
   RINGTAIL_LET(format, export_format(call.flags, file));
   if (!file && call.console.wants_json() && format != analysis::ExportFormat::json_lines) {
@@ -47,16 +52,15 @@ Result<> run_export(Invocation& call) {
 Command export_command() {
   return {
       {.name = "export",
-       .summary = "Convert a trace to JSON Lines, CSV, Perfetto's format or OpenTelemetry's",
+       .summary = "Convert a trace to JSON Lines, CSV, Parquet, Perfetto or OTLP",
        .operands = "[TRACE]...",
        .most_operands = kMostTraces,
        .flags =
-           FlagTable{
-               {"-o,--output", "FILE",
-                "Where to write (default: standard output). Not among a trace's own files"},
-               {"--format", "jsonl|csv|perfetto|otlp",
-                "What to write (default: by FILE's ending, .jsonl, .csv, .pftrace or .otlp; else "
-                "jsonl)"}} +
+           FlagTable{{"-o,--output", "FILE",
+                      "Where to write (default: standard output). Not among a trace's own files"},
+                     {"--format", "jsonl|csv|perfetto|otlp|parquet",
+                      "What to write (default: by FILE's ending, .jsonl, .csv, .pftrace, .otlp or "
+                      ".parquet; else jsonl)"}} +
            source_flags() + endpoint_flags(),
        .details = kSourceDetails,
        .examples = {"export -o app.pftrace", "export --format csv -e shop:order ./trace",

@@ -82,6 +82,7 @@ class Dispatcher {
     options.start_on_demand = !general.has("--no-sessiond") &&
                               (front_end_.answers_without_daemon || command.name == "create");
     Invocation call(front_end_.program, std::move(flags), console_, std::move(options));
+    call.command_line = general.words;
     if (general.has("--verbose")) {
       const auto daemon = call.ask(request::Ping{});
       console_.remark(daemon ? fmt::format("The daemon is version {}, pid {}; {} sessions, {} "

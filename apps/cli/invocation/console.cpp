@@ -58,16 +58,20 @@ void Console::warn(const std::vector<std::string>& lines) {
   }
 }
 
-void Console::report(const Error& error) {
+void Console::print_error(const Error& error) const {
   std::fflush(stdout);
   std::string lead = program_ + ": ";
-  // Only a filter's error has more lines: the filter, and a caret under the fault.
+  // A filter's error has more lines: the filter, and a caret under the fault.
+  const bool has_lines = keeps_lines_ || error.code == ErrorCode::invalid_filter;
   for (std::string_view rest = error.message; !rest.empty();) {
-    const std::string_view line =
-        rest.substr(0, error.code == ErrorCode::invalid_filter ? rest.find('\n') : rest.size());
+    const std::string_view line = rest.substr(0, has_lines ? rest.find('\n') : rest.size());
     write_line(stderr, std::exchange(lead, "") + printable(line));
     rest.remove_prefix(std::min(line.size() + 1, rest.size()));
   }
+}
+
+void Console::report(const Error& error) {
+  print_error(error);
   document()["error"] = {{"code", error_name(error.code)}, {"message", error.message}};
 }
 

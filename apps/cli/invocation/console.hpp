@@ -32,6 +32,8 @@ class Console {
 
   void use_json() { json_ = true; }
   void be_quiet() { quiet_ = true; }
+  /// For errors that point at a place in what the user wrote.
+  void keep_lines_of_errors() { keeps_lines_ = true; }
   bool wants_json() const { return json_; }
 
   /// A line for standard output.
@@ -43,12 +45,15 @@ class Console {
   /// Goes to standard error at once, and into the document's "warnings".
   void warn(const std::string& line);
   void warn(const std::vector<std::string>& lines);
+  const std::vector<std::string>& warnings() const { return warnings_; }
 
   /// Printed at the end under --json. A command that writes its own JSON leaves it untouched.
   Json& document() { return *document_; }
 
   /// Prints the error or the document. Fails if standard output did not take everything.
   Result<> finish(Result<> outcome);
+  /// To standard error alone, for a command that goes on.
+  void print_error(const Error& error) const;
 
  private:
   void print(std::FILE* stream, std::string_view line) const;
@@ -57,6 +62,7 @@ class Console {
   std::string program_;
   bool json_ = false;
   bool quiet_ = false;
+  bool keeps_lines_ = false;
   std::unique_ptr<Json> document_;
   std::vector<std::string> warnings_;
 };

@@ -48,6 +48,8 @@ class Invocation {
 
   /// "ringtail", or the name of another front end.
   const std::string program;
+  /// All that follows the program's name.
+  Words command_line;
   Flags flags;
   Console& console;
   /// If not 0, the exit status, whatever the command returns.

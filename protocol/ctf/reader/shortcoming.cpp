@@ -24,7 +24,8 @@ std::optional<Shortcoming> check_seal(const std::string& directory, const Marked
   }
   return Shortcoming{directory,
                      "it was never finished; its writer was killed or cut off, or this is a copy "
-                     "made during the recording"};
+                     "made during the recording",
+                     false, true};
 }
 
 }  // namespace ringtail::reader

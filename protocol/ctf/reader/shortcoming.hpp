@@ -15,6 +15,8 @@ struct Shortcoming {
   std::string reason;
   /// Nothing is known to be wrong: its session has yet to finish it.
   bool is_being_written = false;
+  /// Its writer has gone without a word, and so may yet come back.
+  bool is_unsealed = false;
 };
 
 /// Holds the seal of the trace in `directory` against the size of its stream files. Nothing if the

@@ -317,6 +317,8 @@ void StreamCursor::enter_packet() {
   last_cycles_ = has_end(facts) ? *facts.end : kNoLimit;
   if (facts.begin && clock_.time_at(*facts.begin) > settings_.range.end) {
     has_ended_ = true;
+  } else if (settings_.skips_events) {
+    event_.time = clock_.time_at(has_end(facts) ? *facts.end : cycles_);
   } else if (!has_end(facts) || clock_.time_at(*facts.end) >= first_wanted_) {
     position_ = facts.first_event;
     content_end_ = facts.content_end;

@@ -15,6 +15,8 @@ struct CursorSettings {
   Observer observer;
   std::size_t window_bytes = 0;
   bool files_stay_open = true;
+  /// Reads only the heads of packets, for their gaps. `event().time` follows the packets' ends.
+  bool skips_events = false;
 };
 
 /// Reads the events of one stream in order, and passes over what is damaged.

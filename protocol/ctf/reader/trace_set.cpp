@@ -287,7 +287,7 @@ void TraceSet::add(const std::shared_ptr<Metadata>& metadata, std::vector<Stream
 
 void TraceSet::refresh(Trace& trace) {
   struct stat status{};
-  if (::stat(trace.metadata_path.c_str(), &status) != 0 ||
+  if (is_frozen_ || ::stat(trace.metadata_path.c_str(), &status) != 0 ||
       static_cast<std::size_t>(status.st_size) <= trace.metadata_size) {
     return;
   }

@@ -95,6 +95,8 @@ class TraceSet {
   /// Reads a trace's metadata again if it has grown, as it does while the trace is written.
   /// Earlier classes stay valid.
   void refresh(Trace& trace);
+  /// Makes `refresh` do nothing, so that several threads may read the traces at once.
+  void freeze() { is_frozen_ = true; }
 
  private:
   class Finder;
@@ -108,6 +110,7 @@ class TraceSet {
   std::vector<Damage> damage_;
   std::vector<Shortcoming> shortcomings_;
   std::uint64_t bytes_ = 0;
+  bool is_frozen_ = false;
 };
 
 /// Whether a file was written to or removed after the trace was opened.

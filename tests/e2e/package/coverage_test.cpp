@@ -21,8 +21,8 @@ std::set<std::string> blocks_that_cannot_run() {
       code_block("docs/installing.md", "cmake -S"),
       // A diagram.
       code_block("docs/architecture.md", "drain thread"),
-      // Debian 12 has no DuckDB.
-      code_block("docs/reading.md", "read_csv"),
+      // It needs a cluster, and `./dev integration fleet` does the same.
+      code_block("docs/lake.md", "--spark"),
   };
 }
 

@@ -76,6 +76,14 @@ class SchedulerTrace : public SyntheticTrace {
     runs(time, who);
   }
 
+  /// For a millisecond in `read`.
+  void samples(std::uint64_t time, const Who& who) {
+    event("ringtail_sample", "string _activity; u64 _period_ns; x64 _callstack_user[1];", time, who)
+        .string("read")
+        .u64(kMs)
+        .u64(0x1000);
+  }
+
   void lose_until(std::uint64_t time) {
     stream(cpu).end_packet();
     stream(cpu).lose_events(1);

@@ -1,0 +1,30 @@
+#pragma once
+
+// What a chunk has that a lake lacks.
+
+#include <map>
+
+#include "apps/analysis/lake/chunks.hpp"
+#include "apps/analysis/lake/coverage.hpp"
+#include "apps/analysis/tables/model_tables.hpp"
+
+namespace ringtail::analysis {
+
+using Coverages = std::map<const reader::Trace*, Coverage>;
+
+struct NewRows {
+  /// Where the events of each name are.
+  using SlicesByEvent = std::map<std::string, Slices>;
+
+  /// Reads the chunk, which `shared` has with those before it, and covers what it finds.
+  static NewRows find(SharedSource& shared, const Chunk& chunk, Coverages& coverages);
+
+  /// Each host of the source has at least one day.
+  std::map<std::string, std::map<Day, SlicesByEvent>> by_host;
+  std::map<Day, std::uint64_t> events_by_day;
+  std::shared_ptr<Slices> parts = std::make_shared<Slices>();
+  std::shared_ptr<Portion> portion = std::make_shared<Portion>();
+  std::vector<GapRow> gaps;
+};
+
+}  // namespace ringtail::analysis

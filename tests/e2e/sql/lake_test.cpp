@@ -1,0 +1,213 @@
+#include <csignal>
+
+#include "tests/e2e/sql/sql_test.hpp"
+#include "tests/support/reserved_port.hpp"
+
+namespace ringtail::test {
+namespace {
+
+constexpr std::uint64_t kDay = 86'400'000'000'000;
+
+class Lake : public SqlTest {
+ protected:
+  /// A trace of its own, with one event "e" whose field `n` is `number`.
+  std::string small_trace(std::uint8_t number) const {
+    SpanTrace small({.has_identity = true, .uuid = number});
+    small.event("e", "u8 _n;", number).u8(number);
+    return small.write(path("traces/" + std::to_string(number)));
+  }
+
+  /// The folder of each Parquet file, sorted.
+  Lines folders_of_files() const {
+    Lines folders;
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(lake())) {
+      if (entry.path().extension() == ".parquet") {
+        folders.push_back(entry.path().parent_path().lexically_relative(lake()));
+      }
+    }
+    std::ranges::sort(folders);
+    return folders;
+  }
+
+  void expect_same_as_trace(const std::string& directory) const {
+    for (const char* sql :
+         {"SELECT timestamp_ns, host, vtid, procname, event, fields FROM events ORDER BY ALL",
+          "SELECT name, begin_ns, duration_ns, outcome, id, fields FROM spans ORDER BY ALL",
+          "FROM threads ORDER BY ALL", "SELECT begin_ns, events, reason FROM gaps ORDER BY ALL"}) {
+      EXPECT_EQ(lake_rows(sql), rows(sql, {directory})) << sql;
+    }
+  }
+};
+
+TEST_F(Lake, FilesByTableDateAndHostAndHasEachChunkOnce) {
+  trace.span("web:page", 10, 20);
+  trace.lose_until(30);
+  trace.event("shop:order", "u64 _id; u8 _host[2];", kDay).u64(UINT64_MAX).raw("ab");
+  EXPECT_EQ(json({"lake", "add", lake(), written()})["events"], 3);
+  EXPECT_EQ(json({"lake", "add", lake(), trace.write(path("copy")), written()})["events"], 0);
+  EXPECT_THAT(folders_of_files(),
+              ElementsAre("gaps/date=2026-03-01/host=box", "shop.order/date=2026-03-02/host=box",
+                          "spans/date=2026-03-01/host=box", "threads/date=2026-03-01/host=box",
+                          "web.page_begin/date=2026-03-01/host=box",
+                          "web.page_end/date=2026-03-01/host=box"));
+  expect_same_as_trace(written());
+  EXPECT_THAT(ringtail({"query", "--lake", lake(), "SELECT 1"}).err, HasSubstr("lost 1 event"));
+}
+
+TEST_F(Lake, OfATraceThatHasGrownOnlyTheRestIsAddedWhateverItsClockOffset) {
+  trace.begin("web:page", 10, "/a");
+  trace.event("e", "", 15);
+  ok({"lake", "add", lake(), written()});
+  trace.end("web:page", 10, 20);
+  EXPECT_EQ(json({"lake", "add", lake(), written(), "--clock-offset", "box=1s"})["events"], 1);
+  EXPECT_EQ(lake_rows("SELECT end_ns, fields['url'] FROM spans WHERE outcome = 'measured'"),
+            R"([[1772366401000000020,"/a"]])");
+}
+
+TEST_F(Lake, ARunThatIsKilledAtAnyStepLeavesAllOrNothing) {
+  const std::string first = small_trace(1);
+  ok({"lake", "add", lake(), first});
+  std::set<std::string> seen;
+  for (std::uint8_t step = 1; step < 30; ++step) {
+    const std::string next = small_trace(step + 1);
+    const Finished killed = run({"strace", "-o/dev/null", "-etrace=rename",
+                                 "-einject=rename:signal=KILL:when=" + std::to_string(step),
+                                 product_program("ringtail-sql"), "lake", "add", lake(), next},
+                                environment());
+    seen.insert(lake_rows("SELECT count(*) - " + std::to_string(step) +
+                          ", (SELECT sum(events) FROM threads) - count(*) FROM e"));
+    ok({"lake", "add", lake(), next});
+    if (killed.status == 0) {
+      break;
+    }
+  }
+  EXPECT_THAT(seen, ElementsAre("[[0,0]]", "[[1,0]]"));
+  EXPECT_EQ(lake_rows("SELECT count(*) = max(n), count(*) = count(DISTINCT n) FROM e"),
+            "[[true,true]]");
+}
+
+TEST_F(Lake, RunsAtTheSameTimeAddEachChunkOnceAndSmallFilesAreMerged) {
+  for (std::uint8_t number = 1; number <= 12; ++number) {
+    small_trace(number);
+  }
+  Process other = start_ringtail({"lake", "add", lake(), path("traces")});
+  ok({"lake", "add", lake(), path("traces")});
+  EXPECT_EQ(other.wait().status, 0);
+  EXPECT_LE(std::ranges::count(folders_of_files(), "e/date=2026-03-01/host=box"), 3);
+  ok({"lake", "merge", lake()});
+  EXPECT_EQ(folders_of_files().size(), 2);
+  EXPECT_EQ(lake_rows("SELECT count(*), sum(n) FROM e"), "[[12,78]]");
+}
+
+TEST_F(Lake, SchemasGrowBetweenVersionsAndThePrintedOneReadsThem) {
+  ok({"lake", "add", lake(), small_trace(1)});
+  trace.event("e", "string _n; f64 _price;", 2).string("two").f64(0.5);
+  ok({"lake", "add", lake(), written()});
+  const std::string sql = "SELECT n, price FROM e ORDER BY timestamp_ns";
+  EXPECT_EQ(lake_rows(sql), R"([["1",null],["two",0.5]])");
+  const std::string schema = ok({"lake", "schema", lake(), "--for", "duckdb"});
+  SpanTrace empty;
+  EXPECT_EQ(rows(schema + sql, {empty.write(path("empty"))}), lake_rows(sql));
+  ok({"lake", "merge", lake()});
+  EXPECT_EQ(lake_rows(sql), R"([["1",null],["two",0.5]])");
+}
+
+TEST_F(Lake, NamesFromATraceStayInsideIt) {
+  SpanTrace unruly({.has_identity = true, .environment = R"(hostname = "../a'b*=%41";)"});
+  unruly.event("../../x'*", "string _text;", 1).string(kUnrulyText);
+  ok({"lake", "add", lake(), unruly.write(path("unruly"))});
+  EXPECT_THAT(folders_of_files(),
+              ElementsAre("event-------x---5/date=2026-03-01/host=..%2Fa%27b%2A%3D%2541",
+                          "threads/date=2026-03-01/host=..%2Fa%27b%2A%3D%2541"));
+  expect_same_as_trace(path("unruly"));
+  EXPECT_THAT(ringtail({"lake", "add", path(""), path("unruly")}).err,
+              HasSubstr("neither a lake nor empty"));
+}
+
+TEST_F(Lake, OldDaysExpireAndAreNotAddedAgain) {
+  const std::chrono::nanoseconds now = std::chrono::system_clock::now().time_since_epoch();
+  const std::string offset = "box=" + std::to_string(now.count() - kSyntheticOrigin) + "ns";
+  ok({"lake", "add", lake(), small_trace(1), "--clock-offset", offset});
+  ok({"lake", "add", lake(), small_trace(2), "--clock-offset", "box=-1000d"});
+  EXPECT_EQ(json({"lake", "expire", lake(), "--keep", "2d"})["days"], 1);
+  EXPECT_EQ(json({"lake", "add", lake(), small_trace(2), "--clock-offset",
+                  "box=-1000d"})["expired_events"],
+            1);
+  EXPECT_EQ(lake_rows("SELECT n FROM e"), "[[1]]");
+}
+
+TEST_F(Lake, SpansArePairedAcrossChunksAndOpenOnesAreCountedOnce) {
+  for (std::uint8_t id = 0; id < 4; ++id) {
+    SpanTrace chunk({.has_identity = true, .uuid = id});
+    chunk.with_id("job_begin", id, 100 * id + 10);
+    chunk.with_id("leak_begin", id, 100 * id + 20);
+    if (id > 0) {
+      chunk.with_id("job_end", id - 1, 100 * id + 30);
+    }
+    chunk.write(path("session/archives/20260301T120000+0000-20260301T120001+0000-") +
+                std::to_string(id) + "/ust/uid/0/64-bit");
+  }
+  ok({"lake", "add", lake(), path("session")});
+  EXPECT_EQ(lake_rows("SELECT name, count(*), sum(duration_ns) FROM spans GROUP BY 1 ORDER BY 1"),
+            R"([["job",4,360],["leak",4,null]])");
+  expect_same_as_trace(path("session"));
+}
+
+TEST_F(Lake, SnapshotsThatOverlapGiveEachEventOnce) {
+  start_daemon();
+  ok({"create", "s", "--snapshot", "-o", path("snapshots")});
+  ok({"enable-event", "web:*"});
+  ok({"start"});
+  for (int round = 0; round < 2; ++round) {
+    run_program({kService, "3", "0"});
+    ok({"snapshot", "record"});
+  }
+  ok({"lake", "add", lake(), path("snapshots")});
+  EXPECT_EQ(lake_rows(R"(SELECT count(*) FROM "web:request_end")"), "[[6]]");
+}
+
+TEST_F(Lake, ARelayAddsEachFinishedChunkAlsoThoseFromBeforeItWasKilled) {
+  start_daemon();
+  const auto start_relay = [&](const std::string& url, Arguments flags) {
+    flags.insert(flags.begin(), {product_program("ringtail-relayd"), "-o", path("relay"), "-C", url,
+                                 "-L", "tcp://127.0.0.1:0"});
+    return Process(flags, environment());
+  };
+  const auto has_requests = [&](int count) {
+    return eventually(
+        [&] {
+          return lake_rows("SELECT count(duration_ns) FROM spans WHERE name = 'web:request'") ==
+                 "[[" + std::to_string(count) + "]]";
+        },
+        kTimeout);
+  };
+  const ReservedPort port;
+  Process first = start_relay(port.url("tcp"), {});
+  first.read_line();
+  ok({"create", "s", "--set-url", port.url()});
+  ok({"enable-event", "web:*"});
+  ok({"add-context", "-t", "vpid"});
+  ok({"start"});
+  run_program({kService, "3", "0"});
+  ok({"rotate"});
+  ok({"stop"});
+  first.signal(SIGKILL);
+  first.wait();
+
+  Process second = start_relay(port.url("tcp"), {"--lake", lake()});
+  second.read_line();
+  EXPECT_TRUE(has_requests(3));
+  ok({"start"});
+  run_program({kService, "4", "0"});
+  ok({"rotate"});
+  EXPECT_TRUE(has_requests(7));
+  run_program({kService, "5", "0"});
+  ok({"destroy"});
+  EXPECT_TRUE(has_requests(12));
+  second.signal(SIGTERM);
+  EXPECT_EQ(second.wait().status, 0);
+  EXPECT_EQ(lake_rows("FROM gaps"), "[]");
+}
+
+}  // namespace
+}  // namespace ringtail::test
