@@ -64,7 +64,10 @@ void CriticalPath::add_wait(const Task* task, const Interval& wait, Time begin, 
                             Waits& waits) {
   const std::uint64_t time = elapsed(begin, end);
   waits.amount = {waits.amount.cause, waits.amount.time + time, waits.amount.count + 1};
-  waits.longest = std::max(waits.longest, time);
+  if (time >= waits.longest) {
+    waits.longest = time;
+    waits.stack_of_longest = wait.stack;
+  }
   waits.ended_by_interrupts += wait.is_woken_by_interrupt ? time : 0;
   waits.inside.add(wait.span, time);
   waits.without_wakeup += wait.lacks_wakeup ? time : 0;
@@ -119,7 +122,7 @@ void CriticalPath::follow(const Task& task, Time begin, Time end, Waits& waits) 
   for_each_interval(task, begin, end, [&](const Interval& each, Time from, Time until) {
     if (is_blocked(each.state) && can_be_followed(each.other) && path_.size() < kMostHops &&
         elapsed(from, until) >= kLongWaitNs) {
-      path_.back() = {&task, sites_.cause_of(each), each.span};
+      path_.back() = {&task, sites_.cause_of(each), each.span, each.stack};
       follow(*each.other, from, until, waits);
     } else {
       add_first_cause(each, from, until, waits);
@@ -138,6 +141,7 @@ void CriticalPath::add_first_cause(const Interval& interval, Time begin, Time en
   ++first.amount.count;
   if (time > first.longest) {
     first.longest = time;
+    first.stack_of_longest = interval.stack;
     first.path = path_;
     first.path.back() = {&task};
   }

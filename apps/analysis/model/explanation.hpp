@@ -15,6 +15,8 @@ struct Hop {
   /// The wait in which it passed the blame on; unset for the last.
   Cause wait;
   SpanMark span;
+  /// That wait's own. Its cause has only a site, whose outer frames may be any other wait's.
+  StackId stack = kNoStack;
 };
 
 /// Finds the span that has the longest stretch of some time.
@@ -34,6 +36,7 @@ struct FirstCause {
   /// From the thread that ended the wait to this one, as it was for the longest interval.
   std::vector<Hop> path;
   std::uint64_t longest = 0;
+  StackId stack_of_longest = kNoStack;
   MainSpan inside;
   /// If it was running.
   Causes samples;
@@ -63,6 +66,7 @@ struct Waits {
 
   Amount amount;
   std::uint64_t longest = 0;
+  StackId stack_of_longest = kNoStack;
   std::uint64_t ended_by_interrupts = 0;
   std::uint64_t without_wakeup = 0;
   MainSpan inside;

@@ -84,11 +84,11 @@ class WhyJson {
     json_.member("fields", model_.opening_fields(mark)).close('}');
   }
 
-  void write_cause(const Cause& cause) {
+  void write_cause(const Cause& cause, StackId stack) {
     json_.member("state", kind_name(cause.kind));
     write_unless_empty("call", model_.tasks.call_name(cause.call));
     json_.key("stack").open('[');
-    for (const Frame& frame : model_.stacks.frames(cause.site)) {
+    for (const Frame& frame : model_.stacks.frames(cause.site != kNoStack ? stack : kNoStack)) {
       json_.value(frame.name);
     }
     json_.close(']');
@@ -123,13 +123,13 @@ class WhyJson {
                     json_.member("duration_ns", first.amount.time);
                     write_task("thread", first.path.back().task);
                     json_.member("threads", first.threads);
-                    write_cause(first.amount.cause);
+                    write_cause(first.amount.cause, first.stack_of_longest);
                     write_hot(first.samples);
                     write_mark(first.inside.span);
                     write_objects("through", std::span(first.path).first(first.path.size() - 1),
                                   [&](const Hop& hop) {
                                     write_task("thread", hop.task);
-                                    write_cause(hop.wait);
+                                    write_cause(hop.wait, hop.stack);
                                     write_mark(hop.span);
                                   });
                   });
@@ -146,7 +146,7 @@ class WhyJson {
       }
       json_.open('{').member("duration_ns", waits.amount.time).member("count", waits.amount.count);
       json_.member("longest_ns", waits.longest);
-      write_cause(waits.amount.cause);
+      write_cause(waits.amount.cause, waits.stack_of_longest);
       write_mark(waits.inside.span);
       write_task("woken_by", waits.main_other());
       json_.member("ended_by_interrupts_ns", waits.ended_by_interrupts);
@@ -192,7 +192,7 @@ class WhyJson {
                       [](const Amount& each) { return std::pair(~each.time, each.cause.key()); });
     write_objects("excess", excess, [&](const Amount& amount) {
       json_.member("duration_ns", amount.time);
-      write_cause(amount.cause);
+      write_cause(amount.cause, amount.cause.site);
     });
     write_hot(name.excess);
   }

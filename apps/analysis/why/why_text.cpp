@@ -193,6 +193,7 @@ class WhyText {
       }
       row_line(amount.time, cause_label(amount.cause, model_.tasks), text);
       if (waits != nullptr && amount.time >= whole / 10) {
+        print_callers(*waits);
         print_causes(*waits);
       }
     }
@@ -216,6 +217,24 @@ class WhyText {
       return "behind " + other.label();
     }
     return (kind == Cause::Kind::queued ? "for " : "woken by ") + other.label();
+  }
+
+  /// Without lines of source, two frames seldom say what a program from a package waits for.
+  void print_callers(const Waits& waits) {
+    constexpr std::size_t kInRow = 2;
+    constexpr std::size_t kMostCallers = 6;
+    std::vector<Frame> own = model_.stacks.frames(waits.stack_of_longest);
+    std::erase_if(own, std::mem_fn(&Frame::is_runtime));
+    if (own.size() <= kInRow || !own.front().file.empty()) {
+      return;
+    }
+    own.erase(own.begin(), own.begin() + kInRow);
+    std::erase_if(own, [](const Frame& frame) {
+      return frame.name == kUnknownFunction || frame.name.find("+0x") != std::string_view::npos;
+    });
+    if (!own.empty()) {
+      more_line("called from " + frames_text(own, kMostCallers));
+    }
   }
 
   void print_causes(const Waits& waits) {
