@@ -19,6 +19,8 @@ std::set<std::string> blocks_that_cannot_run() {
       code_block("README.md", "./dev test"),
       // A second build of the whole product.
       code_block("docs/installing.md", "cmake -S"),
+      // tests/integration/postgresql.py runs it.
+      code_block("docs/stock-programs.md", "--by sql"),
       // A diagram.
       code_block("docs/architecture.md", "drain thread"),
       // It needs a cluster, and `./dev integration fleet` does the same.
