@@ -13,7 +13,7 @@ from tracers import cpu_seconds, private_megabytes
 
 CONVERTING = Table("Job", "Cost")
 SPANS = 1_000_000
-SPANS_PER_ROUND = 20_000
+SPANS_PER_ROUND = 5_000
 CONTEXTS = ["vpid", "vtid", "procname"]
 
 

@@ -4,6 +4,7 @@ import importlib
 import json
 import os
 import shutil
+import ssl
 import subprocess
 import sys
 import tempfile
@@ -112,15 +113,23 @@ def check_endpoint(trace: str) -> None:
             self.end_headers()
             self.wfile.write(answer.SerializeToString())
 
+    pem = trace + ".pem"
+    subprocess.run(["openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-subj", "/CN=test",
+                    "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", pem + ".key", "-out", pem],
+                   check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(pem, pem + ".key")
     with HTTPServer(("127.0.0.1", 0), Receiver) as server:
+        server.socket = tls.wrap_socket(server.socket, server_side=True)
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        said = json.dumps(ringtail("export", trace, "--endpoint",
-                                   f"http://127.0.0.1:{server.server_port}", status=1))
+        export = ["export", trace, "--endpoint", f"https://127.0.0.1:{server.server_port}"]
+        assert "certificate" in ringtail(*export, status=1)["error"]["message"] and not batches
+        said = json.dumps(ringtail(*export, "--tls-ca", pem, status=1))
         server.shutdown()
     count = sum(row["count"] for row in ringtail("stats", trace)["spans"])
     assert sum(batches[1:]) == count and max(batches) == 512, batches
     assert f"accepted {count - 7:,} spans and rejected 7" in said and "over quota" in said, said
-    print(f"{len(batches)} requests, with a retry and a partial success")
+    print(f"{len(batches)} requests over TLS, with a retry and a partial success")
 
 
 def main(home: str) -> None:

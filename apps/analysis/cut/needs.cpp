@@ -36,6 +36,10 @@ class SpanEnds : public Listener {
     }
   }
 
+  bool has_met(const Thread& thread) const {
+    return thread.index < is_met_.size() && is_met_[thread.index];
+  }
+
  protected:
   ~SpanEnds() = default;
 
@@ -45,9 +49,6 @@ class SpanEnds : public Listener {
       is_met_[thread.index] = true;
       needs_.processes.emplace(thread.process->host, thread.process->pid);
     }
-  }
-  bool has_met(const Thread& thread) const {
-    return thread.index < is_met_.size() && is_met_[thread.index];
   }
 
   Model& model_;
@@ -100,32 +101,42 @@ class ChosenSpans final : public SpanEnds {
     }
   }
 
-  /// A thread is named by its latest event. The end of a span with its duration can stand alone.
+  /// A thread is named by its latest event, which here is the end of a span outside the range.
   void edge(const reader::Event& event, bool /*is_selected*/) {
     const SpanRole& role = role_of(*event.type);
-    if (role.duration != nullptr && !needs_.is_choice &&
-        (event.time < range_.begin ||
-         elapsed(range_.end, event.time) > event[*role.duration].integer())) {
+    const std::uint64_t length = role.duration != nullptr ? event[*role.duration].integer() : 0;
+    if (role.edge == SpanRole::Edge::end && !role.pairs_by_id && !needs_.is_choice &&
+        (event.time < range_.begin || elapsed(range_.end, event.time) > length)) {
       const std::size_t index = model_.threads.of(event).index;
       last_ends_.resize(std::max(last_ends_.size(), index + 1));
-      last_ends_[index] = EventPlace(event);
+      last_ends_[index].any = EventPlace(event);
+      if (role.duration != nullptr) {
+        last_ends_[index].with_duration = last_ends_[index].any;
+      }
     }
   }
 
-  /// A process is named by its main thread.
-  void keep_names() {
+  /// Those of the threads in the cut, and of their processes, which are named by their main thread.
+  void keep_names(const SpanEnds& surroundings) {
     for (std::size_t index = 0; index < last_ends_.size(); ++index) {
       const Thread& thread = model_.threads.all()[index];
       const Process& process = *thread.process;
-      if (const std::optional<EventPlace>& last = last_ends_[index];
-          last && (has_met(thread) || (thread.tid == process.pid &&
-                                       needs_.processes.contains({process.host, process.pid})))) {
+      const bool is_in_cut = has_met(thread) || surroundings.has_met(thread);
+      // Any other end could be taken for that of a span in the cut.
+      const auto& last = is_in_cut ? last_ends_[index].with_duration : last_ends_[index].any;
+      if (last && (is_in_cut || (thread.tid == process.pid &&
+                                 needs_.processes.contains({process.host, process.pid})))) {
         needs_.events.push_back(*last);
       }
     }
   }
 
  private:
+  struct LastEnds {
+    std::optional<EventPlace> any;
+    std::optional<EventPlace> with_duration;
+  };
+
   const SpanRole& role_of(const reader::EventClass& type) {
     return roles_.get(type, [this](const auto& met) { return model_.span_roles.of(met); });
   }
@@ -133,7 +144,7 @@ class ChosenSpans final : public SpanEnds {
   const reader::TimeRange widest_;
   PerClass<SpanRole> roles_;
   /// By thread.
-  std::vector<std::optional<EventPlace>> last_ends_;
+  std::vector<LastEnds> last_ends_;
 };
 
 /// The second pass, over the range of detail: what every thread does there.
@@ -223,7 +234,7 @@ CutNeeds CutNeeds::gather(Model& model, std::uint64_t margin) {
     model.read(surroundings);
     surroundings.finish();
     source.range = range;
-    chosen.keep_names();
+    chosen.keep_names(surroundings);
   }
   source.selection.limit_to(range);
   std::ranges::sort(needs.events);

@@ -215,15 +215,16 @@ TEST_F(Cutting, ThreadsThatWereNotTracedOrHaveEndedStaySo) {
 }
 
 TEST_F(Cutting, KeepsTheClockTheNamesOfThreadsAndThatTheOriginalIsIncomplete) {
-  trace.end("app:start", 0, 10, {10, 10, "server"});
+  trace.begin("app:start", 5, "/", {10, 10, "server"});
+  trace.bare_end("app:start", 10, {10, 10, "server"});
   trace.span("web:request", 1000, 2000);
   trace.span("web:request", 3000, 4000);
   const std::string original = written();
   const ClockMeasurement measured{0, 0, kSyntheticOrigin + 400, kSyntheticOrigin + 600, 200};
   ASSERT_TRUE(replace_file(original + "/" + kClockFile, measured.text()));
   ASSERT_TRUE(replace_file(original + "/broken", "no packet"));
-  EXPECT_EQ(ringtail(followed_by({"cut", original, "-o", path("part")}, between(0, 2500))).status,
-            1);
+  EXPECT_EQ(
+      ringtail(followed_by({"cut", original, "-o", path("part")}, between(1000, 2500))).status, 1);
   const std::string part = cut(path("part"), between(1500, 2500));
   expect_members(json({"stats", part}), R"({"count": 2, "complete": false,
       "incomplete_because": ["it was cut from an incomplete trace: it is damaged"],
