@@ -9,6 +9,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include <optional>
 #include "protocol/ctf/context.hpp"
 #include "shm/kernel/event_type.hpp"
 #include "shm/probes/site.hpp"
@@ -93,6 +94,8 @@ struct ProbeOutput {
   /// Not 0 for both edges of such a span, for which it stands.
   std::uint64_t followed_span = 0;
   bool begins = false;
+  /// The field by which the edges of such a span are paired, if they all have it.
+  std::optional<std::size_t> id_field;
 };
 
 /// What the rules for USDT probes and calls record.

@@ -19,6 +19,11 @@ std::string_view cut_to(std::string_view text, std::size_t size) {
   return text.substr(0, continues(end) ? size : end);
 }
 
+bool is_wanted(const ProbeOutput& event, bool follows_recorded) {
+  return event.output != kNoOutput &&
+         (event.has_own_rules || (event.follows_beginning && follows_recorded));
+}
+
 }  // namespace
 
 ProbeEvents::Outcome ProbeEvents::take(const ProbeSites& plan, std::uint32_t cpu,
@@ -29,10 +34,12 @@ ProbeEvents::Outcome ProbeEvents::take(const ProbeSites& plan, std::uint32_t cpu
   }
   const probes::Site& site = found->second;
   if (record.size() < probes::kSiteWordsOffset + 8 * site.captures.size()) {
-    forget_open_spans();
-    return Outcome::lost;
+    note_loss();
+    output.count_lost_probe(cpu);
+    return Outcome::taken;
   }
-  if (frames_.size() + recorded_.size() > kMostOpenSpans) {
+  const bool forgets = frames_.size() + recorded_.size() > kMostOpenSpans;
+  if (forgets) {
     forget_open_spans();
   }
   const Hit hit{plan, site, cpu, stamp, record, output};
@@ -46,12 +53,9 @@ ProbeEvents::Outcome ProbeEvents::take(const ProbeSites& plan, std::uint32_t cpu
   if (site.jumps_to != 0 || !site.ends.empty()) {
     leave(hit, key);
   }
-  return read_at<std::uint32_t>(record, 0) != 0 ? Outcome::has_unread_number : Outcome::taken;
-}
-
-void ProbeEvents::forget_open_spans() {
-  frames_.clear();
-  recorded_.clear();
+  return forgets                                  ? Outcome::has_forgotten_spans
+         : read_at<std::uint32_t>(record, 0) != 0 ? Outcome::has_unread_number
+                                                  : Outcome::taken;
 }
 
 void ProbeEvents::enter(const Hit& hit, const FrameKey& key) {
@@ -66,7 +70,7 @@ void ProbeEvents::enter(const Hit& hit, const FrameKey& key) {
   std::vector<Call>& calls = frames_[key].calls;
   // A jump back to its own start is a loop.
   if (std::ranges::count(calls, site.enters, &Call::function) == 0) {
-    calls.push_back({site.enters, hit.stamp.time, write(hit, *site.beginning, false)});
+    calls.push_back({site.enters, hit.stamp.time, write(hit, *site.beginning, false), losses_});
   }
 }
 
@@ -84,9 +88,14 @@ void ProbeEvents::leave(const Hit& hit, const FrameKey& key) {
   }
   const std::vector<Call>& calls = frame->second.calls;
   for (auto call = calls.rbegin(); call != calls.rend(); ++call) {
-    if (const auto end = std::ranges::find(site.ends, call->function, &probes::Report::function);
-        end != site.ends.end()) {
+    const auto end = std::ranges::find(site.ends, call->function, &probes::Report::function);
+    if (end == site.ends.end()) {
+      continue;
+    }
+    if (call->losses_before == losses_) {
       write(hit, *end, call->is_recorded, hit.stamp.time - std::min(hit.stamp.time, call->began));
+    } else if (is_wanted(hit.plan.events[end->event], call->is_recorded)) {
+      hit.output.count_lost_probe(hit.cpu);
     }
   }
   frames_.erase(frame);
@@ -98,7 +107,11 @@ void ProbeEvents::pass(const Hit& hit, const probes::Report& point) {
     write(hit, point, false);
     return;
   }
-  const auto open = recorded_.try_emplace({hit.stamp.tid, event.followed_span}).first;
+  const auto open =
+      recorded_
+          .try_emplace({event.id_field ? hit.stamp.pid : hit.stamp.tid, event.followed_span,
+                        event.id_field ? hit.word(point.captures[*event.id_field]) : 0})
+          .first;
   std::uint64_t& bits = open->second;
   if (event.begins) {
     bits = bits << 1 | (write(hit, point, false) ? 1 : 0);
@@ -115,7 +128,7 @@ bool ProbeEvents::write(const Hit& hit, const probes::Report& report, bool follo
                         std::uint64_t duration) {
   const ProbeOutput& event = hit.plan.events[report.event];
   const bool follows = event.follows_beginning && follows_recorded;
-  if (event.output == kNoOutput || (!follows && !event.has_own_rules)) {
+  if (!is_wanted(event, follows_recorded)) {
     return false;
   }
   const auto put_word = [&](std::size_t field, std::uint64_t word) {

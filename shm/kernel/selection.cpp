@@ -4,6 +4,7 @@
 #include <map>
 
 #include "protocol/ctf/causes.hpp"
+#include "protocol/ctf/spans.hpp"
 #include "protocol/rules/filter_compiler.hpp"
 #include "protocol/rules/nearest.hpp"
 #include "protocol/rules/pattern.hpp"
@@ -364,6 +365,20 @@ class Selector {
     }
   }
 
+  static std::optional<std::size_t> id_field_of(const probes::ProbedEvent& edge,
+                                                const std::vector<probes::ProbedEvent>& events) {
+    const auto place_in = [](const probes::ProbedEvent& event) -> std::optional<std::size_t> {
+      const auto& fields = event.schema.fields;
+      const auto id = std::ranges::find(fields, kIdField, &FieldSchema::name);
+      return id != fields.end() && id->shape == Shape::scalar ? std::optional(id - fields.begin())
+                                                              : std::nullopt;
+    };
+    const auto lacks_id = [&](const probes::ProbedEvent& other) {
+      return other.span == edge.span && !place_in(other);
+    };
+    return std::ranges::any_of(events, lacks_id) ? std::nullopt : place_in(edge);
+  }
+
   /// A filter on the fields of a span's beginning is meant for the whole span.
   void add_probe_outputs(const std::vector<probes::ProbedEvent>& events) {
     std::set<std::string> followed;
@@ -403,6 +418,7 @@ class Selector {
       if (followed.contains(events[index].span)) {
         plan_.probe_sites.events[index].followed_span =
             std::hash<std::string>()(events[index].span) | 1;
+        plan_.probe_sites.events[index].id_field = id_field_of(events[index], events);
       }
     }
   }

@@ -54,7 +54,7 @@ void Translator::note_loss(std::uint32_t cpu, std::uint64_t events) {
   tasks_.forget_execs();
   has_lost_ = true;
   if (options_.probe_events != nullptr) {
-    options_.probe_events->forget_open_spans();
+    options_.probe_events->note_loss();
   }
   if (options_.causes != nullptr) {
     options_.causes->note_loss();
@@ -100,8 +100,8 @@ void Translator::translate_probe(std::size_t feed, std::uint64_t stream, const S
   }
   const ProbeEvents::Outcome outcome =
       options_.probe_events->take(plan_.probe_sites, sample.cpu, stamp, sample.raw, *this);
-  if (outcome == ProbeEvents::Outcome::lost) {
-    writer_.count_dropped(sample.cpu, 1);
+  if (outcome == ProbeEvents::Outcome::has_forgotten_spans) {
+    warning_ = "500,000 calls or probes' spans had not ended, so the ends of those are missing";
   } else if (outcome == ProbeEvents::Outcome::has_unread_number) {
     warning_ = "a probe's argument was in memory that could not be read, and is recorded as 0";
   }

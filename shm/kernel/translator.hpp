@@ -129,6 +129,7 @@ class Translator final : private Causes::Output, private ProbeEvents::Output {
   };
 
   void write(OutputIndex output, std::uint32_t cpu, const Stamp& stamp, Bytes raw) override;
+  void count_lost_probe(std::uint32_t cpu) override { writer_.count_dropped(cpu, 1); }
   std::uint64_t subbuffer(std::uint32_t cpu) const override { return writer_.subbuffer(cpu); }
 
   bool write_probe(OutputIndex output, std::uint32_t cpu, const Stamp& stamp, Bytes raw,

@@ -96,8 +96,14 @@ const std::vector<FileFinder::Mapping>& FileFinder::mappings() {
 
 Result<std::shared_ptr<ProbedFile>> FileFinder::read(UniqueFd fd, const std::string& root,
                                                      std::string path) {
-  if (const auto known = files_.find(ProbedFile::identity_of(fd.get())); known != files_.end()) {
-    return known->second;
+  // A file that is reached both through an overlay and directly must not be probed twice.
+  const std::string identity = ProbedFile::identity_of(fd.get());
+  const std::string on_any_device = identity.substr(0, identity.find('@') + 1);
+  for (auto known = files_.lower_bound(on_any_device);
+       known != files_.end() && known->first.starts_with(on_any_device); ++known) {
+    if (known->first == identity || known->first == on_any_device || identity == on_any_device) {
+      return known->second;
+    }
   }
   RINGTAIL_LET(file, ProbedFile::read(std::move(fd), root, std::move(path), open_));
   return files_[file->identity()] = file;

@@ -84,6 +84,10 @@ Result<CapturedField> field_of_probe(const ProbeField& field, ProbedFile& file,
 Result<CapturedField> field_of_function(const ProbeField& field, const Signature& signature) {
   return captured_field(field, [&](std::uint32_t index) -> Result<Argument> {
     const bool is_returned = index == ProbeField::kReturned;
+    if (signature.is_altered) {
+      return fail(is_returned ? ErrorCode::not_found : ErrorCode::invalid_argument,
+                  "the compiler has changed what it takes and returns");
+    }
     if (is_returned && !signature.returned) {
       return fail(ErrorCode::not_found, "it returns no integer or pointer");
     }

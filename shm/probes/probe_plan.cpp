@@ -9,6 +9,7 @@
 #include "protocol/wire/encoding.hpp"
 #include "shm/probes/matches.hpp"
 #include "shm/probes/probe_fields.hpp"
+#include "shm/probes/processor.hpp"
 #include "shm/probes/site_table.hpp"
 
 namespace ringtail::probes {
@@ -120,6 +121,12 @@ class Planner {
       if (note->name.size() > kMaxEventNameLength) {
         return fail(ErrorCode::limit_exceeded, "a probe's name is too long for an event");
       }
+      // A tool may have moved the code and left the note. A trap there would change an instruction.
+      if (!processor::is_probe_site(file->code({note->address, 4}))) {
+        return fail(ErrorCode::invalid_argument,
+                    fmt::format("cannot probe {} in {}: its note leads to no probe's instruction",
+                                quote(note->name), quote(file->path())));
+      }
       subjects.push_back({{file, note->address}, note->name, note});
     }
     return subjects;
@@ -139,7 +146,7 @@ class Planner {
       if (path) {
         ProbedFile& file = *place.file;
         Signatures& known = signatures_.try_emplace(&file, file).first->second;
-        subjects.push_back({place, name, nullptr, std::move(*path), known.of(place.address)});
+        subjects.push_back({place, name, nullptr, std::move(*path), known.of(place.address, name)});
       } else {
         refusals.insert(fmt::format("cannot probe {} in {}: {}", quote(name),
                                     quote(place.file->path()), path.error().message));

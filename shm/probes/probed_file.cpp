@@ -3,9 +3,11 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <gelf.h>
+#include <linux/magic.h>
 #include <linux/openat2.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/vfs.h>
 
 #include <algorithm>
 #include <bit>
@@ -139,8 +141,11 @@ Result<UniqueFd> open_in_root(const std::string& root, const std::string& path) 
 std::string ProbedFile::identity_of(int fd) {
   struct stat facts{};
   ::fstat(fd, &facts);
-  return fmt::format("{} {} {}.{}", facts.st_ino, facts.st_size, facts.st_mtim.tv_sec,
-                     facts.st_mtim.tv_nsec);
+  struct statfs system{};
+  ::fstatfs(fd, &system);
+  return fmt::format("{} {} {}.{}@{}", facts.st_ino, facts.st_size, facts.st_mtim.tv_sec,
+                     facts.st_mtim.tv_nsec,
+                     system.f_type == OVERLAYFS_SUPER_MAGIC ? "" : std::to_string(facts.st_dev));
 }
 
 Result<std::shared_ptr<ProbedFile>> ProbedFile::read(UniqueFd fd, std::string root,
@@ -248,6 +253,20 @@ Elf* ProbedFile::debug_elf() {
     }
   }
   return debug_->elf.get();
+}
+
+OpenElf ProbedFile::open_shared_debug_file(const std::string& path, const std::string& build_id) {
+  const std::string directory = path_.substr(0, path_.rfind('/') + 1);
+  for (const std::string& root : {root_, std::string()}) {
+    for (const std::string& place :
+         {path.starts_with('/') ? path : directory + path, debug_path_of(build_id)}) {
+      if (auto found = open_(root, place).and_then(as_elf);
+          found && build_id_of(found->elf.get()) == build_id) {
+        return std::move(*found);
+      }
+    }
+  }
+  return {};
 }
 
 void ProbedFile::read_symbols() {

@@ -45,7 +45,8 @@ class ProbedFile {
   static Result<std::shared_ptr<ProbedFile>> read(UniqueFd fd, std::string root, std::string path,
                                                   OpenFile open);
 
-  /// Equal for one version of a file, also through two overlay mounts.
+  /// Equal for one version of a file, also through two overlay mounts. It ends in "@DEVICE", or
+  /// in "@" for an overlay, which hides that.
   static std::string identity_of(int fd);
 
   int fd() const { return own_.fd.get(); }
@@ -80,6 +81,8 @@ class ProbedFile {
   Elf* elf() const { return own_.elf.get(); }
   /// Null if there is none.
   Elf* debug_elf();
+  /// What several debug files have in common, as one of them names it. It has no `elf` if missing.
+  OpenElf open_shared_debug_file(const std::string& path, const std::string& build_id);
 
  private:
   void read_sections();

@@ -203,6 +203,11 @@ bool is_import_relocation(std::uint32_t type) {
   return type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT;
 }
 
+bool is_probe_site(std::string_view code) {
+  code.remove_prefix(code.starts_with('\x66') ? 1 : 0);
+  return code.starts_with('\x90') || code.starts_with("\x0f\x1f");
+}
+
 Operand instruction_pointer() { return whole_register("rip"); }
 Operand flags() { return whole_register("rflags"); }
 Operand stack_pointer() { return whole_register("rsp"); }

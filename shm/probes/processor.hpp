@@ -15,6 +15,9 @@ bool is_own_machine(std::uint16_t machine);
 /// Whether a relocation of this type fills a slot with the address of an imported function.
 bool is_import_relocation(std::uint32_t type);
 
+/// Whether `code` begins as the site of a USDT probe does, with an instruction that does nothing.
+bool is_probe_site(std::string_view code);
+
 Operand instruction_pointer();
 Operand flags();
 /// It is the same at a function's entry, at its returns and at its tail calls.

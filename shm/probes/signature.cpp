@@ -1,6 +1,7 @@
 #include "shm/probes/signature.hpp"
 
 #include <dwarf.h>
+#include <elfutils/libdwelf.h>
 
 #include <bit>
 
@@ -42,17 +43,36 @@ std::optional<FieldSchema> scalar_of(Dwarf_Die type) {
                      .size = static_cast<std::uint8_t>(size)};
 }
 
+/// With -g1 it has none, and every function seems to take and to return nothing.
+bool has_types(Dwarf_Die* unit) {
+  Dwarf_Die child;
+  for (int end = ::dwarf_child(unit, &child); end == 0; end = ::dwarf_siblingof(&child, &child)) {
+    if (const int tag = ::dwarf_tag(&child);
+        tag == DW_TAG_base_type || tag == DW_TAG_imported_unit) {
+      return true;
+    }
+  }
+  return false;
+}
+
 Signature signature_of(Dwarf_Die* function) {
   Signature signature;
   Dwarf_Die unit;
   if (::dwarf_srclang(::dwarf_diecu(function, &unit, nullptr, nullptr)) == DW_LANG_Mips_Assembler) {
     return signature;
   }
+  Dwarf_Attribute attribute;
+  Dwarf_Word convention = DW_CC_normal;
+  ::dwarf_formudata(::dwarf_attr_integrate(function, DW_AT_calling_convention, &attribute),
+                    &convention);
+  if (convention == DW_CC_nocall) {
+    return {.is_altered = true};
+  }
   const std::optional<Dwarf_Die> result = type_of(function);
   const std::optional<FieldSchema> returned = result ? scalar_of(*result) : std::nullopt;
   if (result && !returned) {
     // A pointer to the room for a structure may come before the arguments.
-    return signature;
+    return {.returned = std::nullopt};
   }
   Dwarf_Die child;
   bool has_parameters = false;
@@ -72,8 +92,8 @@ Signature signature_of(Dwarf_Die* function) {
       signature.is_complete = false;
     }
   }
-  // With -g1, every function seems to take and to return nothing.
-  if (!has_parameters && !result && ::dwarf_hasattr_integrate(function, DW_AT_prototyped) == 0) {
+  if (!has_parameters && !result && ::dwarf_hasattr_integrate(function, DW_AT_prototyped) == 0 &&
+      !has_types(&unit)) {
     return {};
   }
   signature.returned = returned && returned->type != ValueType::floating ? returned : std::nullopt;
@@ -90,6 +110,9 @@ Signatures::Signatures(ProbedFile& file) {
       }
     }
   }
+  if (dwarf_ && !add_shared_part(file)) {
+    dwarf_.reset();
+  }
   Dwarf_Die die;
   for (Dwarf_CU* unit = nullptr;
        ::dwarf_get_units(dwarf_.get(), unit, &unit, nullptr, nullptr, &die, nullptr) == 0;) {
@@ -102,7 +125,31 @@ Signatures::Signatures(ProbedFile& file) {
   }
 }
 
-Signature Signatures::of(std::uint64_t function) {
+bool Signatures::add_shared_part(ProbedFile& file) {
+  const char* path = nullptr;
+  const void* id = nullptr;
+  const ssize_t size = ::dwelf_dwarf_gnu_debugaltlink(dwarf_.get(), &path, &id);
+  if (size <= 0) {
+    return size == 0;
+  }
+  shared_file_ = file.open_shared_debug_file(
+      path, hexadecimal({static_cast<const char*>(id), static_cast<std::size_t>(size)}));
+  Dwarf* shared =
+      shared_file_.elf ? ::dwarf_begin_elf(shared_file_.elf.get(), DWARF_C_READ, nullptr) : nullptr;
+  // That one may not lead further.
+  if (shared != nullptr) {
+    shared_dwarf_.reset(shared, ::dwarf_end);
+    ::dwarf_setalt(dwarf_.get(), shared);
+  }
+  return shared != nullptr && ::dwelf_dwarf_gnu_debugaltlink(shared, &path, &id) == 0;
+}
+
+Signature Signatures::of(std::uint64_t function, std::string_view name) {
+  for (const std::string_view copy : {".isra", ".constprop", ".part"}) {
+    if (name.find(copy) != std::string_view::npos) {
+      return {.is_altered = true};
+    }
+  }
   struct Search {
     std::uint64_t address = 0;
     Signature found;

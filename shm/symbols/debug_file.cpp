@@ -1,15 +1,21 @@
 #include "shm/symbols/debug_file.hpp"
 
 #include <elfutils/libdwelf.h>
+#include <sys/stat.h>
 
 #include <boost/crc.hpp>
 
 namespace ringtail {
 namespace {
 
-std::uint32_t checksum_of(Elf* elf) {
+/// Nothing for a file that is too large to be read into memory.
+std::optional<std::uint32_t> checksum_of(const OpenElf& file) {
+  constexpr off_t kLargest = 1 << 30;
+  if (struct stat facts{}; ::fstat(file.fd.get(), &facts) != 0 || facts.st_size > kLargest) {
+    return std::nullopt;
+  }
   std::size_t size = 0;
-  const char* bytes = elf_rawfile(elf, &size);
+  const char* bytes = elf_rawfile(file.elf.get(), &size);
   boost::crc_32_type sum;
   sum.process_bytes(bytes, size);
   return sum.checksum();
@@ -33,6 +39,10 @@ std::string build_id_of(Elf* elf) {
                   : "";
 }
 
+std::string debug_path_of(const std::string& build_id) {
+  return "/usr/lib/debug/.build-id/" + std::string(build_id).insert(2, "/") + ".debug";
+}
+
 std::optional<OpenElf> open_debug_file(
     Elf* elf, const std::string& path,
     const std::function<Result<OpenElf>(const std::string& path)>& open,
@@ -41,8 +51,7 @@ std::optional<OpenElf> open_debug_file(
   const std::string id = build_id_of(elf);
   std::vector<std::string> candidates;
   if (id.size() > 2) {
-    candidates.push_back(debug_directory + "/.build-id/" + id.substr(0, 2) + "/" + id.substr(2) +
-                         ".debug");
+    candidates.push_back(debug_path_of(id));
     for (const std::string& root : roots) {
       candidates.push_back(root + candidates.front());
     }
@@ -56,8 +65,7 @@ std::optional<OpenElf> open_debug_file(
   for (const std::string& candidate : candidates) {
     if (Result<OpenElf> debug = open(candidate);
         debug && candidate != path &&
-        (id.empty() ? checksum_of(debug->elf.get()) == checksum
-                    : build_id_of(debug->elf.get()) == id)) {
+        (id.empty() ? checksum_of(*debug) == checksum : build_id_of(debug->elf.get()) == id)) {
       return std::move(*debug);
     }
   }

@@ -27,6 +27,9 @@ std::string hexadecimal(std::string_view bytes);
 /// In hexadecimal; empty if there is none.
 std::string build_id_of(Elf* elf);
 
+/// Where the debug file with this id is installed.
+std::string debug_path_of(const std::string& build_id);
+
 /// Looks where GDB does, by build id and by debug link. `elf` is the file at `path`. By build
 /// id it also looks below each of `roots`.
 std::optional<OpenElf> open_debug_file(

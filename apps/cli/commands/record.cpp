@@ -217,7 +217,11 @@ Result<CommandEnd> attach(Invocation& call, const Home& home, const RecordPlan& 
                           const Attachment& attachment, DistantFiles& files) {
   const UniqueFd signals = catch_end_signals();
   RINGTAIL_TRY(configure_and_start(call, plan));
-  stay_attached(call, home, plan.session.name, attachment, signals.get(), files);
+  const bool has_stacks = call.flags.has("--why") || call.flags.has("--sample") ||
+                          !plan.stack_patterns.empty() ||
+                          std::ranges::count(plan.contexts, kStackContext) != 0;
+  stay_attached(call, home, plan.session.name, attachment, signals.get(),
+                has_stacks ? &files : nullptr);
   return CommandEnd{};
 }
 

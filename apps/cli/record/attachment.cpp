@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <csignal>
 
+#include <span>
 #include "apps/cli/record/descendants.hpp"
 #include "apps/cli/record/invitation.hpp"
 #include "apps/cli/record/supervision.hpp"
@@ -21,7 +22,7 @@ class AttachedFamily {
  public:
   using Clock = std::chrono::steady_clock;
 
-  AttachedFamily(Invocation& call, const Home& home, pid_t ancestor, DistantFiles& files)
+  AttachedFamily(Invocation& call, const Home& home, pid_t ancestor, DistantFiles* files)
       : call_(call),
         ancestor_(ancestor),
         files_(files),
@@ -43,11 +44,14 @@ class AttachedFamily {
   /// Serves the door until one of `watched` is ready, and at most until the next look.
   std::vector<pollfd> wait(std::vector<pollfd> watched, Clock::duration longest) {
     invitation_.door().watch(watched);
+    const std::size_t first_inhabitant = watched.size();
+    invitation_.watch_inhabitants(watched);
     const auto time = std::clamp<Clock::duration>(next_look_ - Clock::now(), 0ms, longest);
     ::poll(watched.data(), watched.size(),
            static_cast<int>(std::chrono::ceil<std::chrono::milliseconds>(time).count()));
     invitation_.door().serve();
-    if (Clock::now() >= next_look_) {
+    if (Clock::now() >= next_look_ ||
+        std::ranges::any_of(std::span(watched).subspan(first_inhabitant), &pollfd::revents)) {
       look();
       check_awaited();
     }
@@ -70,18 +74,22 @@ class AttachedFamily {
   void look() {
     const Clock::time_point began = Clock::now();
     const std::vector<Descendant> earlier =
-        std::exchange(running_, has_ancestor_ ? family_of(ancestor_) : invitation_.marked());
+        std::exchange(running_, has_ancestor_ ? family_of(ancestor_) : std::vector<Descendant>());
+    if (running_.empty() || running_.front().has_ended) {
+      running_ = invitation_.marked();
+    }
     std::erase_if(running_, [](const Descendant& one) { return one.pid == ::getpid(); });
     std::ranges::sort(running_, {}, &Descendant::pid);
+    for (const Descendant& one : running_) {
+      if (files_ != nullptr &&
+          !std::ranges::binary_search(earlier, one.pid, {}, &Descendant::pid)) {
+        files_->add(one);
+      }
+    }
     for (const Descendant& one : invitation_.extend(running_)) {
       if (is_instrumented(one)) {
         // A program that was not woken looks for the mark each second.
         awaited_.emplace_back(one, began + 2s);
-      }
-    }
-    for (const Descendant& one : running_) {
-      if (!std::ranges::binary_search(earlier, one.pid, {}, &Descendant::pid)) {
-        files_.add(one);
       }
     }
     lttng_.look_at(running_);
@@ -123,7 +131,7 @@ class AttachedFamily {
 
   Invocation& call_;
   pid_t ancestor_;
-  DistantFiles& files_;
+  DistantFiles* files_;
   Invitation invitation_;
   LttngBinaries lttng_;
   /// Sorted by pid.
@@ -194,7 +202,7 @@ UniqueFd catch_end_signals() {
 }
 
 void stay_attached(Invocation& call, const Home& home, const std::string& session,
-                   const Attachment& attachment, int signals, DistantFiles& files) {
+                   const Attachment& attachment, int signals, DistantFiles* files) {
   using Clock = AttachedFamily::Clock;
   const RunningProcess& process = attachment.process;
   const std::string label = process_label(process.name, process.pid);

@@ -25,8 +25,8 @@ Result<std::optional<Attachment>> read_attachment(const Flags& flags);
 UniqueFd catch_end_signals();
 
 /// Brings the process's programs into the started `session`. Returns when the time is over, one of
-/// `signals` comes, or the process has ended.
+/// `signals` comes, or the process has ended. `files` is null if no stacks need names.
 void stay_attached(Invocation& call, const Home& home, const std::string& session,
-                   const Attachment& attachment, int signals, DistantFiles& files);
+                   const Attachment& attachment, int signals, DistantFiles* files);
 
 }  // namespace ringtail::cli

@@ -1,6 +1,8 @@
 #include "apps/cli/record/distant_files.hpp"
 
 #include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 
 #include <filesystem>
@@ -11,25 +13,35 @@
 
 namespace ringtail::cli {
 
-std::string DistantFiles::hold(const std::string& link) {
+std::string DistantFiles::copy(const std::string& file) {
   // Well below the usual limit of descriptors.
-  constexpr std::size_t kMostHeld = 256;
-  UniqueFd fd(::open(link.c_str(), O_PATH | O_CLOEXEC));
+  constexpr std::size_t kMostCopies = 512;
+  constexpr off_t kMostBytes = 512 << 20;
   struct stat facts{};
-  if (held_.size() == kMostHeld || ::fstat(fd.get(), &facts) != 0 ||
+  if (copies_.size() == kMostCopies || ::stat(file.c_str(), &facts) != 0 ||
+      !S_ISREG(facts.st_mode) || facts.st_size > kMostBytes - copied_bytes_ ||
       !known_.emplace(facts.st_dev, facts.st_ino).second) {
     return "";
   }
-  return "/proc/self/fd/" + std::to_string(held_.emplace_back(std::move(fd)).get());
+  const UniqueFd source(::open(file.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+  UniqueFd made(::memfd_create("code", MFD_CLOEXEC));
+  if (::sendfile(made.get(), source.get(), nullptr, static_cast<std::size_t>(facts.st_size)) !=
+      facts.st_size) {
+    return "";
+  }
+  copied_bytes_ += facts.st_size;
+  return "/proc/self/fd/" + std::to_string(copies_.emplace_back(std::move(made)).get());
 }
 
 void DistantFiles::add(const Descendant& process) {
   constexpr std::string_view kDeleted = " (deleted)";
   const std::string root = process.directory + "/root";
   std::error_code error;
-  if (const std::string held = std::filesystem::equivalent(root, "/", error) ? "" : hold(root);
-      !held.empty()) {
-    places_.roots.push_back(held);
+  // For debug files and later libraries, if the process still runs at the end.
+  if (struct stat facts{}; !std::filesystem::equivalent(root, "/", error) &&
+                           ::stat(root.c_str(), &facts) == 0 &&
+                           known_.emplace(facts.st_dev, facts.st_ino).second) {
+    places_.roots.push_back(root);
   }
   const std::string executable = std::filesystem::read_symlink(process.directory + "/exe", error);
   std::istringstream maps(read_file(process.directory + "/maps").value_or(""));
@@ -51,8 +63,8 @@ void DistantFiles::add(const Descendant& process) {
                                          std::stoull(line, nullptr, 16),
                                          std::stoull(line.substr(line.find('-') + 1), nullptr, 16));
     path.resize(path.size() - (is_deleted ? kDeleted.size() : 0));
-    if (const std::string held = hold(link); !held.empty()) {
-      places_.copies.emplace(path, held);
+    if (const std::string copied = copy(link); !copied.empty()) {
+      places_.copies.emplace(path, copied);
     }
   }
 }

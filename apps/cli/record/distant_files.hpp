@@ -11,8 +11,9 @@
 
 namespace ringtail::cli {
 
-/// Holds on to the code of running processes that its path does not lead to, as in a container or
-/// after an upgrade, so that names can still be stored when they have ended.
+/// Copies the code of running processes that its path does not lead to, as in a container or after
+/// an upgrade, so that names can still be stored when they have ended. A descriptor would keep its
+/// file system from being unmounted.
 class DistantFiles {
  public:
   void add(const Descendant& process);
@@ -20,11 +21,12 @@ class DistantFiles {
   const analysis::OtherPlaces& places() const { return places_; }
 
  private:
-  /// A path to what `link` leads to now; empty if that is nothing, or is known already.
-  std::string hold(const std::string& link);
+  /// The path of a copy; empty if there is no such file, or no room, or one was made before.
+  std::string copy(const std::string& file);
 
   analysis::OtherPlaces places_;
-  std::vector<UniqueFd> held_;
+  std::vector<UniqueFd> copies_;
+  off_t copied_bytes_ = 0;
   std::set<std::pair<dev_t, ino_t>> known_;
 };
 

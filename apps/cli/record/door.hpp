@@ -21,8 +21,11 @@ class Door {
   /// Listens, and marks this process, and so all that it starts.
   Result<> open(bool allows_blocking);
 
-  /// Or takes a socket that listens already.
+  /// Or takes a socket that listens already, until it is removed by its number.
   void add(UniqueFd listener) { listeners_.push_back(std::move(listener)); }
+  void remove(int listener) {
+    std::erase_if(listeners_, [&](const UniqueFd& fd) { return fd.get() == listener; });
+  }
 
   /// For the command to inherit as `app::kInheritedDoor`.
   int inheritance() const { return inheritance_.get(); }

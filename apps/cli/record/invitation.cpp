@@ -1,9 +1,10 @@
 #include "apps/cli/record/invitation.hpp"
 
+#include <sys/syscall.h>
+
 #include <filesystem>
 #include <sstream>
 
-#include <sys/syscall.h>
 #include "apps/cli/record/network_sockets.hpp"
 #include "protocol/os/file.hpp"
 #include "protocol/os/system.hpp"
@@ -104,6 +105,7 @@ std::vector<Descendant> Invitation::extend(const std::vector<Descendant>& family
   std::vector<Descendant> newcomers;
   std::map<std::string, const Descendant*> to_wake;
   std::set<pid_t> seen;
+  std::map<std::string, pid_t> inhabitants;
   for (const Descendant& process : family) {
     if (process.has_ended) {
       continue;
@@ -119,25 +121,42 @@ std::vector<Descendant> Invitation::extend(const std::vector<Descendant>& family
       to_wake.emplace(network, &process);
     }
     seen.insert(process.pid);
+    inhabitants.emplace(network, process.pid);
   }
   seen_ = std::move(seen);
   for (const auto& [network, process] : to_wake) {
-    wake_programs_beside(*process, senders_[network].get());
+    wake_programs_beside(*process, networks_[network].sender.get());
   }
+  for (auto& [name, network] : networks_) {
+    if (const auto inhabitant = inhabitants.find(name); inhabitant != inhabitants.end()) {
+      network.end.reset(static_cast<int>(::syscall(SYS_pidfd_open, inhabitant->second, 0)));
+    } else {
+      door_.remove(network.listener);
+    }
+  }
+  std::erase_if(networks_, [&](const auto& entry) { return !inhabitants.contains(entry.first); });
   return newcomers;
 }
 
+void Invitation::watch_inhabitants(std::vector<pollfd>& watched) const {
+  for (const auto& [name, network] : networks_) {
+    watched.push_back({network.end.get(), POLLIN, 0});
+  }
+}
+
 bool Invitation::open_door_for(const Descendant& process, const std::string& network) {
-  if (network.empty() || senders_.contains(network)) {
+  if (network.empty() || networks_.contains(network)) {
     return false;
   }
   auto sockets = open_sockets_beside(process.directory, mark_.door());
+  Network& entered = networks_[network];
   if (sockets) {
+    entered.listener = sockets->listener.get();
+    entered.sender = std::move(sockets->sender);
     door_.add(std::move(sockets->listener));
   } else {
     obstacle_ = sockets.error().message;
   }
-  senders_[network] = sockets ? std::move(sockets->sender) : UniqueFd();
   return true;
 }
 

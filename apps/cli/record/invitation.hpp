@@ -32,7 +32,19 @@ class Invitation {
 
   Door& door() { return door_; }
 
+  /// Adds what becomes readable when `extend` is due, since a network namespace may be empty.
+  void watch_inhabitants(std::vector<pollfd>& watched) const;
+
  private:
+  /// Its sockets keep a namespace and its devices alive, so they go with its last process.
+  struct Network {
+    /// Not open if it could not be entered.
+    int listener = -1;
+    UniqueFd sender;
+    /// Of one of its processes.
+    UniqueFd end;
+  };
+
   /// Each returns false if the process had what it would get.
   bool open_door_for(const Descendant& process, const std::string& network);
   bool mark(const Descendant& process);
@@ -40,8 +52,7 @@ class Invitation {
   pid_t ancestor_;
   app::RecordMark mark_;
   Door door_;
-  /// By network namespace. Not open where that could not be entered.
-  std::map<std::string, UniqueFd> senders_;
+  std::map<std::string, Network> networks_;
   std::map<pid_t, rlim_t> earlier_limits_;
   std::set<pid_t> seen_;
   std::string obstacle_;

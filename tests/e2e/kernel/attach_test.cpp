@@ -223,6 +223,26 @@ TEST_F(Kernel, AttachingExplainsAProgramInAContainerAndOneThatWasDeleted) {
   }
 }
 
+TEST_F(Kernel, AttachingKeepsNoFileSystemOrNetworkOfAnEndedProcessAlive) {
+  std::filesystem::create_directory(path("disk"));
+  Process shell = start_program(Arguments{"unshare", "--mount"} + kShell);
+  shell.read_line();
+  say(shell, "cd " + path("") + "; mount -t tmpfs none disk; cp /bin/cat disk; mkfifo go");
+  say(shell, "unshare --net disk/cat go &");
+  ASSERT_TRUE(eventually([&] { return family_of(shell.pid()).back().name == "cat"; }));
+  Process recorder = attach_to(*this, shell.pid(), "trace", {"--sample", "99"});
+  const auto sockets = [&] {
+    return std::ranges::count_if(
+        std::filesystem::directory_iterator(process_directory(recorder.pid()) + "/fd"),
+        [](const auto& entry) { return entry.is_socket(); });
+  };
+  const auto before = sockets();
+  say(shell, ": > go; wait; umount disk || echo busy");
+  EXPECT_TRUE(eventually([&] { return sockets() == before - 2; }));
+  recorder.signal(SIGINT);
+  EXPECT_EQ(recorder.wait().status, 0);
+}
+
 TEST_F(Kernel, AttachingShowsWhereAProcessHangs) {
   Process program = start_program({"kernel_stacks", "line", "0"});
   program.read_line();

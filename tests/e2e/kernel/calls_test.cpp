@@ -1,3 +1,6 @@
+#include <sched.h>
+
+#include <csignal>
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
@@ -101,6 +104,54 @@ TEST_F(Calls, AreFoundInASeparateDebugFile) {
   std::filesystem::remove(path("app.debug"));
   EXPECT_THAT(refusal_of({"--call", "stripped:seldom"}, program_),
               HasSubstr("it is stripped, and its debug file is not installed"));
+}
+
+TEST_F(Calls, HaveNoValuesThatTheFunctionDoesNotHave) {
+  ASSERT_TRUE(replace_file(path("app.cpp"), R"(#define APART __attribute__((noinline))
+      volatile long sink;
+      struct Point { double x, y; };
+      APART void nothing() { sink = 778; }
+      APART Point point() { return {sink * 1.0, 2}; }
+      APART static long scale(char mode, long n) { return sink = n * mode; }
+      int main(int count, char**) { nothing(); sink = point().x + scale(7, count) + scale(7, sink); })"));
+  program_ = path("app");
+  for (const char* compiler : {"g++", "clang++-19"}) {
+    ASSERT_EQ(run({compiler, "-O2", "-g", path("app.cpp"), "-o", program_}).status, 0);
+    EXPECT_THAT(calls_of({"nothing", "point"}),
+                ElementsAre("nothing_begin", "nothing_end", "point_begin", "point_end"));
+    EXPECT_THAT(refusal_of({"--call", "app:scale*(mode=arg0)"}, program_),
+                HasSubstr("the compiler has changed"));
+  }
+}
+
+TEST_F(Calls, ThatAreOpenDuringALossHaveTheirEndsCounted) {
+  ASSERT_TRUE(replace_file(path("app.c"), R"(#include <stdio.h>
+      void w_short(void) {}
+      void w_long(void) {
+        for (int turn = 0; turn < 2; ++turn) {
+          puts(""); fflush(stdout); getchar();
+          for (int n = 0; n < (turn ? 1 : 20000); ++n) w_short();
+        }
+      }
+      int main(void) { getchar(); w_long(); })"));
+  ASSERT_EQ(run({"cc", path("app.c"), "-o", path("app")}).status, 0);
+  const std::string cpu = std::to_string(::sched_getcpu());
+  Process program = start_program({"taskset", "-c", cpu, path("app")});
+  create_for(program);
+  ok({"enable-channel", "-k", "channel0", "--subbuf-size", "64k", "--num-subbuf", "4"});
+  ok({"enable-event", "-k", "--call", path("app") + ":w_*"});
+  ok({"start"});
+  program.write_line("");
+  program.read_line();
+  daemon().signal(SIGSTOP);
+  program.write_line("");
+  program.read_line();
+  daemon().signal(SIGCONT);
+  status();
+  program.wait();
+  ok({"stop"});
+  EXPECT_GT(counts().lost.total(), 0U);
+  EXPECT_EQ(counts().recorded + counts().lost.total(), 2U + 2 * 20001);
 }
 
 TEST_F(Calls, WhatCannotBeProbedSafelyIsRefused) {

@@ -1,7 +1,10 @@
+#include <sys/mount.h>
+
 #include <csignal>
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
+#include "protocol/os/file.hpp"
 #include "protocol/os/system.hpp"
 #include "tests/e2e/kernel/kernel_test.hpp"
 
@@ -88,6 +91,37 @@ TEST_F(Usdt, AFilterOnTheStartKeepsItsOwnEnd) {
                                    {program_, "spans"});
   EXPECT_EQ(event_count(trace), 2U);
   EXPECT_GE(spans_in(trace).at("demo:job").at("max_ns"), 20'000'000);
+}
+
+TEST_F(Usdt, AFilterOnTheStartKeepsTheEndWithItsIdAndAStaleNoteIsRefused) {
+  ASSERT_TRUE(replace_file(path("app.c"), R"(#include <sys/sdt.h>
+      int main(void) {
+        for (int id = 1; id <= 2; ++id) STAP_PROBE2(app, job__start, id, 2 - id);
+        for (int id = 1; id <= 2; ++id) STAP_PROBE1(app, job__done, id);
+      #undef _SDT_NOP
+      #define _SDT_NOP cld
+        STAP_PROBE(app, stale);
+      })"));
+  ASSERT_EQ(run({"cc", path("app.c"), "-o", path("app")}).status, 0);
+  EXPECT_THAT(bare_events(record({"--usdt", "app:job__*(id=arg0, k=arg1)", "--filter", "k == 1"},
+                                 {path("app")})),
+              ElementsAre(HasSubstr("{ id = 1, k = 1 }"), HasSubstr("{ id = 1 }")));
+  EXPECT_THAT(refusal_of({"--usdt", "app:stale"}, path("app")),
+              HasSubstr("leads to no probe's instruction"));
+}
+
+TEST_F(Usdt, FilesThatDifferOnlyInTheirDeviceAreBothProbed) {
+  Arguments flags;
+  for (const std::string& disk : {path("a"), path("b")}) {
+    std::filesystem::create_directory(disk);
+    ASSERT_EQ(::mount("none", disk.c_str(), "tmpfs", 0, nullptr), 0);
+    run({"cp", "-p", program_, disk + "/app"});
+    flags.insert(flags.end(), {"--usdt", disk + "/app:demo:tick"});
+  }
+  EXPECT_EQ(
+      event_count(record(flags, {"sh", "-c", "$0/a/app ticks=1; $0/b/app ticks=2", path("")})), 3U);
+  ::umount2(path("a").c_str(), MNT_DETACH);
+  ::umount2(path("b").c_str(), MNT_DETACH);
 }
 
 TEST_F(Usdt, AreFoundInLibrariesAlsoIfThoseAreLoadedLater) {
