@@ -31,6 +31,7 @@ bool has_line(const Instruction& instruction) {
 
 Result<ObjectFile> open_object(const MappedFile& file, const OtherPlaces& others) {
   std::vector<std::string> paths;
+  paths.reserve(others.roots.size());
   for (const std::string& root : others.roots) {
     paths.push_back(root + file.path);
   }
