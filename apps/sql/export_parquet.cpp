@@ -32,10 +32,18 @@ Result<> run_parquet_export(cli::Invocation& call) {
     RINGTAIL_LET(output, file ? open_file(*file, O_WRONLY) : UniqueFd(::dup(STDOUT_FILENO)));
     RINGTAIL_LET(dataset, analysis::TraceDataset::open(source, {.only_writes_files = true}));
     // By descriptor, so that DuckDB takes no name for a URL, and deletes none after an error.
-    RINGTAIL_LET(count, dataset->export_parquet("/proc/self/fd/" + std::to_string(output.get())));
+    const std::string path = "/proc/self/fd/" + std::to_string(output.get());
+    Result<std::uint64_t> count = dataset->export_parquet(path);
+    if (!count) {
+      std::string& message = count.error().message;
+      if (const std::size_t at = message.find(path); at != message.npos) {
+        message.replace(at, path.size(), file.value_or("standard output"));
+      }
+      return fail(count.error());
+    }
     source.warn_of_loss();
     if (file) {
-      cli::announce_file(call, source, *file, count);
+      cli::announce_file(call, source, *file, *count);
     }
     return {};
   });

@@ -80,6 +80,11 @@ void report_added(cli::Invocation& call, const Lake& lake, const analysis::Added
 
 Result<> add_to_lake(cli::Invocation& call, const std::string& directory) {
   RINGTAIL_LET(first_day, read_first_day(call.flags));
+  // A faulty offset is refused even if no chunk is new.
+  if (const auto tried = analysis::open_aligned({}, {}, call.flags.list("--clock-offset"));
+      !tried && tried.error().code == ErrorCode::usage) {
+    return fail(tried.error());
+  }
   RINGTAIL_LET(chunks, chunks_to_add(call));
   RINGTAIL_LET(lake, Lake::open_or_create(directory));
   // This also completes a change that was cut short, and finds a lake that may not be written.
@@ -95,7 +100,7 @@ Result<> add_to_lake(cli::Invocation& call, const std::string& directory) {
     Result<> done = analysis::add_chunk(lake, *database, chunk, options, added);
     if (done) {
       RINGTAIL_TRY(analysis::merge_where_due(lake, *database, std::exchange(added.partitions, {})));
-    } else if (done.error().code == ErrorCode::usage || analysis::SharedSource::is_interrupted) {
+    } else if (analysis::SharedSource::is_interrupted) {
       return done;
     } else {
       if (!outcome) {

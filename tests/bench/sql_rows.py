@@ -1,6 +1,7 @@
 """How quickly SQL reads a trace, how small Parquet is, and what one relay and lake take."""
 
 import json
+import os
 import re
 import resource
 import shutil
@@ -39,6 +40,7 @@ def time_grouped_sum(setting: Setting, trace: Path, events: int) -> float:
     def ask() -> None:
         groups = json.loads(ringtail(setting, "query", "--json", GROUPED_SUM, trace))["rows"]
         assert sum(group["n"] for group in groups) == events
+    os.sync()
     return in_turns(lambda: seconds_of(ask))[0]
 
 

@@ -103,11 +103,15 @@ Result<std::uint64_t> write_planned(Database& database, const PlannedFile& file,
     sources[target.place_for(column)] = sql_name(column.name);
   }
   std::vector<std::string> items;
+  items.reserve(target.columns.size());
   for (const StoredColumn& stored : target.columns) {
     items.push_back(fmt::format("CAST({} AS {}) AS {}",
                                 sources.contains(&stored) ? sources[&stored] : "NULL",
                                 sql_type(stored.column.type), sql_name(stored.column.name)));
   }
+  // A thread of DuckDB's that has nothing to read spins.
+  RINGTAIL_TRY(database.run(fmt::format(
+      "SET threads = {}", std::min(file.table.scan().most_threads, database.most_threads()))));
   Result<std::uint64_t> count =
       database.write_parquet(fmt::format("SELECT {} FROM {} WHERE {}", fmt::join(items, ", "),
                                          database.add(file.table), file.condition),
@@ -195,9 +199,9 @@ Result<> add_chunk(const Lake& lake, Database& database, const Chunk& chunk,
   const reader::TraceSet& traces = **own;
   SourceOptions reading{.paths = chunk.folders};
   for (const std::string& offset : options.clock_offsets) {
-    const std::size_t equals = offset.rfind('=');
-    if (equals == offset.npos || std::ranges::any_of(traces.traces(), [&](const auto& trace) {
-          return glob_match(offset.substr(0, equals), trace.metadata->env("hostname"));
+    const std::string pattern = offset.substr(0, offset.rfind('='));
+    if (std::ranges::any_of(traces.traces(), [&](const auto& trace) {
+          return glob_match(pattern, trace.metadata->env("hostname"));
         })) {
       reading.clock_offsets.push_back(offset);
       added.used_clock_offsets.insert(offset);

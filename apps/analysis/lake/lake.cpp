@@ -253,7 +253,7 @@ Result<> LakeChange::begin() {
 
 Result<std::string> LakeChange::draft_of(const std::string& path) {
   RINGTAIL_TRY(begin());
-  const std::string draft = draft_ + "/files/" + path;
+  std::string draft = draft_ + "/files/" + path;
   RINGTAIL_TRY(make_directories(draft.substr(0, draft.rfind('/'))));
   return draft;
 }

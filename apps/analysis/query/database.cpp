@@ -83,6 +83,8 @@ Result<> Database::connect(const Options& options) {
       "                       'preserve_insertion_order', 'default_order', 'default_null_order'];"
       "SET lock_configuration = true",
       sql_string(spill_directory_), !options.only_writes_files)));
+  RINGTAIL_LET(threads, run("SELECT current_setting('threads')"));
+  most_threads_ = duckdb_value_uint64(&threads.handle, 0, 0);
   interruptible = connection_;
   // Without SA_RESTART, so that a wait for input or for a lock ends too.
   struct sigaction action{};

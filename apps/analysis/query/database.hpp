@@ -52,6 +52,9 @@ class Database {
   std::string add(Table table);
   void forget_tables() { tables_.clear(); }
 
+  /// As many as the engine chose at the start, by the CPUs that this process may use.
+  std::size_t most_threads() const { return most_threads_; }
+
   /// The result is that of the last statement.
   Result<QueryResult> run(const std::string& sql) { return execute(sql, false); }
   /// The same, with rows made as `duckdb_stream_fetch_chunk` asks for them.
@@ -66,6 +69,7 @@ class Database {
   Result<QueryResult> execute(const std::string& sql, bool streams);
 
   std::string spill_directory_;
+  std::size_t most_threads_ = 1;
   std::deque<Table> tables_;
   duckdb_database database_ = nullptr;
   duckdb_connection connection_ = nullptr;

@@ -156,9 +156,9 @@ void print_report(QueryResult& result, ResultPrinter& printer) {
   const bool is_drawn =
       printer.format() == ResultFormat::table &&
       duckdb_result_statement_type(result.handle) == DUCKDB_STATEMENT_TYPE_EXPLAIN;
-  std::vector<ResultColumn> columns;
+  std::vector<ResultColumn> columns(width);
   for (idx_t place = 0; place < width; ++place) {
-    columns.push_back({duckdb_column_name(&result.handle, place)});
+    columns[place].name = duckdb_column_name(&result.handle, place);
   }
   if (!is_drawn) {
     printer.begin(columns);

@@ -58,6 +58,7 @@ TEST_F(Lake, OfATraceThatHasGrownOnlyTheRestIsAddedWhateverItsClockOffset) {
   trace.begin("web:page", 10, "/a");
   trace.event("e", "", 15);
   ok({"lake", "add", lake(), written()});
+  EXPECT_EQ(ringtail({"lake", "add", lake(), written(), "--clock-offset", "box"}).status, 2);
   trace.end("web:page", 10, 20);
   EXPECT_EQ(json({"lake", "add", lake(), written(), "--clock-offset", "box=1s"})["events"], 1);
   EXPECT_EQ(lake_rows("SELECT end_ns, fields['url'] FROM spans WHERE outcome = 'measured'"),
@@ -164,6 +165,27 @@ TEST_F(Lake, SnapshotsThatOverlapGiveEachEventOnce) {
   }
   ok({"lake", "add", lake(), path("snapshots")});
   EXPECT_EQ(lake_rows(R"(SELECT count(*) FROM "web:request_end")"), "[[6]]");
+}
+
+TEST_F(Lake, ARelayTakesEverythingWhileItsLakeIsHeldUpAndAddsItLater) {
+  start_daemon();
+  const ReservedPort port;
+  Process relay({product_program("ringtail-relayd"), "-o", path("relay"), "-C", port.url("tcp"),
+                 "-L", "tcp://127.0.0.1:0", "--lake", lake()},
+                environment());
+  relay.read_line();
+  Process holder({"flock", lake() + "/.ringtail-lake/changes.lock", "sh", "-c", "echo; cat"});
+  holder.read_line();
+  ok({"create", "s", "--set-url", port.url()});
+  ok({"enable-event", "web:request_end"});
+  ok({"start"});
+  run_program({kService, "3", "0"});
+  ok({"rotate"});
+  ok({"destroy"});
+  EXPECT_EQ(rows("SELECT count(*) FROM events", {path("relay")}), "[[3]]");
+  EXPECT_TRUE(folders_of_files().empty());
+  holder.wait();
+  EXPECT_TRUE(eventually([&] { return lake_rows("SELECT count(*) FROM events") == "[[3]]"; }));
 }
 
 TEST_F(Lake, ARelayAddsEachFinishedChunkAlsoThoseFromBeforeItWasKilled) {

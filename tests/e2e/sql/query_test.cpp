@@ -167,11 +167,10 @@ TEST_F(Query, AnExtensionIsNeverInstalled) {
 TEST_F(Query, WhatIsLargerThanMemorySpillsOrFailsClearly) {
   trace.event("e", "", 1);
   std::filesystem::create_directory(path("spill"));
-  EXPECT_EQ(ok({"query", "--csv", "--memory", "32M",
-                "SET threads = 1; CREATE TABLE t AS SELECT hash(range) h FROM range(6000000);"
-                "SELECT count(h) n, (SELECT count(*) > 0 FROM duckdb_temporary_files()) s FROM t",
-                written()},
-               {"TMPDIR=" + path("spill")}),
+  const std::string sql =
+      "SET threads = 1; CREATE TABLE t AS SELECT hash(range) h FROM range(6000000);"
+      "SELECT count(h) n, (SELECT count(*) > 0 FROM duckdb_temporary_files()) s FROM t";
+  EXPECT_EQ(ok({"query", "--csv", "--memory", "32M", sql, written()}, {"TMPDIR=" + path("spill")}),
             "n,s\n6000000,true\n");
   EXPECT_TRUE(std::filesystem::is_empty(path("spill")));
   EXPECT_THAT(error_of("SELECT len(list(range)) FROM range(9000000)", {"--memory", "32M"}),
