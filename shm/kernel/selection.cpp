@@ -20,6 +20,8 @@ namespace {
 
 using RuleIndexes = std::vector<std::size_t>;
 
+constexpr const char* kMisfit = "the filter does not fit ";
+
 void add_note(RuleStatus& status, std::string note) {
   constexpr std::size_t kMostNotes = 4;
   if (status.notes.size() + 1 < kMostNotes) {
@@ -217,13 +219,16 @@ class Selector {
       }
     }
     for (const auto& [index, findings] : wanted.rules) {
-      selection_.rules[index].status.notes = findings.notes;
       if (findings.fault) {
         blame({index}, *findings.fault);
       }
     }
     std::ranges::copy(wanted.warnings, std::back_inserter(selection_.warnings));
     add_probe_outputs(wanted.events);
+    for (const auto& [index, findings] : wanted.rules) {
+      refuse_if_filter_fits_nothing(index);
+      std::ranges::copy(findings.notes, std::back_inserter(selection_.rules[index].status.notes));
+    }
     std::vector<const probes::Site*> sites;
     for (const probes::Site& site : wanted.sites) {
       const auto is_recorded = [&](const probes::Report& point) {
@@ -379,6 +384,23 @@ class Selector {
     return std::ranges::any_of(events, lacks_id) ? std::nullopt : place_in(edge);
   }
 
+  /// A probe's fields are known for good, so such a filter is a slip. `record` gives one filter to
+  /// all its rules, of which it need fit only one.
+  void refuse_if_filter_fits_nothing(std::size_t index) {
+    RuleOutcome& outcome = selection_.rules[index];
+    for (std::size_t other = 0; other < channel_.rules.size(); ++other) {
+      if (channel_.rules[other].rule.filter == channel_.rules[index].rule.filter &&
+          !selection_.rules[other].status.matched.empty()) {
+        return;
+      }
+    }
+    const auto misfit = std::ranges::find_if(
+        outcome.status.notes, [](const std::string& note) { return note.starts_with(kMisfit); });
+    if (!outcome.fault && misfit != outcome.status.notes.end()) {
+      outcome.fault = {ErrorCode::invalid_filter, *misfit};
+    }
+  }
+
   /// A filter on the fields of a span's beginning is meant for the whole span.
   void add_probe_outputs(const std::vector<probes::ProbedEvent>& events) {
     std::set<std::string> followed;
@@ -470,7 +492,7 @@ class Selector {
       Result<std::string> code = filter ? compile_filter(*filter, type->schema) : "";
       RuleStatus& status = selection_.rules[index].status;
       if (!code) {
-        add_note(status, "the filter does not fit " + quote(name) + ": " + code.error().message);
+        add_note(status, kMisfit + quote(name) + ": " + code.error().message);
         continue;
       }
       status.matched.push_back(name);

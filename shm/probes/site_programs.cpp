@@ -173,20 +173,24 @@ class PageToucher {
       code_.load_length(text, done);
       code_.jump_if(BPF_JEQ, r2, 0, done);
       code_.copy(kTextBytes, r2, -1);
-    }
-    code_.read_to_stack(BPF_FUNC_copy_from_user, 1);
-    if (text.length) {
+      code_.read_to_stack(BPF_FUNC_copy_from_user, 1);
       code_.add(kValue, kTextBytes);
     } else {
       code_.find_room(kRooms, done);
-      code_.copy(r1, kRoom);
-      code_.set(r2, longest_read(text) + 1);
-      code_.copy(r3, kValue);
-      code_.call(BPF_FUNC_probe_read_user_str);
-      code_.jump_if(BPF_JSGT, r0, 0, done);
+      jump_if_readable(text, done);
+      code_.read_to_stack(BPF_FUNC_copy_from_user, 1);
+      jump_if_readable(text, done);
       code_.compute(BPF_ADD, kValue, std::min(longest_read(text), kLeastPageSize));
     }
     code_.read_to_stack(BPF_FUNC_copy_from_user, 1);
+  }
+
+  void jump_if_readable(const Capture& text, BpfCode::Jumps& readable) {
+    code_.copy(r1, kRoom);
+    code_.set(r2, longest_read(text) + 1);
+    code_.copy(r3, kValue);
+    code_.call(BPF_FUNC_probe_read_user_str);
+    code_.jump_if(BPF_JSGT, r0, 0, readable);
   }
 
   SiteCode code_;

@@ -145,6 +145,8 @@ TEST_F(Usdt, ASlipGetsTheNearestName) {
     EXPECT_THAT(refusal_of({"--usdt", "demo:job__*", "--usdt", probe}, program_),
                 HasSubstr(message));
   }
+  EXPECT_THAT(refusal_of({"--usdt", "demo:tick(count=arg0)", "--filter", "cuont > 1"}, program_),
+              HasSubstr("did you mean 'count'?"));
 }
 
 TEST_F(Usdt, AreListedForAFileAndAProcess) {
@@ -189,6 +191,46 @@ TEST_F(Usdt, RulesReachAReplacedProgramInAContainerAndLeaveNothingBehind) {
   EXPECT_EQ(events_called(bare_events(trace), "demo:tick").size(), 13U);
   EXPECT_EQ(events_called(bare_events(trace), "pass_typed_end").size(), 1U);
   EXPECT_TRUE(eventually([&] { return !has_definitions_of(daemon().pid()); }));
+}
+
+TEST_F(Usdt, RecordAttachesToAProcessWithARootAndPidsOfItsOwn) {
+  const std::string root = path("root");
+  std::filesystem::create_directory(root);
+  // Two overlays of one file, which the kernel probes as one.
+  const std::string script =
+      "mount -t tmpfs none \"$0\" && cd \"$0\" && mkdir usr low other one two && cp \"$1\" low/app "
+      "&& "
+      "mount --rbind /usr usr && ln -s usr/lib usr/lib64 usr/bin . && ln -s /two/app link && "
+      "for top in one two; do mount -t overlay -o lowerdir=low:other none $top; done && "
+      "exec chroot . /bin/sh -c '/one/app ticks=0; echo 0; read go; /one/app ticks=5; /link "
+      "ticks=7'";
+  Process running({"unshare", "--mount", "--pid", "--fork", "--kill-child", "sh", "-c", script,
+                   root, program_});
+  ASSERT_EQ(running.read_line(), "0") << running.wait().err;
+  Process recording =
+      start_ringtail({"record", "-o", path("trace"), "-p", std::to_string(running.pid()), "--usdt",
+                      "/link:demo:tick", "--usdt", "/one/app:demo:tick"});
+  ASSERT_TRUE(eventually([&] {
+    const nlohmann::json sessions = json({"list"}).at("sessions");
+    return !sessions.empty() && sessions.at(0).at("active") == true;
+  }));
+  running.write_line("");
+  EXPECT_EQ(running.wait().status, 0);
+  EXPECT_THAT(recording.wait().err, HasSubstr("Recorded 12 events"));
+}
+
+TEST_F(Usdt, ASessionForTheWholeSystemNeedsNoTracker) {
+  // A copy, so that no other test's process is recorded.
+  const std::string copy = path("copy");
+  std::filesystem::copy_file(program_, copy);
+  ok({"create", "s", "-o", path("s")});
+  ok({"enable-event", "-k", "--usdt", copy + ":demo:job__*"});
+  ok({"start"});
+  EXPECT_EQ(run({copy, "spans"}).status, 0);
+  ok({"destroy"});
+  EXPECT_EQ(spans_in(path("s")).at("demo:job").at("count"), 4);
+  ok({"cut", "-e", "demo:job", "-o", path("cut"), path("s")});
+  EXPECT_EQ(spans_in(path("cut")).at("demo:job").at("count"), 4);
 }
 
 TEST_F(Usdt, RulesAreSavedAndFireTriggers) {
