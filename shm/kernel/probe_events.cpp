@@ -60,17 +60,23 @@ ProbeEvents::Outcome ProbeEvents::take(const ProbeSites& plan, std::uint32_t cpu
 
 void ProbeEvents::enter(const Hit& hit, const FrameKey& key) {
   const probes::Site& site = hit.site;
-  if (const auto earlier = frames_.find(key);
-      earlier != frames_.end() && std::exchange(earlier->second.next_entry, 0) != site.enters) {
-    frames_.erase(earlier);
+  if (const auto earlier = frames_.find(key); earlier != frames_.end()) {
+    if (std::exchange(earlier->second.next_entry, 0) != site.enters) {
+      frames_.erase(earlier);
+    } else if (std::exchange(earlier->second.last_entry, site.enters) == site.enters) {
+      return;  // A jump back to its own start is a loop.
+    }
   }
   if (!site.beginning) {
     return;
   }
-  std::vector<Call>& calls = frames_[key].calls;
-  // A jump back to its own start is a loop.
-  if (std::ranges::count(calls, site.enters, &Call::function) == 0) {
-    calls.push_back({site.enters, hit.stamp.time, write(hit, *site.beginning, false), losses_});
+  Frame& frame = frames_[key];
+  frame.last_entry = site.enters;
+  // Functions may jump to each other for ever. The calls beyond these get no end.
+  constexpr std::size_t kMostInFrame = 256;
+  const bool is_recorded = write(hit, *site.beginning, false);
+  if (frame.calls.size() < kMostInFrame) {
+    frame.calls.push_back({site.enters, hit.stamp.time, is_recorded, losses_});
   }
 }
 

@@ -53,6 +53,7 @@ class ProbeEvents {
     /// The entry that they have just jumped to; any other begins a new call, and shows that these
     /// were left by an exception or the like.
     std::uint64_t next_entry = 0;
+    std::uint64_t last_entry = 0;
   };
 
   /// A process and a stack pointer, since a coroutine may go on in another thread.

@@ -135,10 +135,10 @@ class CallPaths::Walk {
     }
     const CodePlace entry{target->file, *body->entry};
     path_.jumps.push_back({{file, jump.address}, entry, jump.condition});
-    if (entry.id() == path_.entries.front().id()) {
-      path_.loops_to_entry = true;
-    } else {
+    if (entry.id() != path_.entries.front().id()) {
       path_.followed.insert(shown);
+    } else if (file == target->file && function->code.contains(jump.address)) {
+      path_.loops_to_entry = true;
     }
     return {};
   }

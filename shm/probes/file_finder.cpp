@@ -63,6 +63,7 @@ const std::vector<FileFinder::Mapping>& FileFinder::mappings() {
     return *mappings_;
   }
   std::vector<Mapping>& all = mappings_.emplace();
+  std::vector<Mapping> libraries;
   std::set<std::pair<std::string, std::string>> inodes;
   for (const std::int32_t pid : pids_) {
     const std::string process = process_directory(pid);
@@ -86,11 +87,11 @@ const std::vector<FileFinder::Mapping>& FileFinder::mappings() {
         mapping.is_program = mapping.path == program;
         mapping.is_deleted = mapping.path.ends_with(kDeletedMark);
         mapping.path.resize(mapping.path.size() - (mapping.is_deleted ? kDeletedMark.size() : 0));
-        all.push_back(std::move(mapping));
+        (mapping.is_program ? all : libraries).push_back(std::move(mapping));
       }
     }
   }
-  std::ranges::stable_partition(all, &Mapping::is_program);
+  all.insert(all.end(), libraries.begin(), libraries.end());
   return all;
 }
 

@@ -288,7 +288,9 @@ void ProbedFile::read_symbols() {
   for_each_symbol(elf(), SHT_DYNSYM, add);
   for_each_symbol(elf(), SHT_SYMTAB, add);
   for_each_symbol(debug_elf(), SHT_SYMTAB, add);
-  std::ranges::stable_sort(functions, {}, [](const FunctionSymbol& one) { return one.code.start; });
+  std::ranges::sort(functions, {}, [](const FunctionSymbol& one) {
+    return std::tuple(one.code.start, ~one.code.size, std::string_view(one.name));
+  });
 }
 
 const std::vector<FunctionSymbol>& ProbedFile::functions() {

@@ -8,4 +8,6 @@ add_library(bench_workload OBJECT allocations.c count_steps.c many_types.c metho
                                   resident.c round_trips.c scheduled.c system_calls.c
                                   time_runs.c workload.c)
 set_target_properties(bench_workload PROPERTIES UNITY_BUILD OFF)
+# The macros of <sys/sdt.h> leave out an argument, which clang takes amiss.
+set_source_files_properties(probed.c PROPERTIES COMPILE_OPTIONS -Wno-pedantic)
 target_link_libraries(bench_workload PRIVATE Ringtail::tracer)

@@ -108,9 +108,11 @@ PROBED int take_turn(int own) {
 }
 
 // Written by hand: a loop from the first instruction on, a jump to another function if a number is
-// not 0, a first instruction that the kernel cannot probe, and a table that looks like code.
+// not 0, two that jump to each other, a first instruction that the kernel cannot probe, and a table
+// that looks like code.
 long count_down(long number);
 int tail_if(int number);
+int ping(long number);
 int locked(int* number);
 int with_table(long index);
 }
@@ -121,6 +123,8 @@ int with_table(long index);
           ";.size " name ", . - " name "; .popsection")
 FUNCTION("count_down", "dec %rdi; jg count_down; mov $5, %eax; ret");
 FUNCTION("tail_if", "test %edi, %edi; jne inner; mov $9, %eax; ret");
+FUNCTION("ping", "dec %rdi; jg pong; mov $6, %eax; ret");
+FUNCTION("pong", "jmp ping");
 FUNCTION("locked", "lock incl (%rdi); mov (%rdi), %eax; ret");
 FUNCTION("with_table",
          "lea 1f(%rip), %rax; movzbl (%rax,%rdi), %eax; lea 2f(%rip), %rdx; jmp *%rdx;"
@@ -181,7 +185,7 @@ int main() {
 #ifdef __x86_64__
   int number = 1;
   expect(count_down(3) == 5 && tail_if(0) == 9 && tail_if(4) == 8 && locked(&number) == 2);
-  expect(with_table(0) == 0xc3);
+  expect(ping(2) == 6 && with_table(0) == 0xc3);
 #endif
   return is_right ? 0 : 1;
 }

@@ -51,10 +51,11 @@ TEST_F(Calls, EndInTheFunctionsAndPartsThatTheyJumpTo) {
       ElementsAre("tail_begin n = 1", "tail_end ret = 4", "tail_begin n = -5", "tail_begin n = 2",
                   "tail_end ret = 6", "tail_to_library_begin", "tail_to_library_end ret = 101",
                   "seldom_begin", "seldom_end ret = 1", "seldom_begin", "seldom_end ret = 41"));
-  EXPECT_THAT(calls_of({"count_down", "tail_if", "locked"}),
+  EXPECT_THAT(calls_of({"count_down", "tail_if", "locked", "ping"}),
               ElementsAre("count_down_begin", "count_down_end ret = 5", "tail_if_begin",
                           "tail_if_end ret = 9", "tail_if_begin", "tail_if_end ret = 8",
-                          "locked_begin", "locked_end ret = 2"));
+                          "locked_begin", "locked_end ret = 2", "ping_begin", "ping_begin",
+                          "ping_end ret = 6", "ping_end ret = 6"));
 }
 
 TEST_F(Calls, ThatDoNotReturnGiveNoSpan) {
