@@ -90,7 +90,7 @@ class ViewWriter {
       if (table.event) {
         selects.push_back(fmt::format("SELECT {}, {} AS event, {} AS fields, e.{} FROM {} AS e",
                                       fmt::join(common, ", "), sql_string(*table.event, engine_),
-                                      field_texts(table), name("date"), name(table.name)));
+                                      field_texts(table), name("date"), view_name(table.name)));
       }
     }
     if (selects.empty()) {
@@ -105,6 +105,16 @@ class ViewWriter {
 
  private:
   std::string name(std::string_view text) const { return sql_name(text, engine_); }
+  /// `clickhouse local` takes the name of a view for a pattern of files if it has a wildcard.
+  std::string view_name(std::string_view table) const {
+    std::string text;
+    for (const char letter : table) {
+      text += engine_ == Engine::clickhouse && kClickHouseWildcards.find(letter) != table.npos
+                  ? fmt::format("%{:02X}", static_cast<unsigned>(letter))
+                  : std::string(1, letter);
+    }
+    return name(text);
+  }
   std::string type(ColumnType of) const { return sql_type(of, engine_); }
   std::string cast(const std::string& value, ColumnType to) const {
     return fmt::format("CAST({} AS {})", value, type(to));
@@ -194,7 +204,7 @@ class ViewWriter {
 
   void create(const std::string& view, const std::string& select) {
     statements.push_back(fmt::format("CREATE OR REPLACE {}VIEW {} AS\n{}",
-                                     engine_ == Engine::spark ? "TEMPORARY " : "", name(view),
+                                     engine_ == Engine::spark ? "TEMPORARY " : "", view_name(view),
                                      select));
   }
 

@@ -87,11 +87,14 @@ std::string sql_type(ColumnType type, Engine engine) {
 }
 
 std::string literal_glob(std::string_view path, Engine engine) {
-  const std::string_view special = engine == Engine::duckdb ? "*?[" : "*?[]{}\\";
+  static constexpr std::array<std::string_view, 3> kSpecial{"*?[", "*?[]{}\\",
+                                                            kClickHouseWildcards};
   std::string pattern;
   for (const char letter : path) {
-    if (special.find(letter) == special.npos) {
+    if (kSpecial.at(static_cast<std::size_t>(engine)).find(letter) == path.npos) {
       pattern += letter;
+    } else if (engine == Engine::clickhouse) {
+      pattern += '?';  // It has no escapes.
     } else {
       pattern +=
           engine == Engine::duckdb ? std::string{'[', letter, ']'} : std::string{'\\', letter};

@@ -11,6 +11,8 @@ namespace ringtail::analysis {
 
 enum class Engine : std::uint8_t { duckdb, spark, clickhouse };
 
+inline constexpr std::string_view kClickHouseWildcards = "*?{}";
+
 std::string sql_name(std::string_view name, Engine engine = Engine::duckdb);
 std::string sql_string(std::string_view text, Engine engine = Engine::duckdb);
 std::string sql_type(ColumnType type, Engine engine = Engine::duckdb);

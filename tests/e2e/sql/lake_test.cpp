@@ -121,6 +121,8 @@ TEST_F(Lake, NamesFromATraceStayInsideIt) {
               ElementsAre("event-------x---5/date=2026-03-01/host=..%2Fa%27b%2A%3D%2541",
                           "threads/date=2026-03-01/host=..%2Fa%27b%2A%3D%2541"));
   expect_same_as_trace(path("unruly"));
+  EXPECT_THAT(ok({"lake", "schema", lake(), "--for", "clickhouse"}),
+              HasSubstr(R"(VIEW "../../x'%2A" AS)"));
   EXPECT_THAT(ringtail({"lake", "add", path(""), path("unruly")}).err,
               HasSubstr("neither a lake nor empty"));
 }
