@@ -97,13 +97,17 @@ Result<> Conversation::ask(const std::string& statement) {
   const analysis::Missing missing = dataset_.missing();
   call_.exit_status = missing.is_damaged ? 1 : 0;
   has_printed_error_ = printer_.has_begun() && !outcome;
+  const std::vector<std::string> warnings = warnings_of(missing);
   if (!printer_.has_begun()) {
+    // Such as COPY, whose rows went elsewhere.
+    if (outcome) {
+      give(warnings);
+    }
     return outcome;
   }
   if (!outcome) {
     printer_.abandon();
   }
-  const std::vector<std::string> warnings = warnings_of(missing);
   printer_.end([&](analysis::JsonWriter& json) {
     json.member("complete", missing.incomplete_because.empty());
     write_texts(json, "incomplete_because", missing.incomplete_because);
@@ -120,11 +124,15 @@ Result<> Conversation::ask(const std::string& statement) {
       json.member("message", outcome.error().message).close('}');
     }
   });
+  give(warnings);
+  return outcome;
+}
+
+void Conversation::give(const std::vector<std::string>& warnings) {
   for (const std::string& warning : warnings) {
     // The console gives each warning once.
     is_at_prompt_ ? call_.console.remark("warning: " + warning) : call_.console.warn(warning);
   }
-  return outcome;
 }
 
 std::vector<std::string> Conversation::warnings_of(const analysis::Missing& missing) const {

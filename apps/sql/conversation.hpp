@@ -20,6 +20,7 @@ class Conversation {
  private:
   analysis::Engine engine() const;
   Result<> ask(const std::string& statement);
+  void give(const std::vector<std::string>& warnings);
   std::vector<std::string> warnings_of(const analysis::Missing& missing) const;
 
   cli::Invocation& call_;

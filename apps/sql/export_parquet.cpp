@@ -1,6 +1,7 @@
 #include <fcntl.h>
 
 #include <filesystem>
+#include <future>
 
 #include "apps/analysis/query/trace_dataset.hpp"
 #include "apps/cli/arguments/reading_flags.hpp"
@@ -10,6 +11,49 @@
 #include "protocol/os/file.hpp"
 
 namespace ringtail::sql {
+namespace {
+
+/// By descriptor, so that DuckDB takes no name for a URL, and deletes none after an error.
+Result<std::uint64_t> export_to(analysis::TraceDataset& dataset, UniqueFd output,
+                                const std::string& name) {
+  const std::string path = "/proc/self/fd/" + std::to_string(output.get());
+  Result<std::uint64_t> count = dataset.export_parquet(path);
+  if (const std::size_t at = count ? path.npos : count.error().message.find(path);
+      at != path.npos) {
+    count.error().message.replace(at, path.size(), name);
+  }
+  return count;
+}
+
+Result<std::uint64_t> export_to_file(analysis::TraceDataset& dataset, const std::string& file) {
+  RINGTAIL_LET(output, open_file(file, O_WRONLY));
+  return export_to(dataset, std::move(output), file);
+}
+
+Result<> copy_to_output(UniqueFd input) {
+  std::vector<char> bytes(std::size_t{64} << 10);
+  for (ssize_t size = 0; (size = ::read(input.get(), bytes.data(), bytes.size())) != 0;) {
+    if (size < 0 ? errno != EINTR
+                 : std::fwrite(bytes.data(), size, 1, stdout) != 1 || std::fflush(stdout) != 0) {
+      return fail_errno("cannot write standard output");
+    }
+  }
+  return {};
+}
+
+/// Through a pipe, since DuckDB would open a file anew and empty it.
+Result<std::uint64_t> export_to_output(analysis::TraceDataset& dataset) {
+  std::array<int, 2> ends{};
+  if (::pipe2(ends.data(), O_CLOEXEC) != 0) {
+    return fail_errno("cannot make a pipe");
+  }
+  std::future<Result<>> copied = std::async(std::launch::async, copy_to_output, UniqueFd(ends[0]));
+  Result<std::uint64_t> count = export_to(dataset, UniqueFd(ends[1]), "standard output");
+  RINGTAIL_TRY(copied.get());
+  return count;
+}
+
+}  // namespace
 
 Result<> run_parquet_export(cli::Invocation& call) {
   const auto file =
@@ -29,21 +73,11 @@ Result<> run_parquet_export(cli::Invocation& call) {
   }
   return cli::with_source(call, [&](analysis::Source& source) -> Result<> {
     RINGTAIL_TRY(analysis::BufferedWriter::open(file, source.progress));
-    RINGTAIL_LET(output, file ? open_file(*file, O_WRONLY) : UniqueFd(::dup(STDOUT_FILENO)));
     RINGTAIL_LET(dataset, analysis::TraceDataset::open(source, {.only_writes_files = true}));
-    // By descriptor, so that DuckDB takes no name for a URL, and deletes none after an error.
-    const std::string path = "/proc/self/fd/" + std::to_string(output.get());
-    Result<std::uint64_t> count = dataset->export_parquet(path);
-    if (!count) {
-      std::string& message = count.error().message;
-      if (const std::size_t at = message.find(path); at != message.npos) {
-        message.replace(at, path.size(), file.value_or("standard output"));
-      }
-      return fail(count.error());
-    }
+    RINGTAIL_LET(count, file ? export_to_file(*dataset, *file) : export_to_output(*dataset));
     source.warn_of_loss();
     if (file) {
-      cli::announce_file(call, source, *file, *count);
+      cli::announce_file(call, source, *file, count);
     }
     return {};
   });

@@ -86,8 +86,15 @@ def main(stack: ExitStack) -> None:
     address = start_prometheus(stack, programs, home, urllib.parse.urlsplit(url).netloc)
 
     subprocess.run([BUILD / "examples/service"], check=True, stdout=subprocess.DEVNULL)
-    subprocess.run([BUILD / "tests/bin/fleet_workload"], check=True, stdout=subprocess.DEVNULL,
-                   input=f"open 1\nfinish 1\nname {UNRULY_NAME}\n", text=True)
+    # It has to live on, since a counter goes with its process.
+    workload = stack.enter_context(subprocess.Popen(
+        [BUILD / "tests/bin/fleet_workload"], stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+        text=True))
+    assert workload.stdin is not None and workload.stdout is not None
+    stack.callback(workload.stdin.close)
+    for order in ("open 1", "finish 1", f"name {UNRULY_NAME}"):
+        print(order, file=workload.stdin, flush=True)
+        workload.stdout.readline()
     ringtail("snapshot", "record")
     stats = ringtail("stats", f"{home}/trace")
     assert stats["count"] > 1000 and stats["lost"]["events"] == 0, stats

@@ -30,19 +30,24 @@ std::string folder_for(const std::string& table, std::size_t number) {
              : folder + "-" + std::to_string(number);
 }
 
+const std::string& origin_of(const Column& column) {
+  return column.origin.empty() ? column.name : column.origin;
+}
+
 void declare_column(LakeTable& table, const Column& wanted) {
   UniqueNames names{"host", "date"};
   std::string name_in_view;
   for (StoredColumn& stored : table.columns) {
-    if (stored.name_in_trace == wanted.name && stored.column.type.is_stored_as(wanted.type)) {
+    if (stored.origin == origin_of(wanted) && stored.column.type.is_stored_as(wanted.type)) {
       return stored.column.type.merge(wanted.type);
     }
-    name_in_view = stored.name_in_trace == wanted.name ? stored.name_in_view : name_in_view;
+    name_in_view = stored.origin == origin_of(wanted) ? stored.name_in_view : name_in_view;
     names.take(stored.column.name, "field_");
   }
   const std::string name = names.take(wanted.name, name_in_view.empty() ? "field_" : "retyped_");
-  table.columns.push_back(
-      {{name, wanted.type, wanted.field}, wanted.name, name_in_view.empty() ? name : name_in_view});
+  table.columns.push_back({{name, wanted.type, wanted.field},
+                           origin_of(wanted),
+                           name_in_view.empty() ? name : name_in_view});
 }
 
 }  // namespace
@@ -55,7 +60,7 @@ std::vector<Column> LakeTable::file_columns() const {
 
 const StoredColumn* LakeTable::place_for(const Column& of_trace) const {
   const auto found = std::ranges::find_if(columns, [&](const StoredColumn& stored) {
-    return stored.name_in_trace == of_trace.name && stored.column.type.is_stored_as(of_trace.type);
+    return stored.origin == origin_of(of_trace) && stored.column.type.is_stored_as(of_trace.type);
   });
   return found != columns.end() ? &*found : nullptr;
 }
@@ -79,7 +84,7 @@ Result<Catalog> Catalog::parse(const std::string& text) try {
     for (const auto& column : entry.at("columns")) {
       table.columns.push_back(
           {{column.at("name"), {column.at("holds"), column.at("depth")}, column.at("field")},
-           column.at("name_in_trace"),
+           column.at("origin"),
            column.at("name_in_view")});
     }
   }
@@ -101,7 +106,7 @@ std::string Catalog::text() const {
                                   {"holds", stored.column.type.holds},
                                   {"depth", stored.column.type.depth},
                                   {"field", stored.column.field},
-                                  {"name_in_trace", stored.name_in_trace},
+                                  {"origin", stored.origin},
                                   {"name_in_view", stored.name_in_view}});
     }
   }

@@ -17,8 +17,8 @@ namespace ringtail::analysis {
 /// field that changes its type gets a second, and the table's view merges the two.
 struct StoredColumn {
   Column column;
-  /// What the trace's own table and what the lake's view call it.
-  std::string name_in_trace;
+  /// As in `Column`, but never empty.
+  std::string origin;
   std::string name_in_view;
 };
 

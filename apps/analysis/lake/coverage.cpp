@@ -3,16 +3,20 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
 #include "apps/analysis/source/source.hpp"
+#include "apps/analysis/source/time_range.hpp"
+#include "protocol/ctf/edition.hpp"
 #include "protocol/os/file.hpp"
 
 namespace ringtail::analysis {
 namespace {
 
 std::string key_of(Coverage::Of what, const reader::Stream& stream) {
-  static constexpr std::array kNames{"events", "open spans", "gaps"};
+  static constexpr std::array kNames{"events", "open spans", "lost packets", "lost events"};
+  if (what == Coverage::Of::states) {
+    return "states";
+  }
   const auto& header = stream.trace->metadata->packet_header;
   const bool has_instance =
       header && std::ranges::count(header->members, "stream_instance_id", &reader::Type::name) > 0;
@@ -44,11 +48,32 @@ std::string digest_of(std::string_view text) {
   return fmt::format("{:016x}", hash);
 }
 
+Coverage::Axis::Axis(Of what, const reader::Stream& stream)
+    : key(key_of(what, stream)), offset(what == Of::lost_events ? 0 : clock_offset_of(stream)) {}
+
+std::int64_t Coverage::Axis::stored(std::int64_t value) const { return shifted(value, 0 - offset); }
+std::int64_t Coverage::Axis::restored(std::int64_t value) const { return shifted(value, offset); }
+
 Result<Coverage> Coverage::load(const Lake& lake, const reader::Trace& trace) {
   const reader::Metadata& metadata = *trace.metadata;
-  const std::string host = digest_of(metadata.env("hostname"));
-  const std::string_view identity =
-      metadata.uuid.empty() ? std::string_view(trace.metadata_path) : metadata.identity();
+  return load(lake, trace,
+              metadata.uuid.empty() ? std::string_view(trace.metadata_path) : metadata.identity());
+}
+
+Result<Coverage> Coverage::load_for_session(const Lake& lake, const reader::Trace& trace) {
+  // The rest of the UUID stays the same for 16 million chunks.
+  constexpr std::size_t kChangingBytes = Edition::kChunkBytes / 2;
+  const reader::Metadata& metadata = *trace.metadata;
+  const std::string shared = metadata.uuid.empty()
+                                 ? trace.metadata_path
+                                 : std::string(metadata.identity().substr(
+                                       metadata.is_written_by_ringtail ? kChangingBytes : 0));
+  return load(lake, trace, "session " + shared);
+}
+
+Result<Coverage> Coverage::load(const Lake& lake, const reader::Trace& trace,
+                                std::string_view identity) {
+  const std::string host = digest_of(trace.metadata->env("hostname"));
   Coverage coverage;
   coverage.path_ = fmt::format("{}/added/{}/{}", kLakeState, host, digest_of(identity));
   const std::string path = lake.path(coverage.path_);
@@ -63,6 +88,7 @@ Result<Coverage> Coverage::load(const Lake& lake, const reader::Trace& trace) {
 Result<> Coverage::parse() try {
   const auto json = nlohmann::ordered_json::parse(loaded_);
   json.at("latest").get_to(latest_);
+  json.at("notes").get_to(notes_);
   json.at("marks").get_to(marks_);
   json.at("ranges").get_to(ranges_);
   return {};
@@ -70,21 +96,19 @@ Result<> Coverage::parse() try {
   return fail(ErrorCode::malformed, "the lake's " + quote(path_) + " is damaged: " + error.what());
 }
 
-Coverage::Ranges Coverage::covered(Of what, const reader::Stream& stream) const {
+Coverage::Ranges Coverage::covered(const Axis& axis) const {
   Ranges all;
-  if (const auto found = ranges_.find(key_of(what, stream)); found != ranges_.end()) {
-    const std::uint64_t offset = clock_offset_of(stream);
+  if (const auto found = ranges_.find(axis.key); found != ranges_.end()) {
     for (const auto& [begin, end] : found->second) {
-      all.push_back({shifted(begin, offset), shifted(end, offset)});
+      all.push_back({axis.restored(begin), axis.restored(end)});
     }
   }
   return all;
 }
 
-Coverage::Ranges Coverage::missing(Of what, const reader::Stream& stream,
-                                   reader::TimeRange range) const {
+Coverage::Ranges Coverage::missing(const Axis& axis, reader::TimeRange range) const {
   Ranges parts;
-  for (const reader::TimeRange& known : covered(what, stream)) {
+  for (const reader::TimeRange& known : covered(axis)) {
     if (known.end < range.begin || known.begin > range.end) {
       continue;
     }
@@ -102,18 +126,36 @@ Coverage::Ranges Coverage::missing(Of what, const reader::Stream& stream,
   return parts;
 }
 
-void Coverage::cover(Of what, const reader::Stream& stream, reader::TimeRange range) {
-  const std::uint64_t back = 0 - clock_offset_of(stream);
-  const std::int64_t end = shifted(range.end, back);
-  std::int64_t& known =
-      ranges_[key_of(what, stream)].try_emplace(shifted(range.begin, back), end).first->second;
-  known = std::max(known, end);
-  latest_ = std::max(latest_, range.end);
+void Coverage::cover(const Axis& axis, reader::TimeRange range) {
+  auto& ranges = ranges_[axis.key];
+  for (const reader::TimeRange& known : covered(axis)) {
+    if (known.end >= moved_by(range.begin, -1) && known.begin <= moved_by(range.end, 1)) {
+      range = {std::min(range.begin, known.begin), std::max(range.end, known.end)};
+      ranges.erase(axis.stored(known.begin));
+    }
+  }
+  ranges[axis.stored(range.begin)] = axis.stored(range.end);
+}
+
+void Coverage::uncover(const Axis& axis, reader::TimeRange range) {
+  const Ranges before = covered(axis);
+  auto& ranges = ranges_[axis.key];
+  ranges.clear();
+  for (const reader::TimeRange& known : before) {
+    if (known.begin < range.begin) {
+      ranges[axis.stored(known.begin)] = axis.stored(std::min(known.end, range.begin - 1));
+    }
+    if (known.end > range.end) {
+      ranges[axis.stored(std::max(known.begin, range.end + 1))] = axis.stored(known.end);
+    }
+  }
 }
 
 Result<> Coverage::store_in(LakeChange& change) const {
+  const nlohmann::ordered_json json{
+      {"latest", latest_}, {"marks", marks_}, {"notes", notes_}, {"ranges", ranges_}};
   const std::string text =
-      nlohmann::ordered_json{{"latest", latest_}, {"marks", marks_}, {"ranges", ranges_}}.dump();
+      json.dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace);
   if (text == loaded_) {
     return {};
   }
@@ -123,6 +165,19 @@ Result<> Coverage::store_in(LakeChange& change) const {
 
 bool Coverage::is_current(const Lake& lake) const {
   return read_file(lake.path(path_)).value_or("") == loaded_;
+}
+
+std::vector<Coverage*> Coverages::all() {
+  std::vector<Coverage*> found;
+  for (auto& [trace, coverage] : of_traces) {
+    found.push_back(&coverage);
+  }
+  for (std::optional<Coverage>* other : {&of_states, &of_chunks}) {
+    if (*other) {
+      found.push_back(&**other);
+    }
+  }
+  return found;
 }
 
 void Coverage::remove_before(const Lake& lake, Day day, LakeChange& change) {

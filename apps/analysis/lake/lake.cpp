@@ -63,6 +63,19 @@ Names folders_in(const std::string& directory, std::string_view prefix) {
   return names;
 }
 
+/// Engines take any folder KEY=VALUE above a file for a column, in the place of the file's own.
+Result<> check_lake_path(const std::string& directory) {
+  std::error_code ignored;
+  const std::string whole =
+      std::filesystem::weakly_canonical(std::filesystem::absolute(directory, ignored), ignored);
+  if (whole.find('=') == whole.npos) {
+    return {};
+  }
+  return fail(ErrorCode::invalid_argument,
+              "a lake cannot be at " + quote(whole) +
+                  ", since engines take a folder with '=' in its name for a column");
+}
+
 }  // namespace
 
 std::string date_folder(Day day) {
@@ -94,6 +107,7 @@ LakeFile LakeFile::in(const std::string& partition, const LakeTable& table, unsi
 }
 
 Result<Lake> Lake::open(const std::string& directory) {
+  RINGTAIL_TRY(check_lake_path(directory));
   std::error_code error;
   Lake lake(std::filesystem::canonical(directory, error));
   if (error) {
@@ -108,6 +122,7 @@ Result<Lake> Lake::open(const std::string& directory) {
 }
 
 Result<Lake> Lake::open_or_create(const std::string& directory) {
+  RINGTAIL_TRY(check_lake_path(directory));
   const Lake lake(directory);
   if (!is_there(lake.state("catalog"))) {
     RINGTAIL_TRY(make_directories(directory));

@@ -28,6 +28,9 @@ std::string date_folder(Day day);
 std::string partition_of(const LakeTable& table, Day day, std::string_view host);
 
 struct LakeFile {
+  /// As `merges`, for a file that is never merged because it may yet be replaced.
+  static constexpr unsigned kReplaceable = 1'000'000;
+
   /// From the lake's directory.
   std::string path;
   /// It has the first so many of its table's columns.

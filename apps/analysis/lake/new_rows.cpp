@@ -1,19 +1,19 @@
 #include "apps/analysis/lake/new_rows.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+
+#include "apps/analysis/query/sql_text.hpp"
+#include "apps/analysis/source/time_range.hpp"
+#include "apps/analysis/text/escape.hpp"
 
 namespace ringtail::analysis {
 namespace {
 
-bool is_below(const std::string& path, const Chunk::Folders& folders) {
-  return std::ranges::any_of(folders, [&](const std::string& folder) {
-    return path == folder || path.starts_with(folder + "/");
-  });
-}
-
 /// The time of a stream that is in `folders`. One of LTTng's goes on from chunk to chunk.
 reader::TimeRange time_in(const reader::Stream& stream, const Chunk::Folders& folders) {
-  const auto is_inside = [&](const auto& file) { return is_below(file.path, folders); };
+  const auto is_inside = [&](const auto& file) { return Chunk::is_below(file.path, folders); };
   const auto first = std::ranges::find_if(stream.files, is_inside);
   const auto next = std::find_if_not(first, stream.files.end(), is_inside);
   if (first == stream.files.end()) {
@@ -36,15 +36,15 @@ reader::TimeRange locate_events(SharedSource& shared, const Slice& part, NewRows
 }
 
 void find_events(SharedSource& shared, const Chunk& chunk, Coverages& coverages, NewRows& rows) {
-  reader::TimeRange all = kNoTime;
-  std::set<reader::Time> earlier_ends;
+  rows.portion->time = kNoTime;
   for (const reader::Stream& stream : shared.source.traces->streams()) {
-    Coverage& coverage = coverages.at(stream.trace);
-    for (const reader::TimeRange& known : coverage.covered(Coverage::Of::events, stream)) {
-      earlier_ends.insert(known.end);
-    }
-    for (const reader::TimeRange& range : rows.portion->events.emplace_back(
-             coverage.missing(Coverage::Of::events, stream, time_in(stream, chunk.folders)))) {
+    Coverage& coverage = coverages.of(stream);
+    const Coverage::Axis axis(Coverage::Of::events, stream);
+    // The lake has all of the earlier snapshots that are read.
+    const reader::TimeRange own =
+        chunk.is_snapshot ? reader::TimeRange() : time_in(stream, chunk.folders);
+    for (const reader::TimeRange& range :
+         rows.portion->events.emplace_back(coverage.missing(axis, own))) {
       Slices parts;
       shared.append_parts({&stream, range}, parts);
       reader::TimeRange found = kNoTime;
@@ -52,66 +52,78 @@ void find_events(SharedSource& shared, const Chunk& chunk, Coverages& coverages,
         widen_to(found, locate_events(shared, part, rows));
       }
       if (found.begin <= found.end) {
-        coverage.cover(Coverage::Of::events, stream, found);
+        coverage.cover(axis, found);
         rows.parts->insert(rows.parts->end(), parts.begin(), parts.end());
-        widen_to(all, found);
+        widen_to(rows.portion->time, found);
       }
     }
   }
-  // States go on from where those that the lake has end.
-  if (const auto later = earlier_ends.lower_bound(all.begin);
-      later != earlier_ends.begin() && all.begin <= all.end) {
-    all.begin = *std::prev(later) + 1;
-  }
-  rows.portion->time = all;
 }
 
-/// Rows are never taken back, so a span gets one without an end only when none can be found later.
+/// Taking a row back costs, so a span gets one without an end only when none is expected.
 void find_open_spans(const SharedSource& shared, const Chunk& chunk, Coverages& coverages,
                      NewRows& rows) {
+  Portion& portion = *rows.portion;
   for (const reader::Stream& stream : shared.source.traces->streams()) {
     const reader::TimeRange given_up = chunk.is_last ? reader::TimeRange()
                                        : chunk.earlier.size() == Chunk::kMostEarlier
                                            ? time_in(stream, chunk.earlier.front())
                                            : kNoTime;
-    Coverage& coverage = coverages.at(stream.trace);
-    for (const reader::TimeRange& range : rows.portion->open_spans.emplace_back(coverage.missing(
-             Coverage::Of::open_spans, stream, overlap(given_up, shared.extent(stream))))) {
-      coverage.cover(Coverage::Of::open_spans, stream, range);
+    Coverage& coverage = coverages.of(stream);
+    const Coverage::Axis axis(Coverage::Of::open_spans, stream);
+    portion.earlier_open_spans.push_back(coverage.covered(axis));
+    for (const reader::TimeRange& range : portion.open_spans.emplace_back(
+             coverage.missing(axis, overlap(given_up, shared.extent(stream))))) {
+      coverage.cover(axis, range);
     }
-  }
-}
-
-void find_gaps(const SharedSource& shared, const Chunk& chunk, Coverages& coverages,
-               NewRows& rows) {
-  std::map<const reader::Stream*, reader::TimeRange> found;
-  for (const GapRow& gap : gap_rows(shared)) {
-    Coverage& coverage =
-        gap.stream != nullptr ? coverages.at(gap.stream->trace) : coverages.begin()->second;
-    const reader::TimeRange end{gap.time.end, gap.time.end};
-    if (!is_below(gap.path, chunk.folders) ||
-        (gap.counted != nullptr ? coverage.missing(Coverage::Of::gaps, *gap.stream, end).empty()
-                                : !coverage.mark(digest_of(gap.reason)))) {
-      continue;
+    // Every snapshot's time begins with the session's, whatever events it has.
+    if (chunk.is_snapshot) {
+      portion.open_spans.back() = portion.events[stream.index];
     }
-    rows.gaps.push_back(gap);
-    if (gap.counted != nullptr) {
-      widen_to(found.try_emplace(gap.stream, kNoTime).first->second, end);
+    // A row that is taken back is found by its time, as it was corrected then.
+    if (auto& shifts = coverage.note("shifts");
+        std::find(shifts.begin(), shifts.end(), stream.trace->shift) == shifts.end()) {
+      shifts.push_back(stream.trace->shift);
     }
-  }
-  for (const auto& [stream, range] : found) {
-    coverages.at(stream->trace).cover(Coverage::Of::gaps, *stream, range);
   }
 }
 
 }  // namespace
+
+std::vector<StaleRows> NewRows::stale_spans(const SharedSource& shared,
+                                            Coverages& coverages) const {
+  struct Keys {
+    Day first_day = std::numeric_limits<Day>::max();
+    std::vector<std::string> texts;
+  };
+  // By host, and by whether the row has only a beginning.
+  std::map<std::pair<std::string, bool>, Keys> all;
+  for (const ReplacedSpan& span : portion->replaced_spans) {
+    Keys& keys = all[{shared.host(*span.stream), span.is_beginning}];
+    const std::string tid =
+        span.is_beginning && span.tid != kUnknownId ? fmt::format(" {}", span.tid) : "";
+    for (const Time shift : coverages.of(*span.stream).note("shifts")) {
+      const Time time = moved_by(span.time, moved_by(shift, -span.stream->trace->shift));
+      keys.first_day = std::min(keys.first_day, day_of(time));
+      keys.texts.push_back(
+          sql_string(fmt::format("{}{} {}", time, tid, with_invalid_bytes_replaced(span.name))));
+    }
+  }
+  std::vector<StaleRows> stale;
+  for (const auto& [key, keys] : all) {
+    const char* row = key.second ? "end_ns IS NULL AND concat_ws(' ', begin_ns, vtid, name)"
+                                 : "concat_ws(' ', end_ns, name)";
+    stale.push_back({"spans", key.first, keys.first_day,
+                     fmt::format("{} IN ({})", row, fmt::join(keys.texts, ", "))});
+  }
+  return stale;
+}
 
 NewRows NewRows::find(SharedSource& shared, const Chunk& chunk, Coverages& coverages) {
   NewRows rows;
   find_events(shared, chunk, coverages, rows);
   shared.tell_findings();
   find_open_spans(shared, chunk, coverages, rows);
-  find_gaps(shared, chunk, coverages, rows);
   for (const reader::Stream& stream : shared.source.traces->streams()) {
     if (auto& days = rows.by_host[shared.host(stream)]; days.empty()) {
       days.try_emplace(day_of(shared.extent(stream).end));

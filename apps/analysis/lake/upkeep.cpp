@@ -30,8 +30,9 @@ std::vector<LakeFile> next_to_merge(const Lake& lake, const std::string& partiti
   for (LakeFile& file : lake.files_in(partition)) {
     std::error_code ignored;
     const std::uint64_t bytes = std::filesystem::file_size(lake.path(file.path), ignored);
-    if (Group& group = groups[all ? 0 : file.merges];
-        bytes < kSmallFileBytes && group.bytes < kMergedFileBytes) {
+    if (Group& group = groups[all ? 0 : file.merges]; file.merges != LakeFile::kReplaceable &&
+                                                      bytes < kSmallFileBytes &&
+                                                      group.bytes < kMergedFileBytes) {
       group.bytes += bytes;
       group.files.push_back(std::move(file));
     }

@@ -155,9 +155,17 @@ class ViewWriter {
                           converted("e." + name(column.name), column.type, kTextColumn));
       }
     }
-    return cast(engine_ == Engine::duckdb ? fmt::format("MAP {{{}}}", fmt::join(entries, ", "))
-                                          : fmt::format("map({})", fmt::join(entries, ", ")),
-                kTextMapColumn);
+    const std::string all =
+        cast(engine_ == Engine::duckdb ? fmt::format("MAP {{{}}}", fmt::join(entries, ", "))
+                                       : fmt::format("map({})", fmt::join(entries, ", ")),
+             kTextMapColumn);
+    // An event has no key for a field of another version.
+    if (engine_ == Engine::duckdb) {
+      return fmt::format(
+          "map_from_entries(list_filter(map_entries({}), lambda x: x.value IS NOT NULL))", all);
+    }
+    return engine_ == Engine::spark ? fmt::format("map_filter({}, (k, v) -> v IS NOT NULL)", all)
+                                    : fmt::format("mapFilter((k, v) -> isNotNull(v), {})", all);
   }
 
   std::string from_path(const std::string& key) const {

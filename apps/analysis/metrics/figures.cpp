@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 #include <algorithm>
+#include <cerrno>
+#include <csignal>
 
 #include "apps/analysis/text/escape.hpp"
 
@@ -78,7 +80,7 @@ Figures::SpanRow& Figures::spans_named(const SpanName& name) {
   return row_of(spans_, label(name.kind == SpanKind::system_call ? "syscall" : "span", name.text));
 }
 
-void Figures::set(const Counter& counter) {
+void Figures::set(const Counter& counter, std::int32_t pid) {
   const Process& process = *counter.process;
   const std::string labels =
       label("counter", counter.name) +
@@ -93,10 +95,16 @@ void Figures::set(const Counter& counter) {
     });
   }
   if (counters_.size() < most_names_ || counters_.contains(labels)) {
-    counters_[labels] = {counter.text(counter.last), now};
+    counters_[labels] = {counter.text(counter.last), now, pid};
   } else {
     dropped_values_ += counter.count;
   }
+}
+
+void Figures::drop_values_of_ended_processes() {
+  std::erase_if(counters_, [](const auto& entry) {
+    return entry.second.pid > 0 && ::kill(entry.second.pid, 0) != 0 && errno == ESRCH;
+  });
 }
 
 std::string Figures::text() const {

@@ -34,7 +34,9 @@ class Figures {
   // Rows never move.
   std::uint64_t& events_named(std::string_view name);
   SpanRow& spans_named(const SpanName& name);
-  void set(const Counter& counter);
+  /// `pid` is that of its process as the daemon sees it, or 0 if that is not known.
+  void set(const Counter& counter, std::int32_t pid);
+  void drop_values_of_ended_processes();
 
   /// In the text format 0.0.4.
   std::string text() const;
@@ -52,6 +54,7 @@ class Figures {
   struct Gauge {
     std::string value;
     Clock::time_point set_at;
+    std::int32_t pid = 0;
   };
 
   template <class Row>

@@ -5,6 +5,18 @@
 namespace ringtail::analysis::metrics {
 namespace {
 
+/// 0 if it is not known.
+std::int32_t pid_outside_containers(const Process& process, const reader::Event& event) {
+  const std::uint64_t cycles = static_cast<std::uint64_t>(event.time) -
+                               event.type->stream->clock.value_or(reader::Clock()).offset;
+  const ProcessRemark* remark =
+      event.stream->trace->metadata->processes.holder(process.pid, process.space, cycles).remark;
+  if (remark != nullptr) {
+    return remark->pid;
+  }
+  return process.space == 0 && process.pid > 0 ? static_cast<std::int32_t>(process.pid) : 0;
+}
+
 class RoundListener final : public Listener {
  public:
   RoundListener(Model& model, const Round& round, Figures& figures)
@@ -22,6 +34,9 @@ class RoundListener final : public Listener {
     const std::string& name = event.type->name;
     counters_.try_emplace({name, thread.process->index}, name, *thread.process)
         .first->second.add(event.time, value);
+    if (!pids_.contains(thread.process->index)) {
+      pids_[thread.process->index] = pid_outside_containers(*thread.process, event);
+    }
   }
 
   void began(const Span& span, const reader::Event& event) override {
@@ -71,7 +86,7 @@ class RoundListener final : public Listener {
     }
     for (const auto& [key, counter] : counters_) {
       if (counter.count > 0) {
-        figures_.set(counter);
+        figures_.set(counter, pids_[key.second]);
       }
     }
     // One that is dropped here is counted when its end comes without it.
@@ -119,6 +134,7 @@ class RoundListener final : public Listener {
   std::map<std::string_view, std::uint64_t> counts_;
   /// By name and process.
   std::map<std::pair<std::string_view, std::size_t>, Counter> counters_;
+  std::map<std::size_t, std::int32_t> pids_;
   PerClass<bool> needs_partner_;
   /// By name, and by slot.
   std::vector<Figures::SpanRow*> rows_;

@@ -113,6 +113,7 @@ void SessionMetrics::take(const SessionStatus& status) {
     }
   }
   const std::scoped_lock lock(mutex_);
+  figures_.drop_values_of_ended_processes();
   figures_.is_recording = status.config.active;
   figures_.counts = {};
   for (const ChannelStatus& channel : status.channels) {

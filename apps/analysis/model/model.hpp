@@ -107,6 +107,8 @@ class Model {
   Locks locks{source, symbols, stacks};
   /// Filled anew by each pass whose listener has `kWantsStates`.
   Tasks tasks;
+  /// What such a pass starts from.
+  std::vector<EarlierState> earlier_states;
 
  private:
   template <class L>
@@ -124,6 +126,9 @@ class Model::Pass {
     if (L::kWantsStates) {
       model.tasks = {};
       states_.emplace(source_, model.threads, model.stacks, spans_, model.tasks, listener);
+      for (const EarlierState& earlier : model.earlier_states) {
+        states_->resume(earlier);
+      }
     }
   }
 

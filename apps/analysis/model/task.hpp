@@ -66,6 +66,18 @@ struct Sample {
   /// `kNoCall` in the program's own code.
   CallId call = kNoCall;
   SpanMark span;
+  const reader::Stream* stream = nullptr;
+};
+
+/// A traced thread that has been in one state since before the events that are read.
+struct EarlierState {
+  std::string host;
+  /// As in `Task` and `Interval`.
+  std::int64_t id = 0;
+  std::string name;
+  ThreadState state = ThreadState::unknown;
+  Time begin = 0;
+  std::uint16_t cpu = kNoCpu;
 };
 
 struct Waking {

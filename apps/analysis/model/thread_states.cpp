@@ -61,6 +61,23 @@ ThreadStates::ThreadStates(Source& source, Threads& threads, Stacks& stacks, con
   }
 }
 
+void ThreadStates::resume(const EarlierState& earlier) {
+  const auto found = hosts_.find(earlier.host);
+  const bool is_running = earlier.state == ThreadState::running;
+  if (found == hosts_.end() || earlier.id <= 0 || (is_running && earlier.cpu >= kMostCpus)) {
+    return;
+  }
+  Host& host = found->second;
+  Task& task = *add_task(host, earlier.id, earlier.begin);
+  task.name = earlier.name;
+  task.is_traced = true;
+  task.current = {.begin = earlier.begin, .cpu = earlier.cpu, .state = earlier.state};
+  if (is_running) {
+    host.cpus.resize(std::max<std::size_t>(host.cpus.size(), earlier.cpu + 1));
+    host.cpus[earlier.cpu].task = &task;
+  }
+}
+
 void ThreadStates::take(const reader::Event& event, const SchedulerRole& role,
                         const IdentityFields& identity) {
   Host& host = *streams_[event.stream->index].host;
@@ -376,7 +393,8 @@ void ThreadStates::take_sample(const Step& step) {
                              ? stacks_.intern(*thread.process, event.time, event[*step.role.stack])
                              : kNoStack,
                 .call = tasks_.call(event[*step.role.call].text()),
-                .span = spans_.worked_for(task->thread != nullptr ? *task->thread : thread)});
+                .span = spans_.worked_for(task->thread != nullptr ? *task->thread : thread),
+                .stream = event.stream});
   }
 }
 

@@ -21,6 +21,9 @@ class ThreadStates {
   ThreadStates(Source& source, Threads& threads, Stacks& stacks, const Spans& spans, Tasks& tasks,
                StateListener& listener);
 
+  /// Before the first event.
+  void resume(const EarlierState& earlier);
+
   // Each takes its events in order of time.
   [[gnu::flatten]] void take(const reader::Event& event, const SchedulerRole& role,
                              const IdentityFields& identity);

@@ -27,7 +27,16 @@ TraceDataset::TraceDataset(Source& source)
   unused_["threads"] = [this] { return threads_table(shared_, parts_); };
   unused_["thread_states"] = [this] { return thread_states_table(shared_); };
   unused_["samples"] = [this] { return samples_table(shared_); };
-  unused_["gaps"] = [this] { return gaps_table(shared_, [this] { return gap_rows(shared_); }); };
+  unused_["gaps"] = [this] {
+    return gaps_table(shared_, [this] {
+      // Damage inside a packet shows only when its events are decoded.
+      std::call_once(damage_sought_, [this] {
+        for_each_event(shared_, *parts_, [](const reader::Event& /*event*/) {});
+        shared_.tell_findings();
+      });
+      return gap_rows(shared_);
+    });
+  };
   UniqueNames names = UniqueNames::of_tables();
   for (auto& [event, classes] : classes_by_name(*source.traces)) {
     const std::string name = names.take(event, "event_");

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <mutex>
 
 #include "apps/analysis/query/database.hpp"
 #include "apps/analysis/query/dataset.hpp"
@@ -24,6 +25,7 @@ class TraceDataset final : public Dataset {
  private:
   SharedSource shared_;
   std::shared_ptr<const Slices> parts_;
+  std::once_flag damage_sought_;
   std::vector<std::string> names_;
   /// A trace may have thousands of tables, so each becomes a view only when a statement names it.
   std::map<std::string, std::function<Table()>> unused_;

@@ -55,6 +55,11 @@ Result<std::unique_ptr<Source>> Source::open(const SourceOptions& options, Warn 
   for (const std::string& warning : aligned.warnings) {
     source->warn(warning);
   }
+  if (cuts.is_mixed && !options.shows_all_of_cuts) {
+    source->warn(
+        "these traces do not all stand for the same range, so events that a cut has only to "
+        "explain its own range are counted too; read each cut by itself");
+  }
   if (chosen.miss) {
     source->warn(*chosen.miss);
   }

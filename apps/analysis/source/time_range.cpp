@@ -55,6 +55,11 @@ CutRanges::CutRanges(const reader::TraceSet& traces) {
               std::min(detail.end, moved_by(cut.detail_end, trace.shift))};
     is_choice = is_choice || cut.is_choice;
   }
+  const auto is_narrower = [&](const reader::Trace& trace) {
+    return trace.excerpt && (moved_by(trace.excerpt->begin, trace.shift) > range.begin ||
+                             moved_by(trace.excerpt->end, trace.shift) < range.end);
+  };
+  is_mixed = std::ranges::any_of(traces.traces(), is_narrower);
 }
 
 Result<ChosenRange> choose_range(const std::optional<std::string>& begin,

@@ -22,6 +22,8 @@ struct CutRanges {
   reader::TimeRange range{reader::TimeRange().end, reader::TimeRange().begin};
   reader::TimeRange detail;
   bool is_choice = false;
+  /// Whether `range` is wider than that of some cut.
+  bool is_mixed = false;
 };
 
 /// The sum, or the nearest time to it. The earliest and the latest time stay as they are.

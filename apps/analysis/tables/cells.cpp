@@ -1,5 +1,7 @@
 #include "apps/analysis/tables/cells.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cstring>
 
@@ -13,10 +15,11 @@ void append_cell_text(TextBuffer& out, const reader::Value& value) {
   const reader::Type& type = *held.type;
   if (type.kind == reader::Kind::integer) {
     out.integer(held.integer(), type.is_signed);
-  } else if (type.kind == reader::Kind::real && type.bits == 32) {
-    out.number(static_cast<float>(held.real()));
   } else if (type.kind == reader::Kind::real) {
-    out.number(held.real());
+    // As DuckDB casts it, which is how a lake gets this text.
+    const std::string text = type.bits == 32 ? fmt::format("{}", static_cast<float>(held.real()))
+                                             : fmt::format("{}", held.real());
+    out << text << (text.find_first_of(".en") == text.npos ? ".0" : "");
   } else if (type.is_string()) {
     out << held.text();
   } else {

@@ -53,6 +53,8 @@ struct Column {
   ColumnType type;
   /// If it has the values of one of an event's own fields, that field's printable name.
   std::string field;
+  /// Unlike the name, this is the same in every trace. Empty if the name always is.
+  std::string origin;
 };
 
 std::string lower_case(std::string_view text);

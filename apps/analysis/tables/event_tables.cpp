@@ -102,8 +102,12 @@ class EventLayout {
   std::size_t column_for(const ColumnKey& key, ColumnType type) {
     const auto [entry, is_new] = by_key_.try_emplace(key, columns.size());
     if (is_new) {
-      columns.push_back(
-          {names_.take(std::get<0>(key), std::get<1>(key) ? "field_" : "context_"), type});
+      const auto& [name, of_payload, is_label] = key;
+      const std::string kind =
+          std::string(is_label ? "labels of " : "") + (of_payload ? "field " : "context ");
+      columns.push_back({.name = names_.take(name, of_payload ? "field_" : "context_"),
+                         .type = type,
+                         .origin = kind + printable_text(name)});
     }
     columns[entry->second].type.merge(type);
     return entry->second;

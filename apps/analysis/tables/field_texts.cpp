@@ -1,8 +1,9 @@
 #include "apps/analysis/tables/field_texts.hpp"
 
 #include <algorithm>
+#include <set>
 
-#include "apps/analysis/tables/column.hpp"
+#include "apps/analysis/text/escape.hpp"
 #include "apps/analysis/text/value_text.hpp"
 #include "protocol/ctf/spans.hpp"
 
@@ -25,10 +26,15 @@ bool has_column(const reader::EventClass& type, const reader::Field& field) {
 }
 
 OwnFields::OwnFields(const reader::EventClass& type) {
-  UniqueNames names;
+  std::set<std::string> names;
   for (const reader::Field& field : type.fields) {
     if (is_own_field(field) && has_column(type, field)) {
-      emplace_back(names.take(field.name(), "field_"), &field);
+      // Unlike the names of columns, keys may differ only in case.
+      std::string name = printable_text(field.name());
+      while (!names.insert(name).second) {
+        name.insert(0, "field_");
+      }
+      emplace_back(std::move(name), &field);
     }
   }
 }

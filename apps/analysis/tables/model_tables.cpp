@@ -4,6 +4,7 @@
 
 #include "apps/analysis/model/model.hpp"
 #include "apps/analysis/model/sites.hpp"
+#include "apps/analysis/source/time_range.hpp"
 #include "apps/analysis/tables/event_days.hpp"
 #include "apps/analysis/tables/field_texts.hpp"
 #include "apps/analysis/tables/row_thread.hpp"
@@ -30,24 +31,22 @@ std::vector<Column> after_thread_columns(std::initializer_list<Column> own) {
   return columns;
 }
 
-/// `process` may be null.
-Row& put_thread(Row& row, std::string_view host, const Process* process, std::int64_t tid,
+Row& put_thread(Row& row, std::string_view host, const ProcessKey& process, std::int64_t tid,
                 std::string_view name) {
-  const std::int64_t pid = process != nullptr ? process->pid : kUnknownId;
-  const std::uint64_t instance = process != nullptr ? process->key.instance : 0;
-  row.text(host).integer(number_if(pid != kUnknownId, pid));
+  row.text(host).integer(number_if(process.pid != kUnknownId, process.pid));
   row.integer(number_if(tid != kUnknownId, tid)).text(name);
   return row.cell([&](Cells& cells, std::size_t place) {
-    if (instance != 0) {
-      cells.put_text(place, instance_text(instance));
+    if (process.instance != 0) {
+      cells.put_text(place, instance_text(process.instance));
     }
   });
 }
 
 Row& put_thread(Row& row, const Thread& thread) {
   // Without an id, the model names a thread after its stream's file.
-  return put_thread(row, thread.process->host, thread.process, thread.tid,
-                    thread.tid != kUnknownId ? thread.name : thread.process->name);
+  return put_thread(row, thread.process->host,
+                    {.pid = thread.process->pid, .instance = thread.process->key.instance},
+                    thread.tid, thread.tid != kUnknownId ? thread.name : thread.process->name);
 }
 
 bool contains(const Portion::Ranges& ranges, const reader::Stream& stream, Time time) {
@@ -86,7 +85,7 @@ class SpanRows final : public Listener {
                                  {"fields", kTextMapColumn}});
   }
 
-  SpanRows(Model& model, RowThread& rows, const Portion* portion)
+  SpanRows(Model& model, RowThread& rows, Portion* portion)
       : model_(model),
         rows_(rows),
         portion_(portion),
@@ -146,17 +145,34 @@ class SpanRows final : public Listener {
   }
 
   bool is_in_portion(const Span& span, const reader::Event* end) const {
-    if (end != nullptr) {
-      return contains(portion_->events, *end->stream, end->time);
+    const auto begins_in = [&](const Portion::Ranges& ranges) {
+      return span.has_beginning() && contains(ranges, *span.stream, span.begin);
+    };
+    if (end == nullptr && spans_->is_finishing()) {
+      return begins_in(portion_->open_spans);
     }
-    return spans_->is_finishing()
-               ? contains(portion_->open_spans, *span.stream, span.begin)
-               : span.end >= portion_->time.begin && span.end <= portion_->time.end;
+    const auto replace = [&](const reader::Stream* stream, Time time, bool is_beginning) {
+      portion_->replaced_spans.insert({stream, time, is_beginning, span.thread->tid,
+                                       model_.span_roles.names()[span.name].text});
+    };
+    const bool ends_here = end != nullptr
+                               ? contains(portion_->events, *end->stream, end->time)
+                               : span.end >= portion_->time.begin && span.end <= portion_->time.end;
+    if (begins_in(portion_->events)) {
+      if (end != nullptr && !ends_here) {
+        replace(end->stream, end->time, false);
+      }
+      return true;
+    }
+    if (ends_here && (end == nullptr || begins_in(portion_->earlier_open_spans))) {
+      replace(span.stream, span.begin, true);
+    }
+    return ends_here;
   }
 
   Model& model_;
   RowThread& rows_;
-  const Portion* portion_;
+  Portion* portion_;
   const bool wants_fields_;
   const Spans* spans_ = nullptr;
   /// By slot.
@@ -192,11 +208,15 @@ class StateRows final : public Listener {
                                                      {"stack", kTextListColumn}});
   }
 
-  StateRows(Model& model, RowThread& rows, const Portion* portion, Of of)
-      : model_(model),
-        rows_(rows),
-        range_(overlap(model.source.range, portion ? portion->time : reader::TimeRange())),
-        of_(of) {}
+  StateRows(Model& model, RowThread& rows, Portion* portion, Of of)
+      : model_(model), rows_(rows), portion_(portion), of_(of) {
+    if (portion != nullptr) {
+      for (const OpenState& earlier : portion->earlier_states) {
+        model.earlier_states.push_back(earlier.state);
+        earlier_[{earlier.state.id, earlier.state.begin}] = &earlier;
+      }
+    }
+  }
 
   /// The first pass only learns who each task turns out to be.
   void read() {
@@ -205,15 +225,46 @@ class StateRows final : public Listener {
     std::ranges::transform(tasks_, std::back_inserter(is_shown_),
                            [](const Task& task) { return task.is_traced && !task.is_ringtails(); });
     model_.read(*this);
+    if (portion_ != nullptr && of_ == Of::intervals) {
+      note_open_states();
+    }
   }
 
   static bool wants_system_calls() { return false; }
   bool keep_going() const { return rows_.is_wanted() && !SharedSource::is_interrupted; }
 
   void interval(const Task& task, const Interval& interval) override {
-    const reader::TimeRange time = overlap({interval.begin, interval.end}, range_);
-    if (of_ != Of::intervals || !is_shown(task) || time.begin >= time.end) {
+    if (of_ != Of::intervals || !is_shown(task)) {
       return;
+    }
+    const reader::TimeRange time = overlap({interval.begin, interval.end}, model_.source.range);
+    if (portion_ == nullptr) {
+      return add_interval(task, interval, time);
+    }
+    last_intervals_[task.index] = interval;
+    for (const reader::TimeRange& range : portion_->states) {
+      add_interval(task, interval, overlap(time, {range.begin, moved_by(range.end, 1)}));
+    }
+  }
+
+  void sample(const Task& task, const Sample& sample) override {
+    if (of_ == Of::samples && is_shown(task) && model_.source.overlaps(sample.time, sample.time) &&
+        (portion_ == nullptr || contains(portion_->events, *sample.stream, sample.time))) {
+      rows_.add([&](Batch& batch, std::size_t place) {
+        Row row(batch, place);
+        put_task(row, task).integer(sample.time).integer(sample.period);
+        put_place(row, sample.stack, sample.call, sample.span);
+      });
+    }
+  }
+
+ private:
+  void add_interval(const Task& task, const Interval& interval, const reader::TimeRange& time) {
+    if (time.begin >= time.end) {
+      return;
+    }
+    if (portion_ != nullptr) {
+      widen_to(portion_->time_of_states, time);
     }
     const Task* other = interval.other != nullptr && interval.other->index < tasks_.size()
                             ? &tasks_[interval.other->index]
@@ -232,27 +283,41 @@ class StateRows final : public Listener {
     });
   }
 
-  void sample(const Task& task, const Sample& sample) override {
-    if (of_ == Of::samples && is_shown(task) && sample.time >= range_.begin &&
-        sample.time <= range_.end) {
-      rows_.add([&](Batch& batch, std::size_t place) {
-        Row row(batch, place);
-        put_task(row, task).integer(sample.time).integer(sample.period);
-        put_place(row, sample.stack, sample.call, sample.span);
-      });
-    }
-  }
-
- private:
   bool is_shown(const Task& task) const {
     return task.index < is_shown_.size() && is_shown_[task.index];
   }
 
-  Row& put_task(Row& row, const Task& task) const {
+  /// Only the ids are set.
+  OpenState ids_of(const Task& task) const {
     const Task& last = tasks_[task.index];
-    const Thread* thread = task.thread != nullptr ? task.thread : last.thread;
+    if (const Thread* thread = task.thread != nullptr ? task.thread : last.thread) {
+      return {{}, thread->process->pid, last.tid(), thread->process->key.instance};
+    }
+    const auto found = earlier_.find({task.id, task.first_seen});
+    return found != earlier_.end()
+               ? OpenState{{}, found->second->pid, found->second->tid, found->second->instance}
+               : OpenState{.tid = last.tid()};
+  }
+
+  void note_open_states() {
+    portion_->open_states.clear();
+    for (const auto& [index, interval] : last_intervals_) {
+      if (const Task& task = tasks_[index]; !task.has_ended) {
+        portion_->open_states.emplace_back(ids_of(task)).state = {
+            std::string(model_.tasks.hosts()[task.host]),
+            task.id,
+            task.name,
+            interval.state,
+            interval.begin,
+            interval.cpu};
+      }
+    }
+  }
+
+  Row& put_task(Row& row, const Task& task) const {
+    const OpenState ids = ids_of(task);
     return put_thread(row, model_.tasks.hosts()[task.host],
-                      thread != nullptr ? thread->process : nullptr, last.tid(), last.name);
+                      {.pid = ids.pid, .instance = ids.instance}, ids.tid, tasks_[task.index].name);
   }
 
   void put_place(Row& row, StackId stack, CallId call, const SpanMark& span) {
@@ -286,15 +351,19 @@ class StateRows final : public Listener {
 
   Model& model_;
   RowThread& rows_;
-  const reader::TimeRange range_;
+  Portion* portion_;
   const Of of_;
+  /// By a task's id and the time at which it is first seen.
+  std::map<std::pair<std::int64_t, Time>, const OpenState*> earlier_;
+  /// By a task's index, and only for a portion.
+  std::map<std::size_t, Interval> last_intervals_;
   /// As they were at the end of the first pass.
   std::vector<Task> tasks_;
   std::vector<bool> is_shown_;
   std::unordered_map<StackId, std::vector<Frame>> frames_;
 };
 
-Table state_table(SharedSource& shared, std::shared_ptr<const Portion> portion, std::string name,
+Table state_table(SharedSource& shared, std::shared_ptr<Portion> portion, std::string name,
                   StateRows::Of of) {
   const std::string_view needed = of == StateRows::Of::samples ? kSampleEvent : kSwitchEvent;
   const auto read = [needed, of, portion = std::move(portion)](Model& model, RowThread& rows) {
@@ -358,7 +427,7 @@ std::vector<Table> model_table_headings() {
           {"gaps", gap_columns()}};
 }
 
-Table spans_table(SharedSource& shared, std::shared_ptr<const Portion> portion) {
+Table spans_table(SharedSource& shared, std::shared_ptr<Portion> portion) {
   const auto read = [portion = std::move(portion)](Model& model, RowThread& rows) {
     if (model.span_roles.has_named_span()) {
       SpanRows listener(model, rows, portion.get());
@@ -369,11 +438,11 @@ Table spans_table(SharedSource& shared, std::shared_ptr<const Portion> portion) 
           shared.source.traces->bytes() / 64 + 1};
 }
 
-Table thread_states_table(SharedSource& shared, std::shared_ptr<const Portion> portion) {
+Table thread_states_table(SharedSource& shared, std::shared_ptr<Portion> portion) {
   return state_table(shared, std::move(portion), "thread_states", StateRows::Of::intervals);
 }
 
-Table samples_table(SharedSource& shared, std::shared_ptr<const Portion> portion) {
+Table samples_table(SharedSource& shared, std::shared_ptr<Portion> portion) {
   return state_table(shared, std::move(portion), "samples", StateRows::Of::samples);
 }
 
@@ -408,7 +477,7 @@ std::vector<GapRow> gap_rows(const SharedSource& shared) {
   };
   for (const reader::Shortcoming& found : shared.source.traces->shortcomings()) {
     if (!found.is_being_written) {
-      add_uncounted(found.path, found.path, "incomplete: " + found.reason);
+      add_uncounted(found.path, found.path, GapRow::kIncomplete + found.reason);
     }
   }
   for (const reader::Damage& found : shared.source.damage) {

@@ -10,6 +10,7 @@
 #include <tuple>
 
 #include "protocol/ctf/reader/limits.hpp"
+#include "protocol/ctf/reader/missing_chunks.hpp"
 #include "protocol/ctf/reader/packet_file.hpp"
 #include "protocol/os/file.hpp"
 
@@ -49,6 +50,9 @@ class TraceSet::Finder {
     // Last, so that a chunk that is archived meanwhile is found in one place or the other.
     const auto archives = std::ranges::find(names, "archives");
     std::rotate(archives, archives + (archives != names.end() ? 1 : 0), names.end());
+    if (directory.ends_with("archives") || directory.ends_with("archives/")) {
+      holes_.emplace_back(directory, missing_chunks(names));
+    }
     std::vector<StreamFile> files;
     bool has_metadata = false;
     const std::string prefix = directory.ends_with('/') ? directory : directory + "/";
@@ -82,6 +86,17 @@ class TraceSet::Finder {
   void gather_streams() {
     if (!emptied_.empty() && std::ranges::any_of(set_.traces_, &Trace::is_marked)) {
       note({emptied_, "its files are empty"});
+    }
+    for (const auto& [directory, reasons] : holes_) {
+      // Those of a host that is not wanted do not matter.
+      const auto is_inside = [&](const Trace& trace) {
+        return trace.metadata_path.starts_with(directory);
+      };
+      for (const std::string& reason : reasons) {
+        if (std::ranges::any_of(set_.traces_, is_inside)) {
+          note({directory, reason});
+        }
+      }
     }
     for (auto& [key, found] : traces_) {
       Trace& trace = *found.trace;
@@ -241,6 +256,8 @@ class TraceSet::Finder {
   std::optional<Error> first_error_;
   /// A directory with no bytes in its metadata or its streams, as a power cut can leave.
   std::string emptied_;
+  /// Each directory of archives, and which chunks it lacks.
+  std::vector<std::pair<std::string, std::vector<std::string>>> holes_;
 };
 
 Result<std::unique_ptr<TraceSet>> TraceSet::open(const std::vector<std::string>& paths,

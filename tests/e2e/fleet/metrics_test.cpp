@@ -62,6 +62,9 @@ TEST_F(Metrics, CountEventsAndTimeSpansOfAFlightRecorder) {
                     std::to_string(program.pid()) + "\"",
                 12);
   expect_sample("recording", "", 1);
+  program.wait();
+  EXPECT_TRUE(
+      eventually([&] { return scrape().find("web:lines\",process") == std::string::npos; }));
   ok({"destroy"});
   EXPECT_EQ(server_->wait().status, 0);
 }

@@ -1,5 +1,7 @@
 #include <csignal>
+#include <fstream>
 
+#include "tests/e2e/control/control_test.hpp"
 #include "tests/e2e/sql/sql_test.hpp"
 #include "tests/support/reserved_port.hpp"
 
@@ -15,6 +17,18 @@ class Lake : public SqlTest {
     SpanTrace small({.has_identity = true, .uuid = number});
     small.event("e", "u8 _n;", number).u8(number);
     return small.write(path("traces/" + std::to_string(number)));
+  }
+
+  /// Where a session's archived chunk has the trace of its programs.
+  std::string chunk_path(int id, const std::string& trace_folder = "/ust/uid/0/64-bit") const {
+    return path("session/archives/20260301T120000+0000-20260301T120001+0000-") +
+           std::to_string(id) + trace_folder;
+  }
+
+  void write_chunk(std::uint8_t id) const {
+    SpanTrace chunk({.has_identity = true, .uuid = id});
+    chunk.span("job", 100 * id + 10, 100 * id + 20);
+    chunk.write(chunk_path(id));
   }
 
   /// The folder of each Parquet file, sorted.
@@ -63,6 +77,9 @@ TEST_F(Lake, OfATraceThatHasGrownOnlyTheRestIsAddedWhateverItsClockOffset) {
   EXPECT_EQ(json({"lake", "add", lake(), written(), "--clock-offset", "box=1s"})["events"], 1);
   EXPECT_EQ(lake_rows("SELECT end_ns, fields['url'] FROM spans WHERE outcome = 'measured'"),
             R"([[1772366401000000020,"/a"]])");
+  EXPECT_EQ(lake_rows("SELECT count(*) FROM spans"), "[[1]]");
+  EXPECT_THAT(ringtail({"lake", "add", lake(), written(), "--clock-offset", "box=2s"}).err,
+              HasSubstr("--clock-offset was not applied"));
 }
 
 TEST_F(Lake, ARunThatIsKilledAtAnyStepLeavesAllOrNothing) {
@@ -147,8 +164,7 @@ TEST_F(Lake, SpansArePairedAcrossChunksAndOpenOnesAreCountedOnce) {
     if (id > 0) {
       chunk.with_id("job_end", id - 1, 100 * id + 30);
     }
-    chunk.write(path("session/archives/20260301T120000+0000-20260301T120001+0000-") +
-                std::to_string(id) + "/ust/uid/0/64-bit");
+    chunk.write(chunk_path(id));
   }
   ok({"lake", "add", lake(), path("session")});
   EXPECT_EQ(lake_rows("SELECT name, count(*), sum(duration_ns) FROM spans GROUP BY 1 ORDER BY 1"),
@@ -167,6 +183,139 @@ TEST_F(Lake, SnapshotsThatOverlapGiveEachEventOnce) {
   }
   ok({"lake", "add", lake(), path("snapshots")});
   EXPECT_EQ(lake_rows(R"(SELECT count(*) FROM "web:request_end")"), "[[6]]");
+}
+
+TEST_F(Lake, SnapshotsCountLossOnceAndCompleteEachOthersRequests) {
+  start_daemon();
+  ok({"create", "s", "--snapshot", "-o", path("snapshots")});
+  ok({"enable-channel", "c", "--overwrite", "--subbuf-size", "4k", "--num-subbuf", "4"});
+  ok({"add-context", "-t", "vpid", "-t", "vtid"});
+  ok({"enable-event", "-c", "c", "web:*"});
+  ok({"start"});
+  Process program = start_program({"fleet_workload"});
+  for (const char* step : {"open 1", "finish 1", "open 2"}) {
+    run_program({kService, "500", "0"});
+    order(program, step);
+    ok({"snapshot", "record"});
+    ok({"lake", "add", lake(), path("snapshots")});
+  }
+  ok({"lake", "add", path("at once"), path("snapshots")});
+  for (const char* sql : {"SELECT sum(events) FROM gaps", "SELECT count(*) FROM events",
+                          "SELECT name, id, begin_ns, end_ns, outcome FROM spans ORDER BY ALL"}) {
+    EXPECT_EQ(lake_rows(sql), rows(sql, {path("snapshots")})) << sql;
+    EXPECT_EQ(lake_rows(sql), rows(sql, {"--lake", path("at once")})) << sql;
+  }
+  EXPECT_EQ(lake_rows("SELECT sum(events) > 0 FROM gaps"), "[[true]]");
+}
+
+TEST_F(Lake, APathThatEnginesWouldTakeForAColumnIsRefused) {
+  EXPECT_THAT(ringtail({"lake", "add", path("env=prod/lake"), small_trace(1)}).err,
+              HasSubstr("'='"));
+  EXPECT_FALSE(std::filesystem::exists(path("env=prod")));
+  ok({"lake", "add", lake(), small_trace(1)});
+  std::filesystem::rename(lake(), path("n=7"));
+  EXPECT_THAT(ringtail({"lake", "merge", path("n=7")}).err, HasSubstr("'='"));
+}
+
+TEST_F(Lake, DamageInsideAPacketIsAGapAndKeepsNoOtherChunkOut) {
+  trace.span("job", 1, 2);
+  trace.stream(0).event(25, 3, kFirstThread);
+  trace.write(chunk_path(0));
+  write_chunk(1);
+  write_chunk(2);
+  EXPECT_THAT(ringtail({"lake", "add", lake(), path("session")}).out,
+              HasSubstr("6 events of 3 chunks"));
+  const std::string sql = "SELECT reason FROM gaps";
+  EXPECT_EQ(lake_rows(sql), R"([["damaged: the metadata has no event 25"]])");
+  EXPECT_THAT(
+      ringtail({"--json", "query", sql, path("session")}).out,
+      testing::AllOf(HasSubstr(R"({"reason":"damaged: )"), HasSubstr(R"("complete":false)")));
+}
+
+TEST_F(Lake, AMissingChunkIsAGapUntilItIsAdded) {
+  write_chunk(0);
+  write_chunk(3);
+  const std::string sql = "SELECT reason FROM gaps";
+  EXPECT_THAT(ringtail({"lake", "add", lake(), path("session")}).err,
+              HasSubstr("chunks 1 to 2 are missing"));
+  EXPECT_EQ(lake_rows(sql), R"([["incomplete: its chunks 1 to 2 are missing"]])");
+  EXPECT_EQ(rows(sql, {path("session")}), lake_rows(sql));
+  EXPECT_EQ(json({"stats", path("session")})["complete"], false);
+  write_chunk(1);
+  ok({"lake", "add", lake(), path("session")});
+  EXPECT_EQ(lake_rows(sql), R"([["incomplete: its chunk 2 is missing"]])");
+  write_chunk(2);
+  ok({"lake", "add", lake(), path("session")});
+  EXPECT_EQ(lake_rows(sql), "[]");
+
+  // As retention leaves it.
+  std::filesystem::remove_all(path("session/archives"));
+  write_chunk(5);
+  ok({"lake", "add", lake(), path("session")});
+  EXPECT_EQ(lake_rows(sql), R"([["incomplete: its chunk 4 is missing"]])");
+}
+
+TEST_F(Lake, FieldsAreMatchedByTheirOwnNames) {
+  SpanTrace first({.has_identity = true, .uuid = 1});
+  first.event("e", "u8 _id; f64 _price; u8 _gone;", 1).u8(1).f64(2).u8(5);
+  first.event("e", "u8 _id; f64 _price; u8 _gone;", 2).u8(1).f64(1e5).u8(5);
+  first.event("e", "u8 _id; f64 _price; u8 _gone;", 3).u8(1).f64(1e16).u8(5);
+  first.write(path("traces/1"));
+  trace.event("e", "u8 _ID; u8 _id;", 4).u8(100).u8(2);
+  trace.write(path("traces/2"));
+  ok({"lake", "add", lake(), path("traces")});
+  EXPECT_EQ(lake_rows("SELECT id, field_ID FROM e WHERE id > 1"), "[[2,100]]");
+  const std::string sql = "SELECT fields FROM events ORDER BY timestamp_ns";
+  EXPECT_EQ(lake_rows(sql), rows(sql, {path("traces")}));
+}
+
+TEST_F(Lake, ThreadStatesGoOnThroughChunksWithoutOverlapsOrHoles) {
+  for (std::uint64_t id = 0; id < 5; ++id) {
+    SchedulerTrace chunk;
+    const std::uint64_t start = 10 * id * kMs;
+    chunk.runs(start + 1 * kMs, kSecondThread);
+    chunk.sleeps(start + 8 * kMs, kSecondThread);
+    chunk.cpu = 1;
+    if (id == 0 || id == 4) {
+      chunk.runs(start + 2 * kMs, kFirstThread);
+      chunk.sleeps(start + 3 * kMs, kFirstThread);
+    }
+    chunk.runs(start + 4 * kMs, kOtherProcess);
+    chunk.sleeps(start + 9 * kMs, kOtherProcess);
+    chunk.write(chunk_path(static_cast<int>(id), "/kernel"));
+    ok({"lake", "add", lake(), path("session")});
+  }
+  const std::string sql =
+      "SELECT vpid, vtid, state, sum(duration_ns) FROM thread_states GROUP BY ALL ORDER BY ALL";
+  EXPECT_THAT(lake_rows(sql), HasSubstr(R"([10,11,"sleeping",45000000])"));
+  EXPECT_EQ(lake_rows(sql), rows(sql, {path("session")}));
+}
+
+TEST_F(Lake, APartialCopyAndThenTheWholeTraceGiveWhatTheWholeDoes) {
+  for (const unsigned cpu : {0, 1}) {
+    const Who& who = cpu == 0 ? kFirstThread : kSecondThread;
+    kernel.cpu = cpu;
+    kernel.runs((1 + cpu) * kMs, who);
+    kernel.samples((3 + cpu) * kMs, who);
+    kernel.stream(cpu).end_packet();
+    if (cpu == 1) {
+      kernel.write(path("copy"));
+      std::ofstream(path("copy/metadata"), std::ios::app)
+          << "\n// ringtail: unfinished unless sealed below\n";
+      ok({"lake", "add", lake(), path("copy")});
+    }
+    kernel.sleeps((5 + cpu) * kMs, who);
+    kernel.runs((7 + cpu) * kMs, who);
+    kernel.samples((10 - cpu) * kMs, who);
+  }
+  ok({"lake", "merge", lake()});
+  ok({"lake", "add", lake(), kernel.write(path("whole"))});
+  for (const char* sql : {"SELECT vtid, timestamp_ns FROM samples ORDER BY ALL",
+                          "SELECT vtid, state, begin_ns, end_ns FROM thread_states ORDER BY ALL",
+                          "SELECT reason FROM gaps"}) {
+    EXPECT_EQ(lake_rows(sql), rows(sql, {path("whole")})) << sql;
+  }
+  EXPECT_EQ(lake_rows("SELECT count(*) FROM samples"), "[[4]]");
 }
 
 TEST_F(Lake, ARelayTakesEverythingWhileItsLakeIsHeldUpAndAddsItLater) {

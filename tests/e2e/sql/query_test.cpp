@@ -223,5 +223,31 @@ TEST(WithoutDuckDb, OnlyItsOwnProgramLinksItAndTheOthersSayWhatToInstall) {
   }
 }
 
+TEST_F(Query, CopyWarnsOfLoss) {
+  trace.event("e", "", 1);
+  trace.lose_until(2);
+  EXPECT_THAT(ringtail({"query", "COPY (FROM e) TO '" + path("e.csv") + "'", written()}).err,
+              HasSubstr("lost 1 event"));
+}
+
+TEST_F(Query, ParquetIsAppendedToStandardOutput) {
+  trace.event("e", "", 1);
+  const Finished shell =
+      run({"sh", "-c",
+           R"(echo first > "$2"; "$0" export --format parquet "$1" >> "$2"; head -c 10 "$2")",
+           product_program("ringtail"), written(), path("both")},
+          environment());
+  EXPECT_EQ(shell.out, "first\nPAR1");
+}
+
+TEST_F(Query, CutsOfDifferentRangesAreReadTogetherWithAWarning) {
+  trace.span("job", 0, 1000);
+  ok({"cut", "--end", "+100ns", "-o", path("cuts/early"), written()});
+  ok({"cut", "--begin", "+900ns", "-o", path("cuts/late"), written()});
+  EXPECT_EQ(ringtail({"query", "FROM events", path("cuts/late")}).err, "");
+  EXPECT_THAT(ringtail({"query", "FROM events", path("cuts")}).err,
+              HasSubstr("read each cut by itself"));
+}
+
 }  // namespace
 }  // namespace ringtail::test
