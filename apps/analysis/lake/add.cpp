@@ -91,8 +91,10 @@ std::vector<PlannedFile> plan_files(SharedSource& shared, const NewRows& rows,
   plan_model_files(rows, spans_table(shared, rows.portion), "coalesce(end_ns, begin_ns)", files);
   if (!rows.parts->empty()) {
     plan_model_files(rows, threads_table(shared, rows.parts), "first_ns", files);
-    plan_model_files(rows, thread_states_table(shared, rows.portion), "begin_ns", files);
     plan_model_files(rows, samples_table(shared, rows.portion), "timestamp_ns", files);
+  }
+  if (!rows.portion->states.empty()) {
+    plan_model_files(rows, thread_states_table(shared, rows.portion), "begin_ns", files);
   }
   if (!gaps.rows.empty()) {
     plan_model_files(rows, gaps_table(shared, [&gaps] { return gaps.rows; }), "end_ns", files);
@@ -247,7 +249,8 @@ Result<bool> try_to_add(const Lake& lake, Database& database, const Chunk& chunk
   const NewRows rows = NewRows::find(shared, chunk, coverages);
   const NewGaps gaps = NewGaps::find(shared, chunk, options.only_finished, coverages);
   std::optional<NewStates> states;
-  if (coverages.of_states && !rows.parts->empty()) {
+  if (coverages.of_states &&
+      (!rows.parts->empty() || (chunk.is_last && source.traces->shortcomings().empty()))) {
     states.emplace(shared, chunk, *coverages.of_states, *rows.portion);
   }
   for (Coverage* coverage : coverages.all()) {

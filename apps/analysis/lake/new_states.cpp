@@ -36,11 +36,16 @@ NewStates::NewStates(const SharedSource& shared, const Chunk& chunk, Coverage& c
                     std::ranges::any_of(traces.shortcomings(),
                                         [&](const auto& found) { return chunk.has(found.path); });
   Time read_from = begin_;
+  Time end = reader::TimeRange().end;
   for (const reader::Stream& stream : traces.streams()) {
     if (has_switches(stream)) {
       for (const reader::StreamFile& file : stream.files) {
         read_from = std::min(read_from, file.begin);
         begin_ = chunk.has(file.path) ? std::min(begin_, file.begin) : begin_;
+      }
+      // A rotation cuts each stream at its own time, and the next chunk has what follows.
+      if (!chunk.is_last && !is_replaceable_ && chunk.has(stream.files.back().path)) {
+        end = std::min(end, shared.extent(stream).end - 1);
       }
     }
   }
@@ -51,7 +56,7 @@ NewStates::NewStates(const SharedSource& shared, const Chunk& chunk, Coverage& c
   for (const reader::TimeRange& known : coverage.covered(axis_)) {
     begin = known.end >= read_from && known.end < begin_ ? known.end : begin;
   }
-  portion.states = coverage.missing(axis_, {.begin = begin});
+  portion.states = coverage.missing(axis_, {begin, end});
 }
 
 void NewStates::drop_replaceable() {

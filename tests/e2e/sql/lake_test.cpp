@@ -285,8 +285,10 @@ TEST_F(Lake, ThreadStatesGoOnThroughChunksWithoutOverlapsOrHoles) {
     chunk.write(chunk_path(static_cast<int>(id), "/kernel"));
     ok({"lake", "add", lake(), path("session")});
   }
+  ok({"lake", "add", path("at once"), path("session")});
   const std::string sql =
       "SELECT vpid, vtid, state, sum(duration_ns) FROM thread_states GROUP BY ALL ORDER BY ALL";
+  EXPECT_EQ(lake_rows(sql), rows(sql, {"--lake", path("at once")}));
   EXPECT_THAT(lake_rows(sql), HasSubstr(R"([10,11,"sleeping",45000000])"));
   EXPECT_EQ(lake_rows(sql), rows(sql, {path("session")}));
 }
