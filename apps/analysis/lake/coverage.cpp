@@ -169,6 +169,7 @@ bool Coverage::is_current(const Lake& lake) const {
 
 std::vector<Coverage*> Coverages::all() {
   std::vector<Coverage*> found;
+  found.reserve(of_traces.size());
   for (auto& [trace, coverage] : of_traces) {
     found.push_back(&coverage);
   }

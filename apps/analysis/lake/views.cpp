@@ -61,9 +61,7 @@ class ViewWriter {
       items.push_back(merged(each) + " AS " + name(each.column.name));
     }
     items.insert(items.begin() + (table.event ? 1 : 0), from_path("host") + " AS host");
-    items.push_back((engine_ == Engine::clickhouse ? "toDate32(" + from_path("date") + ")"
-                                                   : from_path("date")) +
-                    " AS " + name("date"));
+    items.push_back(date_item());
     std::string select =
         fmt::format("SELECT {}\nFROM {} AS f", fmt::join(items, ", "), files_of(table));
     if (!table.event && table.name == "threads") {
@@ -82,15 +80,16 @@ class ViewWriter {
     std::vector<std::string> common;
     std::vector<std::string> nulls;
     for (const Column& column : common_event_columns()) {
-      common.push_back("e." + column.name);
+      common.push_back((column.name == "host" ? from_path("host") : "f." + column.name) + " AS " +
+                       column.name);
       nulls.push_back(cast("NULL", column.type) + " AS " + column.name);
     }
     std::vector<std::string> selects;
     for (const LakeTable& table : catalog.tables) {
       if (table.event) {
-        selects.push_back(fmt::format("SELECT {}, {} AS event, {} AS fields, e.{} FROM {} AS e",
+        selects.push_back(fmt::format("SELECT {}, {} AS event, {} AS fields, {} FROM {} AS f",
                                       fmt::join(common, ", "), sql_string(*table.event, engine_),
-                                      field_texts(table), name("date"), view_name(table.name)));
+                                      field_texts(table), date_item(), files_of(table)));
       }
     }
     if (selects.empty()) {
@@ -150,9 +149,15 @@ class ViewWriter {
     for (const ViewColumn& each : view_columns(table)) {
       if (const Column& column = each.column;
           !column.field.empty() && keys.insert(column.field).second) {
+        // From the files' own columns, so that 1 does not become 1.0 beside a later version's
+        // reals.
+        std::vector<std::string> texts;
+        std::ranges::transform(each.stored, std::back_inserter(texts), [&](const Column* stored) {
+          return converted("f." + name(stored->name), stored->type, kTextColumn);
+        });
         entries.push_back(sql_string(column.field, engine_) +
                           (engine_ == Engine::duckdb ? ": " : ", ") +
-                          converted("e." + name(column.name), column.type, kTextColumn));
+                          fmt::format("coalesce({})", fmt::join(texts, ", ")));
       }
     }
     const std::string all =
@@ -173,6 +178,12 @@ class ViewWriter {
                ? fmt::format("decodeURLComponent(extract(CAST(_path AS String), '.*/{}=([^/]*)/'))",
                              key)
                : "f." + name(key);
+  }
+
+  std::string date_item() const {
+    return (engine_ == Engine::clickhouse ? "toDate32(" + from_path("date") + ")"
+                                          : from_path("date")) +
+           " AS " + name("date");
   }
 
   std::string files_of(const LakeTable& table) {
@@ -259,7 +270,7 @@ std::vector<std::string> define_views(const Lake& lake, const Catalog& catalog,
                          "SET spark.sql.ansi.doubleQuotedIdentifiers = true"};
   }
   for (const LakeTable& table : catalog.tables) {
-    if (wanted.contains(table.name) || (table.event && wanted.contains("events"))) {
+    if (wanted.contains(table.name)) {
       writer.define(table);
     }
   }

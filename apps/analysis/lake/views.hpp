@@ -20,7 +20,7 @@ enum class FileChoice : std::uint8_t {
   present,
 };
 
-/// Defines the views with these names, and any that they need.
+/// Defines the views with these names.
 std::vector<std::string> define_views(const Lake& lake, const Catalog& catalog,
                                       const std::vector<std::string>& names, Engine engine,
                                       FileChoice files);

@@ -261,7 +261,7 @@ TEST_F(Lake, FieldsAreMatchedByTheirOwnNames) {
   first.event("e", "u8 _id; f64 _price; u8 _gone;", 2).u8(1).f64(1e5).u8(5);
   first.event("e", "u8 _id; f64 _price; u8 _gone;", 3).u8(1).f64(1e16).u8(5);
   first.write(path("traces/1"));
-  trace.event("e", "u8 _ID; u8 _id;", 4).u8(100).u8(2);
+  trace.event("e", "u8 _ID; u8 _id; u8 _price;", 4).u8(100).u8(2).u8(3);
   trace.write(path("traces/2"));
   ok({"lake", "add", lake(), path("traces")});
   EXPECT_EQ(lake_rows("SELECT id, field_ID FROM e WHERE id > 1"), "[[2,100]]");
