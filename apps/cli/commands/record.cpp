@@ -197,13 +197,14 @@ int status_of_unrunnable(const Error& error) {
 
 /// Fails only if the command did not start.
 Result<CommandEnd> run_command(Invocation& call, const Home& home, const RecordPlan& plan) {
+  // Before the session, which would record the loader that this may ask.
+  LttngBinaries lttng(call.flags, plan.file);
   RINGTAIL_TRY(configure_and_start(call, plan));
   const Words& arguments = call.flags.operands;
   TracedCommand command;
   RINGTAIL_TRY(command.prepare(arguments));
   Door door(home, ::getpid());
   RINGTAIL_TRY(door.open(plan.channel && plan.channel->blocking_timeout_us != 0));
-  LttngBinaries lttng(call.flags, plan.file);
   if (auto started =
           command.start(plan.file, arguments, lttng.added_to(plan.environment), door.inheritance());
       !started) {

@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "apps/cli/record/command_files.hpp"
 #include "apps/cli/record/descendants.hpp"
 #include "apps/cli/record/needed_libraries.hpp"
 #include "apps/compat/runtime/preloading.hpp"
@@ -60,6 +61,12 @@ bool finds_lttng_by_rpath(const std::string& file) {
     }
   }
   return false;
+}
+
+bool links_lttng(const std::string& file, const Words& command) {
+  const auto is_lttng = [](const std::string& path) { return path.ends_with(kUstLibrary); };
+  return std::ranges::any_of(needed_libraries(file).names, is_lttng) ||
+         std::ranges::any_of(files_of_command(command), is_lttng);
 }
 
 bool changes_ids(const std::string& file) {
@@ -116,11 +123,13 @@ LttngBinaries::LttngBinaries(const Flags& flags, std::string file) : file_(std::
   if (!flags.has(kKeepLttngFlag)) {
     directory_ = installed_library_file(kUstRuntime).value_or("");
     obstacle_ = obstacle_in(file_, directory_);
+    // The loader's vain looks into the folder would be recorded as the command's own calls.
+    is_offered_ = !flags.has("--syscall") || links_lttng(file_, flags.operands);
   }
 }
 
 Words LttngBinaries::added_to(Words changes) const {
-  if (directory_.empty() || directory_.find_first_of(":;") != std::string::npos) {
+  if (!is_offered_ || directory_.empty() || directory_.find_first_of(":;") != std::string::npos) {
     return changes;
   }
   changes.push_back("LD_LIBRARY_PATH=" +

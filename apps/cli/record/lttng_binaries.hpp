@@ -28,6 +28,7 @@ class LttngBinaries {
   /// Ringtail's libraries are there. Empty if the programs are left to LTTng.
   std::string directory_;
   std::string file_;
+  bool is_offered_ = false;
   /// Why the command cannot have them; empty if it can, or does not ask for LTTng's.
   std::string obstacle_;
   /// How often each process has been seen under its name.

@@ -120,7 +120,18 @@ TEST_F(Kernel, TheSchedulersEventsTellWhenEachThreadRan) {
   EXPECT_LT(events_called(events, "sched_stat_runtime").size(), 10'000U);
   EXPECT_TRUE(events.at(0).starts_with("lttng_statedump_start"));
   EXPECT_THAT(events.at(1), HasSubstr("name = \"ringtail\""));
-  EXPECT_EQ(split_lines(ok({"view", trace})), event_lines(trace));
+  // A wake-up may interrupt a process that ends before its name is read. For that empty string,
+  // babeltrace2 2.0 prints what the field held in an earlier event.
+  const auto without_nameless = [](Lines lines) {
+    for (std::string& line : lines) {
+      if (const std::size_t name = line.find("procname = "); line.find(" sched_wak") < name) {
+        line.erase(name, line.find(", pid = ", name) - name);
+      }
+    }
+    return lines;
+  };
+  EXPECT_EQ(without_nameless(split_lines(ok({"view", trace}))),
+            without_nameless(event_lines(trace)));
   ok({"export", trace, "--format", "perfetto", "-o", path("timeline")});
 }
 
