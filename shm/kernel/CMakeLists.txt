@@ -19,7 +19,7 @@ ringtail_hot(ringtail_kernel_translator)
 ringtail_library(kernel
   SOURCES attaching.cpp attachment.cpp binary_offsets.cpp bpf_programs.cpp event_types.cpp
           gap_watch.cpp inventory.cpp kernel_filter.cpp probe.cpp scope.cpp selection.cpp source.cpp
-          losses.cpp source_worker.cpp tap.cpp tracefs.cpp
+          losses.cpp probe_selection.cpp selection_draft.cpp source_worker.cpp tap.cpp tracefs.cpp
   USES ringtail_kernel_translator ringtail_drain ringtail_probes PkgConfig::TRACEEVENT
        PkgConfig::TRACEFS PkgConfig::DW)
 target_include_directories(ringtail_kernel PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")

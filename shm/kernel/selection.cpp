@@ -4,80 +4,22 @@
 #include <map>
 
 #include "protocol/ctf/causes.hpp"
-#include "protocol/ctf/spans.hpp"
-#include "protocol/rules/filter_compiler.hpp"
 #include "protocol/rules/nearest.hpp"
 #include "protocol/rules/pattern.hpp"
 #include "protocol/session/kernel_rules.hpp"
-#include "protocol/session/probe_spec.hpp"
 #include "shm/kernel/cause_events.hpp"
 #include "shm/kernel/event_types.hpp"
 #include "shm/kernel/kernel_filter.hpp"
+#include "shm/kernel/probe_selection.hpp"
 #include "shm/kernel/rights.hpp"
 
 namespace ringtail::kernel {
 namespace {
 
-using RuleIndexes = std::vector<std::size_t>;
-
-constexpr const char* kMisfit = "the filter does not fit ";
-
-void add_note(RuleStatus& status, std::string note) {
-  constexpr std::size_t kMostNotes = 4;
-  if (status.notes.size() + 1 < kMostNotes) {
-    status.notes.push_back(std::move(note));
-  } else if (status.notes.size() < kMostNotes) {
-    status.notes.emplace_back("more events are passed over than these");
-  }
-}
-
-void drop_counters(RecordedEvent& output) {
-  std::erase_if(output.contexts,
-                [](const Context& one) { return one.kind == ContextKind::cpu_counter; });
-}
-
-/// Spans are paired within a thread.
-void name_thread(RecordedEvent& output) {
-  for (const auto& [name, other_name] : {std::pair{"pid", "vpid"}, {"tid", "vtid"}}) {
-    if (std::ranges::count(output.contexts, name, &Context::name) == 0 &&
-        std::ranges::count(output.contexts, other_name, &Context::name) == 0) {
-      output.contexts.push_back(parse_context(name).value());
-    }
-  }
-}
-
-Feed feed_of_sites(const probes::SiteGroup& group, const std::vector<probes::ProbedEvent>& events) {
-  Feed feed{.kind = Feed::Kind::probe_sites};
-  for (const probes::Site* site : group) {
-    std::vector<probes::Report> reports = site->points;
-    reports.insert(reports.end(), site->ends.begin(), site->ends.end());
-    if (site->beginning) {
-      reports.push_back(*site->beginning);
-    }
-    for (const probes::Report& report : reports) {
-      feed.site_events.push_back(events[report.event].schema.name);
-    }
-  }
-  feed.name = feed.site_events.empty() ? group.at(0)->file->path() : feed.site_events.front();
-  return feed;
-}
-
 class Selector {
  public:
-  Selector(const ChannelConfig& channel, const Result<Inventory>& inventory)
-      : channel_(channel), inventory_(inventory) {
-    selection_.rules.resize(channel.rules.size());
-    for (const RuleConfig& entry : channel.rules) {
-      Result<FilterExpression> parsed = parse_filter(entry.rule.filter);
-      filters_.push_back(parsed ? std::optional(std::move(*parsed)) : std::nullopt);
-    }
-    for (const ContextConfig& added : channel.contexts) {
-      if (added.context.kind == ContextKind::cpu_counter &&
-          std::ranges::count(plan_.counters, added.context) == 0) {
-        plan_.counters.push_back(added.context);
-      }
-    }
-  }
+  Selector(SelectionDraft& draft, const Result<Inventory>& inventory)
+      : draft_(draft), inventory_(inventory) {}
 
   /// It comes first, since waits need switches.
   void add_causes() {
@@ -86,15 +28,17 @@ class Selector {
     const RuleIndexes for_samples = stack_rules(kSampleEvent);
     const RuleIndexes for_waits = stack_rules(kWaitEvent);
     std::set<std::string> unused;
-    causes.sample = add_output(types.sample, for_samples, unused);
-    causes.wait = add_output(types.wait, for_waits, unused);
+    causes.sample = draft_.add_output(types.sample, for_samples, unused);
+    causes.wait = draft_.add_output(types.wait, for_waits, unused);
     need_switches_ = causes.wait != kNoOutput ? for_waits : RuleIndexes{};
     RuleIndexes with_stacks = causes.sample != kNoOutput ? for_samples : RuleIndexes{};
     with_stacks.insert(with_stacks.end(), need_switches_.begin(), need_switches_.end());
-    causes.mapping = add_output(types.mapping, cause_rules(kMappingEvent), unused, with_stacks);
+    causes.mapping =
+        draft_.add_output(types.mapping, cause_rules(kMappingEvent), unused, with_stacks);
     causes.own_thread =
-        add_output(types.own_thread, cause_rules(kOwnThreadEvent), unused, with_stacks);
-    causes.detach = add_output(types.detach, cause_rules(kDetachEvent), unused, need_switches_);
+        draft_.add_output(types.own_thread, cause_rules(kOwnThreadEvent), unused, with_stacks);
+    causes.detach =
+        draft_.add_output(types.detach, cause_rules(kDetachEvent), unused, need_switches_);
     // Samples with counters would cost much more.
     std::ranges::for_each(plan_.outputs, drop_counters);
     causes.activities = plan_.outputs.empty() ? nullptr : &kernel_activities();
@@ -111,7 +55,7 @@ class Selector {
         continue;
       }
       if (point.name == kSwitchEvent && plan_.causes.makes_switches) {
-        blame(rules, {ErrorCode::permission_denied, rights_remedy()});
+        draft_.blame(rules, {ErrorCode::permission_denied, rights_remedy()});
         continue;
       }
       if (const Result<Format> format = inventory_->tracefs.format(point.system, point.event)) {
@@ -123,7 +67,8 @@ class Selector {
         }
         plan_.sched_exec = point.name == "sched_process_exec" ? output : plan_.sched_exec;
       } else {
-        blame(rules, {format.error().code, quote(point.name) + ": " + format.error().message});
+        draft_.blame(rules,
+                     {format.error().code, quote(point.name) + ": " + format.error().message});
       }
     }
   }
@@ -131,7 +76,7 @@ class Selector {
   void add_state_dump() {
     std::ranges::transform(state_dump_types(), plan_.state_dump.begin(), [&](const auto& type) {
       std::set<std::string> unused;
-      return add_output(type, tracepoint_rules(type->schema.name, ""), unused);
+      return draft_.add_output(type, tracepoint_rules(type->schema.name, ""), unused);
     });
   }
 
@@ -140,7 +85,7 @@ class Selector {
     const std::string prefix = entry ? "syscall_entry_" : "syscall_exit_";
     const Result<Format> raw = inventory_->raw_syscall_format(entry ? "sys_enter" : "sys_exit");
     if (!raw) {
-      return blame(rules_of(EventKind::syscall), raw.error());
+      return draft_.blame(rules_of(EventKind::syscall), raw.error());
     }
     Feed feed{.name = prefix + "*",
               .kind = kind,
@@ -149,9 +94,10 @@ class Selector {
     std::set<std::string> conditions;
     std::set<std::string> numbers;
     const RuleIndexes for_unknown = syscall_rules(prefix, {0, "unknown", "unknown"});
-    feed.output = add_output(tracepoint_type(prefix + "unknown", *raw), for_unknown, conditions);
-    feed.compat_output =
-        add_output(tracepoint_type("compat_" + prefix + "unknown", *raw), for_unknown, conditions);
+    feed.output =
+        draft_.add_output(tracepoint_type(prefix + "unknown", *raw), for_unknown, conditions);
+    feed.compat_output = draft_.add_output(tracepoint_type("compat_" + prefix + "unknown", *raw),
+                                           for_unknown, conditions);
     if (feed.output != kNoOutput) {
       numbers.insert("");
     }
@@ -163,7 +109,7 @@ class Selector {
                                 : entry
                                     ? entry_type(call, *raw, rules)
                                     : tracepoint_type(prefix + call.name, {0, {raw->fields[1]}});
-      feed.by_number[call.number] = type ? add_output(type, rules, conditions) : kNoOutput;
+      feed.by_number[call.number] = type ? draft_.add_output(type, rules, conditions) : kNoOutput;
       if (feed.by_number[call.number] != kNoOutput) {
         const bool loses_number = !entry && call.name == "rt_sigreturn";
         numbers.insert("id == " + (loses_number ? "-1" : std::to_string(call.number)));
@@ -205,47 +151,7 @@ class Selector {
       if (const Result<ProbePtr> probe = probes.at(inventory_->tracefs, kind, location)) {
         add_feed(tracepoint_type(name, (*probe)->format), rules, (*probe)->format.id, *probe);
       } else {
-        blame(rules, probe.error());
-      }
-    }
-  }
-
-  /// For the rules of USDT probes and calls.
-  void add_probe_sites(Probes& probes, const probes::ProbePlan& wanted) {
-    for (std::size_t index = 0; index < channel_.rules.size(); ++index) {
-      if (const auto& [rule, enabled] = channel_.rules[index];
-          !enabled && has_probe_spec(rule.kind)) {
-        selection_.rules[index].status.matched.push_back(rule.pattern);
-      }
-    }
-    for (const auto& [index, findings] : wanted.rules) {
-      if (findings.fault) {
-        blame({index}, *findings.fault);
-      }
-    }
-    std::ranges::copy(wanted.warnings, std::back_inserter(selection_.warnings));
-    add_probe_outputs(wanted.events);
-    for (const auto& [index, findings] : wanted.rules) {
-      refuse_if_filter_fits_nothing(index);
-      std::ranges::copy(findings.notes, std::back_inserter(selection_.rules[index].status.notes));
-    }
-    std::vector<const probes::Site*> sites;
-    for (const probes::Site& site : wanted.sites) {
-      const auto is_recorded = [&](const probes::Report& point) {
-        return plan_.probe_sites.events[point.event].output != kNoOutput;
-      };
-      if (site.frame || std::ranges::any_of(site.points, is_recorded)) {
-        sites.push_back(&plan_.probe_sites.sites.emplace(site.id, site).first->second);
-      }
-    }
-    for (const probes::SiteGroup& group : probes::group_sites(sites)) {
-      plan_.feeds.push_back(feed_of_sites(group, wanted.events));
-      if (const Result<ProbePtr> probe = probes.at(inventory_->tracefs, channel_.name, group)) {
-        plan_.feeds.back().probe = *probe;
-        plan_.feeds.back().tracepoint = (*probe)->format.id;
-      } else {
-        selection_.give_up(plan_.feeds.size() - 1, probe.error());
-        plan_.feeds.pop_back();
+        draft_.blame(rules, probe.error());
       }
     }
   }
@@ -256,7 +162,7 @@ class Selector {
       const Rule& rule = channel_.rules[index].rule;
       if (!is_for_causes(rule) && (selection_.rules[index].status.matched.empty() ||
                                    !rule.pattern.starts_with("lttng_statedump_"))) {
-        blame({index}, inventory_.error());
+        draft_.blame({index}, inventory_.error());
       }
     }
   }
@@ -322,7 +228,7 @@ class Selector {
     if (unwind::processor::kCanUnwind) {
       return cause_rules(name);
     }
-    blame(cause_rules(name), {ErrorCode::unsupported, "stacks are only taken on x86-64"});
+    draft_.blame(cause_rules(name), {ErrorCode::unsupported, "stacks are only taken on x86-64"});
     return {};
   }
 
@@ -342,7 +248,7 @@ class Selector {
     causes.makes_switches = causes.wait != kNoOutput && !(inventory_ && rights.sees_tracepoints);
     if (causes.makes_switches) {
       std::set<std::string> unused;
-      plan_.sched_switch = add_output(made_switch_type(), {}, unused, need_switches_);
+      plan_.sched_switch = draft_.add_output(made_switch_type(), {}, unused, need_switches_);
       if (rights.sees_kernel) {
         plan_.feeds.push_back({std::string(kWaitEvent), Feed::Kind::departures});
       }
@@ -367,81 +273,6 @@ class Selector {
       warnings.emplace_back(
           "samples and waits do not name their system calls, since /proc/kallsyms hides addresses; "
           "the daemon needs CAP_SYSLOG, and the sysctl kernel.kptr_restrict below 2");
-    }
-  }
-
-  static std::optional<std::size_t> id_field_of(const probes::ProbedEvent& edge,
-                                                const std::vector<probes::ProbedEvent>& events) {
-    const auto place_in = [](const probes::ProbedEvent& event) -> std::optional<std::size_t> {
-      const auto& fields = event.schema.fields;
-      const auto id = std::ranges::find(fields, kIdField, &FieldSchema::name);
-      return id != fields.end() && id->shape == Shape::scalar ? std::optional(id - fields.begin())
-                                                              : std::nullopt;
-    };
-    const auto lacks_id = [&](const probes::ProbedEvent& other) {
-      return other.span == edge.span && !place_in(other);
-    };
-    return std::ranges::any_of(events, lacks_id) ? std::nullopt : place_in(edge);
-  }
-
-  /// A probe's fields are known for good, so such a filter is a slip. `record` gives one filter to
-  /// all its rules, of which it need fit only one.
-  void refuse_if_filter_fits_nothing(std::size_t index) {
-    RuleOutcome& outcome = selection_.rules[index];
-    for (std::size_t other = 0; other < channel_.rules.size(); ++other) {
-      if (channel_.rules[other].rule.filter == channel_.rules[index].rule.filter &&
-          !selection_.rules[other].status.matched.empty()) {
-        return;
-      }
-    }
-    const auto misfit = std::ranges::find_if(
-        outcome.status.notes, [](const std::string& note) { return note.starts_with(kMisfit); });
-    if (!outcome.fault && misfit != outcome.status.notes.end()) {
-      outcome.fault = {ErrorCode::invalid_filter, *misfit};
-    }
-  }
-
-  /// A filter on the fields of a span's beginning is meant for the whole span.
-  void add_probe_outputs(const std::vector<probes::ProbedEvent>& events) {
-    std::set<std::string> followed;
-    for (const probes::ProbedEvent& event : events) {
-      RuleIndexes own;
-      RuleIndexes following;
-      for (const std::size_t index : event.rules) {
-        const std::optional<FilterExpression>& filter = filters_[index];
-        const auto is_filtered_beginning = [&](const probes::ProbedEvent& other) {
-          return other.begins && other.span == event.span && compile_filter(*filter, other.schema);
-        };
-        const bool follows = filter && !event.begins && !compile_filter(*filter, event.schema) &&
-                             std::ranges::any_of(events, is_filtered_beginning);
-        (follows ? following : own).push_back(index);
-      }
-      std::set<std::string> unused;
-      const EventTypePtr type = probed_type(event.schema);
-      ProbeOutput made{.output = add_output(type, own, unused), .begins = event.begins};
-      made.has_own_rules = made.output != kNoOutput;
-      made.follows_beginning = !following.empty();
-      if (made.follows_beginning) {
-        followed.insert(event.span);
-        made.output = made.has_own_rules ? made.output : add_output(type, {}, unused, following);
-      }
-      for (const std::size_t index : following) {
-        selection_.rules[index].status.matched.push_back(event.schema.name);
-      }
-      if (made.output != kNoOutput) {
-        drop_counters(plan_.outputs[made.output]);
-        if (!event.span.empty()) {
-          name_thread(plan_.outputs[made.output]);
-        }
-      }
-      plan_.probe_sites.events.push_back(made);
-    }
-    for (std::size_t index = 0; index < events.size(); ++index) {
-      if (followed.contains(events[index].span)) {
-        plan_.probe_sites.events[index].followed_span =
-            std::hash<std::string>()(events[index].span) | 1;
-        plan_.probe_sites.events[index].id_field = id_field_of(events[index], events);
-      }
     }
   }
 
@@ -473,68 +304,12 @@ class Selector {
   OutputIndex add_feed(const EventTypePtr& type, const RuleIndexes& rules, std::uint32_t tracepoint,
                        ProbePtr probe = nullptr, const RuleIndexes& needing = {}) {
     std::set<std::string> conditions;
-    const OutputIndex output = add_output(type, rules, conditions, needing);
+    const OutputIndex output = draft_.add_output(type, rules, conditions, needing);
     if (output != kNoOutput) {
       plan_.feeds.push_back({type->schema.name, Feed::Kind::plain, tracepoint,
                              any_of_filters(conditions), std::move(probe), output});
     }
     return output;
-  }
-
-  /// Adds to `conditions` a kernel filter for each rule that records the type. The rules in
-  /// `needing` are for other events, which make no sense without all of these.
-  OutputIndex add_output(const EventTypePtr& type, const RuleIndexes& rules,
-                         std::set<std::string>& conditions, const RuleIndexes& needing = {}) {
-    const std::string& name = type->schema.name;
-    RecordedEvent output{type};
-    for (const std::size_t index : rules) {
-      const std::optional<FilterExpression>& filter = filters_[index];
-      Result<std::string> code = filter ? compile_filter(*filter, type->schema) : "";
-      RuleStatus& status = selection_.rules[index].status;
-      if (!code) {
-        add_note(status, kMisfit + quote(name) + ": " + code.error().message);
-        continue;
-      }
-      status.matched.push_back(name);
-      if (channel_.rules[index].enabled) {
-        output.filters.push_back(std::move(*code));
-        conditions.insert(filter ? kernel_filter(*filter, *type) : "");
-      }
-    }
-    for (const std::size_t index : needing) {
-      selection_.rules[index].status.matched.push_back(name);
-      if (channel_.rules[index].enabled) {
-        output.filters.emplace_back();
-        conditions.insert("");
-      }
-    }
-    if (output.filters.empty()) {
-      return kNoOutput;
-    }
-    if (std::ranges::count(output.filters, "") != 0) {
-      output.filters.clear();
-    }
-    // The bounds of a state dump are of no thread.
-    const bool has_thread =
-        !type->sources.empty() || (!name.starts_with("lttng_statedump_") && name != kDetachEvent);
-    for (const auto& [context, pattern] : channel_.contexts) {
-      if (has_thread && glob_match(pattern, name) &&
-          std::ranges::count(output.contexts, context) == 0) {
-        output.contexts.push_back(context);
-      }
-    }
-    plan_.outputs.push_back(std::move(output));
-    return static_cast<OutputIndex>(plan_.outputs.size() - 1);
-  }
-
-  void blame(const RuleIndexes& rules, const Error& reason) {
-    for (const std::size_t index : rules) {
-      RuleOutcome& outcome = selection_.rules[index];
-      if (!outcome.fault || outcome.fault->message != reason.message) {
-        add_note(outcome.status, reason.message);
-      }
-      outcome.fault = reason;
-    }
   }
 
   std::string why_nothing_matches(const Rule& rule) const {
@@ -563,11 +338,11 @@ class Selector {
            nearest_hint(rule.pattern.substr(start), of_calls ? calls : points);
   }
 
-  const ChannelConfig& channel_;
+  SelectionDraft& draft_;
   const Result<Inventory>& inventory_;
-  std::vector<std::optional<FilterExpression>> filters_;
   RuleIndexes need_switches_;
-  Selection selection_;
+  const ChannelConfig& channel_ = draft_.channel;
+  Selection& selection_ = draft_.selection;
   Plan& plan_ = selection_.plan;
 };
 
@@ -596,7 +371,8 @@ void Selection::give_up(std::size_t feed, const Error& reason) {
 
 Selection select(const ChannelConfig& channel, const Scope& scope,
                  const Result<Inventory>& inventory, Probes& probes) {
-  Selector selector(channel, inventory);
+  SelectionDraft draft(channel);
+  Selector selector(draft, inventory);
   selector.add_causes();
   if (!inventory) {
     selector.add_state_dump();
@@ -610,7 +386,7 @@ Selection select(const ChannelConfig& channel, const Scope& scope,
     selector.add_syscalls(Feed::Kind::syscall_exit);
   }
   selector.add_probes(probes);
-  selector.add_probe_sites(probes, probes.plan(channel, scope));
+  select_probe_sites(draft, inventory->tracefs, probes, probes.plan(channel, scope));
   return selector.finish();
 }
 

@@ -3,70 +3,15 @@
 #include <algorithm>
 
 #include "apps/analysis/model/model.hpp"
-#include "apps/analysis/model/sites.hpp"
 #include "apps/analysis/source/time_range.hpp"
 #include "apps/analysis/tables/event_days.hpp"
 #include "apps/analysis/tables/field_texts.hpp"
+#include "apps/analysis/tables/model_rows.hpp"
 #include "apps/analysis/tables/row_thread.hpp"
-#include "protocol/ctf/causes.hpp"
 #include "protocol/ctf/spans.hpp"
 
 namespace ringtail::analysis {
 namespace {
-
-using Number = std::optional<std::uint64_t>;
-
-Number number_if(bool is_known, auto value) {
-  return is_known ? Number(static_cast<std::uint64_t>(value)) : std::nullopt;
-}
-
-/// `own`, after the columns that say whose row it is.
-std::vector<Column> after_thread_columns(std::initializer_list<Column> own) {
-  std::vector<Column> columns{{"host", kTextColumn},
-                              {"vpid", kIntegerColumn},
-                              {"vtid", kIntegerColumn},
-                              {"procname", kTextColumn},
-                              {"instance", kTextColumn}};
-  columns.insert(columns.end(), own);
-  return columns;
-}
-
-Row& put_thread(Row& row, std::string_view host, const ProcessKey& process, std::int64_t tid,
-                std::string_view name) {
-  row.text(host).integer(number_if(process.pid != kUnknownId, process.pid));
-  row.integer(number_if(tid != kUnknownId, tid)).text(name);
-  return row.cell([&](Cells& cells, std::size_t place) {
-    if (process.instance != 0) {
-      cells.put_text(place, instance_text(process.instance));
-    }
-  });
-}
-
-Row& put_thread(Row& row, const Thread& thread) {
-  // Without an id, the model names a thread after its stream's file.
-  return put_thread(row, thread.process->host,
-                    {.pid = thread.process->pid, .instance = thread.process->key.instance},
-                    thread.tid, thread.tid != kUnknownId ? thread.name : thread.process->name);
-}
-
-bool contains(const Portion::Ranges& ranges, const reader::Stream& stream, Time time) {
-  return std::ranges::any_of(ranges[stream.index], [&](const reader::TimeRange& range) {
-    return time >= range.begin && time <= range.end;
-  });
-}
-
-/// A scan that gives `read` a model of its own.
-std::function<Scan()> model_scan(SharedSource& shared,
-                                 std::function<void(Model&, RowThread&)> read) {
-  return [&shared, read = std::move(read)] {
-    return RowThread::scan([&shared, read](RowThread& rows) {
-      const std::unique_ptr<Source> source = shared.for_thread();
-      Model model(*source);
-      read(model, rows);
-      std::ranges::for_each(source->damage, [&](const auto& damage) { shared.note(damage); });
-    });
-  };
-}
 
 class SpanRows final : public Listener {
  public:
@@ -181,201 +126,6 @@ class SpanRows final : public Listener {
   PerClass<OwnFields> own_fields_;
 };
 
-class StateRows final : public Listener {
- public:
-  static constexpr bool kWantsEvents = false;
-  static constexpr bool kWantsStates = true;
-
-  enum class Of : std::uint8_t { intervals, samples };
-
-  static std::vector<Column> columns(Of of) {
-    return of == Of::samples ? after_thread_columns({{"timestamp_ns", kIntegerColumn},
-                                                     {"period_ns", kIntegerColumn},
-                                                     {"function", kTextColumn},
-                                                     {"call", kTextColumn},
-                                                     {"span", kTextColumn},
-                                                     {"stack", kTextListColumn}})
-                             : after_thread_columns({{"state", kTextColumn},
-                                                     {"begin_ns", kIntegerColumn},
-                                                     {"end_ns", kIntegerColumn},
-                                                     {"duration_ns", kIntegerColumn},
-                                                     {"cpu_id", kIntegerColumn},
-                                                     {"other_vtid", kIntegerColumn},
-                                                     {"other_procname", kTextColumn},
-                                                     {"function", kTextColumn},
-                                                     {"call", kTextColumn},
-                                                     {"span", kTextColumn},
-                                                     {"stack", kTextListColumn}});
-  }
-
-  StateRows(Model& model, RowThread& rows, Portion* portion, Of of)
-      : model_(model), rows_(rows), portion_(portion), of_(of) {
-    if (portion != nullptr) {
-      for (const OpenState& earlier : portion->earlier_states) {
-        model.earlier_states.push_back(earlier.state);
-        earlier_[{earlier.state.id, earlier.state.begin}] = &earlier;
-      }
-    }
-  }
-
-  /// The first pass only learns who each task turns out to be.
-  void read() {
-    model_.read(*this);
-    tasks_.assign(model_.tasks.all().begin(), model_.tasks.all().end());
-    std::ranges::transform(tasks_, std::back_inserter(is_shown_),
-                           [](const Task& task) { return task.is_traced && !task.is_ringtails(); });
-    model_.read(*this);
-    if (portion_ != nullptr && of_ == Of::intervals) {
-      note_open_states();
-    }
-  }
-
-  static bool wants_system_calls() { return false; }
-  bool keep_going() const { return rows_.is_wanted() && !SharedSource::is_interrupted; }
-
-  void interval(const Task& task, const Interval& interval) override {
-    if (of_ != Of::intervals || !is_shown(task)) {
-      return;
-    }
-    const reader::TimeRange time = overlap({interval.begin, interval.end}, model_.source.range);
-    if (portion_ == nullptr) {
-      return add_interval(task, interval, time);
-    }
-    last_intervals_[task.index] = interval;
-    for (const reader::TimeRange& range : portion_->states) {
-      add_interval(task, interval, overlap(time, {range.begin, moved_by(range.end, 1)}));
-    }
-  }
-
-  void sample(const Task& task, const Sample& sample) override {
-    if (of_ == Of::samples && is_shown(task) && model_.source.overlaps(sample.time, sample.time) &&
-        (portion_ == nullptr || contains(portion_->events, *sample.stream, sample.time))) {
-      rows_.add([&](Batch& batch, std::size_t place) {
-        Row row(batch, place);
-        put_task(row, task).integer(sample.time).integer(sample.period);
-        put_place(row, sample.stack, sample.call, sample.span);
-      });
-    }
-  }
-
- private:
-  void add_interval(const Task& task, const Interval& interval, const reader::TimeRange& time) {
-    if (time.begin >= time.end) {
-      return;
-    }
-    if (portion_ != nullptr) {
-      widen_to(portion_->time_of_states, time);
-    }
-    const Task* other = interval.other != nullptr && interval.other->index < tasks_.size()
-                            ? &tasks_[interval.other->index]
-                            : nullptr;
-    rows_.add([&](Batch& batch, std::size_t place) {
-      Row row(batch, place);
-      put_task(row, task)
-          .text(state_name(interval.state))
-          .integer(time.begin)
-          .integer(time.end)
-          .integer(elapsed(time.begin, time.end))
-          .integer(number_if(interval.cpu != kNoCpu, interval.cpu))
-          .integer(other != nullptr ? Number(other->tid()) : std::nullopt)
-          .text(other != nullptr ? std::string_view(other->name) : "");
-      put_place(row, interval.stack, interval.call, interval.span);
-    });
-  }
-
-  bool is_shown(const Task& task) const {
-    return task.index < is_shown_.size() && is_shown_[task.index];
-  }
-
-  /// Only the ids are set.
-  OpenState ids_of(const Task& task) const {
-    const Task& last = tasks_[task.index];
-    if (const Thread* thread = task.thread != nullptr ? task.thread : last.thread) {
-      return {{}, thread->process->pid, last.tid(), thread->process->key.instance};
-    }
-    const auto found = earlier_.find({task.id, task.first_seen});
-    return found != earlier_.end()
-               ? OpenState{{}, found->second->pid, found->second->tid, found->second->instance}
-               : OpenState{.tid = last.tid()};
-  }
-
-  void note_open_states() {
-    portion_->open_states.clear();
-    for (const auto& [index, interval] : last_intervals_) {
-      if (const Task& task = tasks_[index]; !task.has_ended) {
-        portion_->open_states.emplace_back(ids_of(task)).state = {
-            std::string(model_.tasks.hosts()[task.host]),
-            task.id,
-            task.name,
-            interval.state,
-            interval.begin,
-            interval.cpu};
-      }
-    }
-  }
-
-  Row& put_task(Row& row, const Task& task) const {
-    const OpenState ids = ids_of(task);
-    return put_thread(row, model_.tasks.hosts()[task.host],
-                      {.pid = ids.pid, .instance = ids.instance}, ids.tid, tasks_[task.index].name);
-  }
-
-  void put_place(Row& row, StackId stack, CallId call, const SpanMark& span) {
-    row.cell([&](Cells& cells, std::size_t place) {
-      if (stack != kNoStack && !frames_of(stack).empty()) {
-        cells.put_text(place, OwnFunction::of(frames_of(stack)).name);
-      }
-    });
-    row.text(model_.tasks.call_name(call));
-    row.text(span ? std::string_view(model_.span_roles.names()[span.name].text) : "");
-    row.cell([&](Cells& cells, std::size_t place) {
-      if (stack != kNoStack) {
-        std::size_t item = cells.put_list(place, frames_of(stack).size());
-        for (const Frame& frame : frames_of(stack)) {
-          cells.items().put_text(item++, frame.name);
-        }
-      }
-    });
-  }
-
-  const std::vector<Frame>& frames_of(StackId stack) {
-    constexpr std::size_t kMostRemembered = 10'000;
-    if (!frames_.contains(stack)) {
-      if (frames_.size() == kMostRemembered) {
-        frames_.clear();
-      }
-      frames_[stack] = model_.stacks.frames(stack);
-    }
-    return frames_[stack];
-  }
-
-  Model& model_;
-  RowThread& rows_;
-  Portion* portion_;
-  const Of of_;
-  /// By a task's id and the time at which it is first seen.
-  std::map<std::pair<std::int64_t, Time>, const OpenState*> earlier_;
-  /// By a task's index, and only for a portion.
-  std::map<std::size_t, Interval> last_intervals_;
-  /// As they were at the end of the first pass.
-  std::vector<Task> tasks_;
-  std::vector<bool> is_shown_;
-  std::unordered_map<StackId, std::vector<Frame>> frames_;
-};
-
-Table state_table(SharedSource& shared, std::shared_ptr<Portion> portion, std::string name,
-                  StateRows::Of of) {
-  const std::string_view needed = of == StateRows::Of::samples ? kSampleEvent : kSwitchEvent;
-  const auto read = [needed, of, portion = std::move(portion)](Model& model, RowThread& rows) {
-    if (std::ranges::any_of(model.source.traces->event_classes(),
-                            [&](const auto* type) { return type->name == needed; })) {
-      StateRows(model, rows, portion.get(), of).read();
-    }
-  };
-  return {std::move(name), StateRows::columns(of), model_scan(shared, read),
-          shared.source.traces->bytes() / 128 + 1};
-}
-
 void write_threads(SharedSource& shared, const Slices& parts, RowThread& rows) {
   Threads threads(*shared.source.traces);
   std::vector<EventTally> tallies;
@@ -422,8 +172,8 @@ std::vector<Column> gap_columns() {
 std::vector<Table> model_table_headings() {
   return {{"spans", SpanRows::columns()},
           {"threads", thread_columns()},
-          {"thread_states", StateRows::columns(StateRows::Of::intervals)},
-          {"samples", StateRows::columns(StateRows::Of::samples)},
+          {"thread_states", thread_state_columns()},
+          {"samples", sample_columns()},
           {"gaps", gap_columns()}};
 }
 
@@ -436,14 +186,6 @@ Table spans_table(SharedSource& shared, std::shared_ptr<Portion> portion) {
   };
   return {"spans", SpanRows::columns(), model_scan(shared, read),
           shared.source.traces->bytes() / 64 + 1};
-}
-
-Table thread_states_table(SharedSource& shared, std::shared_ptr<Portion> portion) {
-  return state_table(shared, std::move(portion), "thread_states", StateRows::Of::intervals);
-}
-
-Table samples_table(SharedSource& shared, std::shared_ptr<Portion> portion) {
-  return state_table(shared, std::move(portion), "samples", StateRows::Of::samples);
 }
 
 Table threads_table(SharedSource& shared, std::shared_ptr<const Slices> parts) {

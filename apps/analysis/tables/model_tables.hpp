@@ -54,6 +54,8 @@ struct Portion {
 
 /// The names and columns of the five, with no way to scan them.
 std::vector<Table> model_table_headings();
+std::vector<Column> thread_state_columns();
+std::vector<Column> sample_columns();
 
 // A null `portion` is the whole source.
 Table spans_table(SharedSource& shared, std::shared_ptr<Portion> portion = nullptr);
