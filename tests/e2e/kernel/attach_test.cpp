@@ -161,7 +161,7 @@ TEST_F(Attach, RefusesWhatIsNoProcessInOneLine) {
            {{"-p", "quoka_server"}, "did you mean 'quokka_server' (pid " + pid + ")?"},
            {{"-p", "2147483647"}, "no running process has the pid 2147483647"},
            {{"-p", thread}, "did you mean its process, " + pid},
-           {{"-p", pid + " " + pid}, "one process"},
+           {{"-p", pid + " 1"}, "one process"},
            {{"-p", pid, "--duration", "10"}, "unit"},
            {{"-p", pid, "--malloc"}, "--malloc preloads"},
            {{"-p", pid, "--", "true"}, "no command"},
@@ -203,13 +203,12 @@ TEST_F(Machine, RootAndItsOwnerAttachToAContainerThatHasNothingOfOurs) {
 TEST_F(Kernel, AttachingExplainsAProgramInAContainerAndOneThatWasDeleted) {
   std::filesystem::create_directory(path("bin"));
   const std::string copy = path("bin/program");
-  const std::string install = "cp " + test_program("kernel_stacks") + " " + copy;
-  const std::string steps = " $(yes 'nap 20' | head -n 5000)";
+  const std::string deleted = "cp " + test_program("kernel_stacks") + " " + copy + "; exec " +
+                              copy + " $(yes 'nap 20' | head -n 5000)";
+  const std::string contained = "mount -t tmpfs none " + path("bin") + "; " + deleted;
   for (const auto& [name, command] : std::vector<std::pair<std::string, Arguments>>{
-           {"contained",
-            {"unshare", "--mount", "--pid", "--kill-child", "sh", "-ec",
-             "mount -t tmpfs none " + path("bin") + ";" + install + "; exec " + copy + steps}},
-           {"deleted", {"sh", "-ec", install + "; exec " + copy + steps}}}) {
+           {"contained", {"unshare", "--mount", "--pid", "--kill-child", "sh", "-ec", contained}},
+           {"deleted", {"sh", "-ec", deleted}}}) {
     const Process program = start_program(command);
     ASSERT_TRUE(eventually([&] { return family_of(program.pid()).back().name == "program"; }));
     std::filesystem::remove(copy);
