@@ -6,7 +6,7 @@ file(GLOB sources CONFIGURE_DEPENDS ${folders})
 ringtail_library(commands
   SOURCES ${sources}
   USES ringtail_analysis ringtail_client ringtail_client_actor ringtail_converters ringtail_flags
-       ringtail_probes ringtail_store nlohmann_json::nlohmann_json)
+       ringtail_probes ringtail_store ringtail_ui nlohmann_json::nlohmann_json)
 
 add_executable(ringtail_cli main.cpp)
 set_target_properties(ringtail_cli PROPERTIES OUTPUT_NAME ringtail)

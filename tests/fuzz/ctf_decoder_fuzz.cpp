@@ -4,7 +4,6 @@
 #include <stdexcept>
 
 #include "apps/analysis/export/event_json.hpp"
-#include "apps/analysis/report/timeline.hpp"
 #include "apps/analysis/stats/stats.hpp"
 #include "apps/analysis/view/event_text.hpp"
 #include "tests/fuzz/fuzz.hpp"
@@ -51,7 +50,6 @@ void fuzz_ctf_decoder(std::string_view input) {
   analysis::Model model(source);
   const analysis::Statistics statistics = analysis::gather_statistics(model, {{"n", "f"}, "n"});
   analysis::append_stats_text(out, model, statistics, {});
-  analysis::collect_timeline(model, statistics, 4);
   if (statistics.total.events != count) {
     throw std::logic_error("two passes found different events");
   }

@@ -98,20 +98,14 @@ class Explainer final : public Listener {
     const Thread& last_thread = model_.threads.of(*event);
     const Task* last = model_.tasks.of(last_thread);
     auto [first, partial] = span.has_beginning() ? std::move(open_[span.slot]) : Open{last};
-    Name& name = names_[span.name];
-    const bool has_moved = work == nullptr && moves(span, first, last_thread, last, name);
-    name.has_pieces = name.has_pieces || work != nullptr;
-    // After a loss, the model does not vouch for a request's pieces.
-    const bool is_blind =
-        has_moved || (work == nullptr && span.is_request && name.has_pieces && span.overlaps_loss);
+    const auto [has_moved, is_blind, has_all] =
+        names_[span.name].courses.add(span, work, first, last_thread, last);
     if (partial && (is_blind || partial->is_by_pieces != (work != nullptr))) {
       partial.reset();
     }
     const reader::TimeRange rest{partial ? partial->until : span.begin, span.end};
     legs_.clear();
     if (work != nullptr) {
-      const bool has_all = work->pieces.size() >= work->piece_count &&
-                           work->pieces.size() < Requests::kMostPiecesOfOne;
       append_legs(legs_, work->pieces, rest, has_all ? Leg{last, 0, 0, true} : Leg{}, model_.tasks);
     } else {
       legs_.push_back({is_blind ? nullptr : last, rest.begin, rest.end});
@@ -147,7 +141,7 @@ class Explainer final : public Listener {
     for (auto& [explained, legs] : slowest_.heap) {
       // That spans of its name move may have shown only after it.
       if (const Span& span = explained.span;
-          !explained.has_pieces && !span.nests && names_[span.name].has_moved) {
+          !explained.has_pieces && !span.nests && names_[span.name].courses.has_moved) {
         explained = {span, explained.task, true};
         explained.explanation.causes.add({}, span.duration());
       }
@@ -181,8 +175,7 @@ class Explainer final : public Listener {
   };
   struct Name {
     bool is_piece = false;
-    bool has_moved = false;
-    bool has_pieces = false;
+    CoursesOfName courses;
   };
 
   bool is_wanted(const Span& span) {
@@ -192,16 +185,6 @@ class Explainer final : public Listener {
       result_.by_name.emplace_back();
     }
     return has_patterns_ || (span.kind == SpanKind::span && !names_[span.name].is_piece);
-  }
-
-  /// Where some spans of a name move, one that interleaves with others may have left and come back.
-  static bool moves(const Span& span, const Task* first, const Thread& last_thread,
-                    const Task* last, Name& name) {
-    const bool has_tasks = first != nullptr && last != nullptr;
-    const bool has_moved =
-        has_tasks ? first != last : last_thread.tid != kUnknownId && span.thread != &last_thread;
-    name.has_moved = name.has_moved || has_moved;
-    return has_moved || (name.has_moved && !span.nests);
   }
 
   bool may_read(const Leg& leg) {
@@ -248,7 +231,7 @@ class Explainer final : public Listener {
 
   void explain_so_far(const Span& span, std::span<const Piece> pieces, std::uint64_t& steps) {
     auto& [task, partial] = open_[span.slot];
-    if (pieces.empty() && (task == nullptr || names_[span.name].has_pieces)) {
+    if (pieces.empty() && (task == nullptr || names_[span.name].courses.has_pieces)) {
       return;
     }
     const bool is_new = !partial || partial->is_by_pieces == pieces.empty();

@@ -3,7 +3,26 @@
 #include <algorithm>
 #include <boost/container/small_vector.hpp>
 
+#include "apps/analysis/model/requests.hpp"
+
 namespace ringtail::analysis {
+
+Course CoursesOfName::add(const Span& span, const Work* work, const Task* first,
+                          const Thread& last_thread, const Task* last) {
+  if (work != nullptr) {
+    has_pieces = true;
+    return {.has_all_pieces = work->pieces.size() >= work->piece_count &&
+                              work->pieces.size() < Requests::kMostPiecesOfOne};
+  }
+  const bool has_tasks = first != nullptr && last != nullptr;
+  const bool ends_elsewhere =
+      has_tasks ? first != last : last_thread.tid != kUnknownId && span.thread != &last_thread;
+  has_moved = has_moved || ends_elsewhere;
+  // Where some spans of a name move, one that interleaves with others may have left and come back.
+  const bool may_have_moved = ends_elsewhere || (has_moved && !span.nests);
+  // After a loss, the model does not vouch for a request's pieces.
+  return {may_have_moved, may_have_moved || (span.is_request && has_pieces && span.overlaps_loss)};
+}
 
 void append_legs(std::vector<Leg>& legs, std::span<const Piece> pieces, reader::TimeRange time,
                  const Leg& after, const Tasks& tasks) {

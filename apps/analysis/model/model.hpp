@@ -41,6 +41,8 @@ struct Listener : SpanListener, StateListener {
   static constexpr bool kWantsLocks = false;
   /// Whether even events that are not selected name threads, and show how long those lived.
   static constexpr bool kDrawsSpans = false;
+  /// With `kWantsStates`: whether no stream may get far ahead of the others in calls of `count`.
+  static constexpr bool kKeepsStreamsInStep = false;
 
   /// Called first. `spans` lasts as long as the pass.
   void start(const Spans& /*spans*/) {}
@@ -216,10 +218,12 @@ class Model::Pass {
   }
 
   bool wait_for_states(const reader::Event& event, const ClassInfo& info) {
-    if (L::kWantsStates && info.has_states) {
+    const bool waits =
+        L::kWantsStates && (info.has_states || (L::kKeepsStreamsInStep && ++unmerged_ % 256 == 0));
+    if (waits) {
       waiting_[event.stream->index] = {&info.roles};
     }
-    return L::kWantsStates && info.has_states;
+    return waits;
   }
 
   void take_in_order(const reader::Event& event) {
@@ -262,6 +266,7 @@ class Model::Pass {
   Spans spans_{source_, model_.span_roles, listener_};
   std::optional<ThreadStates> states_;
   PerClass<ClassInfo> classes_;
+  std::uint64_t unmerged_ = 0;
   std::vector<Waiting> waiting_{source_.traces->streams().size()};
   reader::TimeRange extent_{reader::TimeRange().end, reader::TimeRange().begin};
 };

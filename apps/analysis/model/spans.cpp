@@ -67,8 +67,7 @@ void Spans::finish(const Threads& threads) {
 
 SpanMark Spans::worked_for(const Thread& thread) const {
   constexpr int kMostLookedAt = 64;
-  const OpenSpan* open =
-      thread.index < stacks_.size() ? stacks_[thread.index].nesting.innermost() : nullptr;
+  const OpenSpan* open = innermost(thread);
   for (int left = kMostLookedAt; open != nullptr && left > 0; open = open->nesting.outer, --left) {
     if (open->is_piece && !open->claim.use->open.empty()) {
       return open_[open->claim.use->open.back().second].span.mark();

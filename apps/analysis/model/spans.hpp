@@ -32,6 +32,11 @@ class Spans {
   /// The innermost of the program's own spans on a thread or, for a piece of work, its request.
   SpanMark worked_for(const Thread& thread) const;
 
+  /// The last to begin of the spans that may yet nest on a thread, selected or not; may be null.
+  const OpenSpan* innermost(const Thread& thread) const {
+    return thread.index < stacks_.size() ? stacks_[thread.index].nesting.innermost() : nullptr;
+  }
+
   /// Calls `visit(span, pieces)` for each open span that may be selected, the oldest first, until
   /// it returns false. A piece that is still open ends at the end of time.
   template <class Visit>

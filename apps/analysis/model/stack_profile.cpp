@@ -82,20 +82,10 @@ class StackProfile::Summer final : public Listener {
   void add_to_tree(const Key& key, std::uint64_t time) {
     Node* node = &profile_.root_;
     node->total += time;
-    const auto descend = [&](std::string_view name, Kind kind) {
+    for (auto& [text, kind] : path_of(model_, key.name, key.stack, key.call, key.is_short)) {
+      const std::string_view name = profile_.keep(std::move(text));
       node = &node->children.try_emplace(name, Node{name, kind}).first->second;
       node->total += time;
-    };
-    descend(key.name.empty() ? kUnknownFunction : key.name, Kind::thread);
-    const std::vector<Frame> frames = model_.stacks.frames(key.stack);
-    for (const Frame& frame : std::views::reverse(frames)) {
-      descend(frame.name, frame.is_runtime ? Kind::runtime : Kind::program);
-    }
-    if (frames.empty()) {
-      descend(key.is_short ? "[short waits]" : "[no stack]", Kind::runtime);
-    }
-    if (key.call != kNoCall) {
-      descend(profile_.keep("[" + model_.tasks.call_name(key.call) + "]"), Kind::kernel);
     }
     node->own += time;
   }
@@ -108,6 +98,23 @@ class StackProfile::Summer final : public Listener {
   std::vector<std::string_view> names_;
   std::map<Key, std::uint64_t> sums_;
 };
+
+std::vector<std::pair<std::string, StackProfile::Kind>> StackProfile::path_of(
+    Model& model, std::string_view thread, StackId stack, CallId call, bool is_short) {
+  std::vector<std::pair<std::string, Kind>> path;
+  path.emplace_back(thread.empty() ? kUnknownFunction : thread, Kind::thread);
+  const std::vector<Frame> frames = model.stacks.frames(stack);
+  for (const Frame& frame : std::views::reverse(frames)) {
+    path.emplace_back(frame.name, frame.is_runtime ? Kind::runtime : Kind::program);
+  }
+  if (frames.empty()) {
+    path.emplace_back(is_short ? "[short waits]" : "[no stack]", Kind::runtime);
+  }
+  if (call != kNoCall) {
+    path.emplace_back("[" + model.tasks.call_name(call) + "]", Kind::kernel);
+  }
+  return path;
+}
 
 Result<StackProfile> StackProfile::read(Model& model, ProfiledTime kind) {
   Source& source = model.source;

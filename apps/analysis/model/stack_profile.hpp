@@ -7,6 +7,7 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "apps/analysis/model/model.hpp"
 
@@ -28,6 +29,12 @@ class StackProfile {
     /// By name.
     std::map<std::string_view, Node> children;
   };
+
+  /// The names from a thread down to its call, of time with this stack. `is_short` is for a wait
+  /// that was too short to get one.
+  static std::vector<std::pair<std::string, Kind>> path_of(Model& model, std::string_view thread,
+                                                           StackId stack, CallId call,
+                                                           bool is_short);
 
   /// With a pattern or a filter in the source, only the time that threads spent in the chosen
   /// spans, or working for them. Fails if the trace cannot give that kind of time.

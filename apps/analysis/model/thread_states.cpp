@@ -159,8 +159,8 @@ void ThreadStates::find_task(const reader::Event& event, const SchedulerRole& ro
   last_time_ = event.time;
   Task* task = tasks_.of(thread);
   const bool has_id = thread.tid != kUnknownId;
-  if (task == nullptr || task->has_ended || !has_id || task->current.state != ThreadState::running)
-      [[unlikely]] {
+  if (task == nullptr || task->has_ended || !has_id ||
+      (recorded_.has_switches && task->current.state != ThreadState::running)) [[unlikely]] {
     Host& host = *streams_[event.stream->index].host;
     const std::uint64_t cpu = role.cpu != nullptr ? event[*role.cpu].integer() : kMostCpus;
     const bool knows_cpus = event.time >= detail_.begin && event.time <= detail_.end;

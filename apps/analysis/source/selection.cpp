@@ -16,15 +16,6 @@
 namespace ringtail::analysis {
 namespace {
 
-const reader::Field* find_filtered_context(const reader::EventClass& type,
-                                           const std::string& name) {
-  if (const reader::Field* field = type.find_context(name)) {
-    return field;
-  }
-  const auto context = parse_context(name);
-  return context ? type.find_context(context_field(*context).name) : nullptr;
-}
-
 FilterType filter_type_of(const reader::Type& type) {
   if (type.is_number()) {
     return type.kind == reader::Kind::integer ? FilterType::integer : FilterType::floating;
@@ -50,6 +41,15 @@ bool is_duration(const FilterExpression* name) {
 }
 
 }  // namespace
+
+const reader::Field* find_filtered_context(const reader::EventClass& type,
+                                           const std::string& name) {
+  if (const reader::Field* field = type.find_context(name)) {
+    return field;
+  }
+  const auto context = parse_context(name);
+  return context ? type.find_context(context_field(*context).name) : nullptr;
+}
 
 Result<Selection> Selection::create(std::vector<std::string> patterns, const std::string& filter) {
   Selection selection;

@@ -98,4 +98,7 @@ class Selection {
   PerClass<ClassRule> rules_;
 };
 
+/// The context that a filter means by `$ctx.name`; null if the class lacks it.
+const reader::Field* find_filtered_context(const reader::EventClass& type, const std::string& name);
+
 }  // namespace ringtail::analysis

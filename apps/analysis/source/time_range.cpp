@@ -8,12 +8,6 @@
 namespace ringtail::analysis {
 namespace {
 
-std::optional<Time> first_time_in(reader::TraceSet& traces, const reader::TimeRange& range) {
-  reader::TraceReader events(traces, range);
-  const reader::Event* first = events.next();
-  return first != nullptr ? std::optional(first->time) : std::nullopt;
-}
-
 /// Seeks ever further ahead and then bisects, so that a long trace is not read whole.
 Time last_time_in(reader::TraceSet& traces, Time first) {
   Time last = first;
@@ -36,6 +30,12 @@ Time last_time_in(reader::TraceSet& traces, Time first) {
 }
 
 }  // namespace
+
+std::optional<Time> first_time_in(reader::TraceSet& traces, const reader::TimeRange& range) {
+  reader::TraceReader events(traces, range);
+  const reader::Event* first = events.next();
+  return first != nullptr ? std::optional(first->time) : std::nullopt;
+}
 
 Time moved_by(Time time, Time amount) {
   if (time == INT64_MIN || time == INT64_MAX) {

@@ -26,6 +26,9 @@ struct CutRanges {
   bool is_mixed = false;
 };
 
+/// The time of the first event in the range, if there is one.
+std::optional<reader::Time> first_time_in(reader::TraceSet& traces, const reader::TimeRange& range);
+
 /// The sum, or the nearest time to it. The earliest and the latest time stay as they are.
 reader::Time moved_by(reader::Time time, reader::Time amount);
 

@@ -37,6 +37,8 @@ void drop_lesser_spans(std::vector<ExplainedSpan>& spans) {
   });
 }
 
+}  // namespace
+
 std::vector<std::string> notes_on(const SchedulerEvents& recorded) {
   const std::string remedy = " For that, record as root with: ringtail record --why -- COMMAND";
   if (!recorded.has_switches) {
@@ -58,8 +60,6 @@ std::vector<std::string> notes_on(const SchedulerEvents& recorded) {
   }
   return notes;
 }
-
-}  // namespace
 
 Result<> why(Source& source, const WhyOptions& options) {
   RINGTAIL_LET(output, BufferedWriter::open(std::nullopt, source.progress));

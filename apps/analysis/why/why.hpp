@@ -38,6 +38,23 @@ struct WhyResult {
   std::vector<std::string> notes;
 };
 
+/// What a trace lacks for a better answer, and how to record that.
+std::vector<std::string> notes_on(const SchedulerEvents& recorded);
+
+/// A line of the text about a span. Its texts hold users' names, and are not escaped yet.
+struct WhyLine {
+  /// Unset for a line that says more of the one above.
+  std::optional<Amount> amount;
+  std::string label;
+  std::string text;
+  /// The other thread that it tells of, and the span that this was in.
+  const Task* task = nullptr;
+  SpanMark span;
+};
+
+/// What `append_why_text` has below the span's heading.
+std::vector<WhyLine> why_lines(const WhyResult& result, const ExplainedSpan& explained);
+
 void append_why_text(TextBuffer& out, const WhyResult& result);
 void append_why_json(TextBuffer& out, const WhyResult& result);
 

@@ -36,6 +36,11 @@ class WhyText {
     }
   }
 
+  std::vector<WhyLine> lines_of(const ExplainedSpan& explained) {
+    print_parts(explained);
+    return std::move(lines_);
+  }
+
  private:
   static constexpr std::size_t kMostRows = 6;
   /// Of the hops before the last; the others are only counted.
@@ -56,7 +61,10 @@ class WhyText {
     out_ << (out_.size() > 0 ? "\n" : "");
     line(text);
   }
-  void more_line(const std::string& text) { line(std::string(11, ' ') + text); }
+  void more_line(const std::string& text, const Task* task = nullptr, const SpanMark& span = {}) {
+    line(std::string(11, ' ') + text);
+    lines_.push_back({.text = text, .task = task, .span = span});
+  }
 
   const std::string& name_text(std::uint32_t name) const {
     return model_.span_roles.names()[name].text;
@@ -79,6 +87,12 @@ class WhyText {
                  " times its median";
     }
     paragraph(heading);
+    print_parts(explained);
+  }
+
+  void print_parts(const ExplainedSpan& explained) {
+    const Span& span = explained.span;
+    lines_.clear();
     own_span_ = span.has_beginning() ? span.mark() : SpanMark{};
     std::vector<Row> rows = rows_of(explained.explanation.causes, explained.explanation.waits);
     for (Row& row : rows) {
@@ -102,7 +116,7 @@ class WhyText {
   std::string why_unknown(const ExplainedSpan& explained) const {
     const Span& span = explained.span;
     if (!result_.explanations.recorded.has_switches) {
-      return span.longest_nested < span.duration() / 10
+      return span.longest_nested == 0 || span.longest_nested < span.duration() / 10
                  ? ""
                  : duration_text(span.longest_nested) + " of it in " +
                        name_text(span.longest_nested_name);
@@ -169,9 +183,10 @@ class WhyText {
       width = std::max(
           width, is_shown(index) ? cause_label(rows[index].amount.cause, model_.tasks).size() : 0);
     }
-    const auto row_line = [&](std::uint64_t time, const std::string& label,
+    const auto row_line = [&](const Amount& amount, const std::string& label,
                               const std::string& text) {
-      line(fmt::format("{:>9}  {:<{}}  {}", sign + duration_text(time), label, width, text));
+      line(fmt::format("{:>9}  {:<{}}  {}", sign + duration_text(amount.time), label, width, text));
+      lines_.push_back({amount, label, text});
     };
     std::uint64_t rest = 0;
     for (std::size_t index = 0; index < rows.size(); ++index) {
@@ -191,14 +206,14 @@ class WhyText {
       if (waits != nullptr && waits->inside.span != own_span_) {
         text += inside_text(waits->inside, amount.time, text.empty() ? "" : ", ");
       }
-      row_line(amount.time, cause_label(amount.cause, model_.tasks), text);
+      row_line(amount, cause_label(amount.cause, model_.tasks), text);
       if (waits != nullptr && amount.time >= whole / 10) {
         print_callers(*waits);
         print_causes(*waits);
       }
     }
     if (rest > 0 && rest >= whole / 100) {
-      row_line(rest, "other waits", "");
+      row_line({.time = rest}, "other waits", "");
     }
   }
 
@@ -252,7 +267,7 @@ class WhyText {
       const bool is_same_thread =
           previous != nullptr && (previous->path.back().task == first.path.back().task ||
                                   std::min(previous->threads, first.threads) > 1);
-      is_same_thread ? more_line("and " + deed(first))
+      is_same_thread ? more_line("and " + deed(first), first.path.back().task, first.inside.span)
                      : print_path(cause, first, previous != nullptr);
       previous = &first;
     }
@@ -264,7 +279,8 @@ class WhyText {
         more_line("preempted by threads that are not traced, such as " + other->label());
       } else if (other->is_traced || cause.kind != Cause::Kind::disk) {
         // The kernel's threads that end a disk's work would explain nothing.
-        more_line(relation(cause.kind, *other) + (other->is_traced ? "" : ", which is not traced"));
+        more_line(relation(cause.kind, *other) + (other->is_traced ? "" : ", which is not traced"),
+                  other);
       }
     } else if (cause.kind == Cause::Kind::sleeping &&
                waits.ended_by_interrupts > waits.amount.time / 2 &&
@@ -282,9 +298,11 @@ class WhyText {
     for (std::size_t index = 0; index + 1 < first.path.size(); ++index) {
       const Hop& hop = first.path[index];
       if (index < kMostHops) {
-        more_line(fmt::format(
-            "{}{}, which {} {}", start, hop.span ? ", in " + span_text(hop.span) : "",
-            cause_clause(hop.wait, "", model_.tasks), site_text(hop.wait, model_.stacks, 1)));
+        more_line(
+            fmt::format("{}{}, which {} {}", start, hop.span ? ", in " + span_text(hop.span) : "",
+                        cause_clause(hop.wait, "", model_.tasks),
+                        site_text(hop.wait, model_.stacks, 1)),
+            hop.task, hop.span);
       }
       start = (index < kMostHops
                    ? "until woken by "
@@ -299,10 +317,10 @@ class WhyText {
         deed(first);
     constexpr std::size_t kWidth = 88;
     if (start.size() + end.size() < kWidth) {
-      return more_line(start + " " + end);
+      return more_line(start + " " + end, first.path.back().task, first.inside.span);
     }
-    more_line(start);
-    more_line(end);
+    more_line(start, first.path.back().task, first.inside.span);
+    more_line(end, first.path.back().task);
   }
 
   std::string deed(const FirstCause& first) const {
@@ -317,9 +335,15 @@ class WhyText {
   Model& model_;
   /// The span whose rows are being printed.
   SpanMark own_span_;
+  std::vector<WhyLine> lines_;
 };
 
 }  // namespace
+
+std::vector<WhyLine> why_lines(const WhyResult& result, const ExplainedSpan& explained) {
+  TextBuffer unused;
+  return WhyText(unused, result).lines_of(explained);
+}
 
 void append_why_text(TextBuffer& out, const WhyResult& result) { WhyText(out, result).print(); }
 

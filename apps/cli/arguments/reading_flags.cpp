@@ -49,8 +49,8 @@ Result<analysis::Colour> read_colour(const Flags& flags) {
   return static_cast<analysis::Colour>(colour);
 }
 
-Result<std::unique_ptr<analysis::Source>> open_source(Invocation& call, const Words& traces,
-                                                      const std::string& prefix, OfCuts of_cuts) {
+Result<analysis::SourceOptions> source_options(Invocation& call, const Words& traces,
+                                               OfCuts of_cuts) {
   analysis::SourceOptions options{.begin = call.flags.value("--begin"),
                                   .end = call.flags.value("--end"),
                                   .patterns = call.flags.list("--event"),
@@ -63,6 +63,12 @@ Result<std::unique_ptr<analysis::Source>> open_source(Invocation& call, const Wo
                  find_trace(call, traces.empty() ? std::nullopt : std::optional(traces[index])));
     options.paths.push_back(std::move(path));
   }
+  return options;
+}
+
+Result<std::unique_ptr<analysis::Source>> open_source(Invocation& call, const Words& traces,
+                                                      const std::string& prefix, OfCuts of_cuts) {
+  RINGTAIL_LET(options, source_options(call, traces, of_cuts));
   return analysis::Source::open(options, [&call, prefix](const std::string& message) {
     call.console.warn(prefix + message);
   });

@@ -34,8 +34,11 @@ Result<analysis::Colour> read_colour(const Flags& flags);
 /// Whether a command also takes the events that a cut has only to explain those of its range.
 enum class OfCuts : std::uint8_t { range, all };
 
-/// Opens `traces`, or the default one if there are none, with the choices of `source_flags`. Their
-/// warnings begin with `prefix`.
+/// Finds `traces`, or the default one if there are none, and reads the choices of `source_flags`.
+Result<analysis::SourceOptions> source_options(Invocation& call, const Words& traces,
+                                               OfCuts of_cuts = OfCuts::range);
+
+/// Opens them. Their warnings begin with `prefix`.
 Result<std::unique_ptr<analysis::Source>> open_source(Invocation& call, const Words& traces,
                                                       const std::string& prefix = "",
                                                       OfCuts of_cuts = OfCuts::range);

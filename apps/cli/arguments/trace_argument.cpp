@@ -25,25 +25,6 @@ std::string real_directory(const std::string& path) {
   return std::filesystem::weakly_canonical(path, ignored).string() + "/";
 }
 
-void flush_sessions_at(Invocation& call, const std::string& path) {
-  if (!call.daemon_is_running()) {
-    return;
-  }
-  const auto list = call.ask(request::ListSessions{});
-  if (!list) {
-    call.console.warn("the latest events may be missing: " + list.error().message);
-    return;
-  }
-  const std::string wanted = real_directory(path);
-  for (const SessionConfig& session : list->sessions) {
-    const std::string output = real_directory(session.settings.output);
-    if (!session.settings.output.empty() &&
-        (output.starts_with(wanted) || wanted.starts_with(output))) {
-      flush_if_running(call, session);
-    }
-  }
-}
-
 Result<std::string> latest_snapshot(const Invocation& call, const SessionConfig& session) {
   std::optional<std::pair<std::filesystem::file_time_type, std::string>> latest;
   for (const SnapshotOutput& output : session.snapshot_outputs) {
@@ -87,6 +68,28 @@ bool is_no_session(const Result<std::string>& trace) {
 }
 
 }  // namespace
+
+bool flush_sessions_at(Invocation& call, const std::string& path) {
+  if (!call.daemon_is_running()) {
+    return false;
+  }
+  const auto list = call.ask(request::ListSessions{});
+  if (!list) {
+    call.console.warn("the latest events may be missing: " + list.error().message);
+    return false;
+  }
+  const std::string wanted = real_directory(path);
+  bool has_any = false;
+  for (const SessionConfig& session : list->sessions) {
+    const std::string output = real_directory(session.settings.output);
+    if (!session.settings.output.empty() &&
+        (output.starts_with(wanted) || wanted.starts_with(output))) {
+      flush_if_running(call, session);
+      has_any = true;
+    }
+  }
+  return has_any;
+}
 
 Result<std::string> find_trace(Invocation& call, const std::optional<std::string>& argument) {
   if (argument) {

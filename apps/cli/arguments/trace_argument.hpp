@@ -12,4 +12,8 @@ namespace ringtail::cli {
 /// session that writes there is flushed first. A snapshot session means its latest snapshot.
 Result<std::string> find_trace(Invocation& call, const std::optional<std::string>& argument);
 
+/// Flushes the running sessions that write to a directory, or above or below it. Returns whether
+/// any session does, running or not.
+bool flush_sessions_at(Invocation& call, const std::string& path);
+
 }  // namespace ringtail::cli

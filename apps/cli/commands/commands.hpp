@@ -15,6 +15,7 @@ Command stats_command();
 Command why_command();
 Command flame_command();
 Command diff_command();
+Command ui_command();
 Command report_command();
 Command export_command();
 Command query_command();
@@ -64,9 +65,10 @@ inline std::vector<Command> all_commands() {
     }
   };
   add("Trace one command", {record_command});
-  add("Read a trace", {view_command, tail_command, stats_command, why_command, flame_command,
-                       diff_command, report_command, export_command, query_command, lake_command,
-                       cut_command, metrics_command, store_names_command, recover_command});
+  add("Read a trace",
+      {view_command, tail_command, stats_command, why_command, flame_command, diff_command,
+       ui_command, report_command, export_command, query_command, lake_command, cut_command,
+       metrics_command, store_names_command, recover_command});
   add("Run a session",
       {create_command, start_command, stop_command, destroy_command, status_command, list_command,
        set_session_command, clear_command, regenerate_command, save_command, load_command});

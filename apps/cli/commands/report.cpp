@@ -1,6 +1,6 @@
 #include <nlohmann/json.hpp>
 
-#include "apps/analysis/report/report.hpp"
+#include "apps/analysis/ui/report.hpp"
 #include "apps/cli/arguments/reading_flags.hpp"
 #include "apps/cli/commands/commands.hpp"
 #include "apps/flags/quantities.hpp"
@@ -9,20 +9,22 @@ namespace ringtail::cli {
 namespace {
 
 Result<> run_report(Invocation& call) {
-  analysis::ReportOptions options{call.flags.value("--output").value_or("ringtail-report.html")};
+  analysis::ui::ReportOptions options{
+      call.flags.value("--output").value_or("ringtail-report.html")};
   RINGTAIL_TRY(call.flags.read("--detail", options.detail, parse_count));
   if (options.path == "-" && call.console.wants_json()) {
     return fail(ErrorCode::usage, "--json needs the report to go to a file");
   }
   return with_source(call, [&](analysis::Source& source) -> Result<> {
-    RINGTAIL_LET(summary, analysis::write_report(source, options));
+    RINGTAIL_LET(summary, analysis::ui::write_report(source, options));
     if (options.path == "-") {
       return {};
     }
     announce_file(call, source, options.path, summary.events)["aggregated"] = summary.is_aggregated;
     if (summary.is_aggregated) {
       call.console.say(
-          "It counts every event but draws only some; --begin and --end give more detail.");
+          "It counts every event but draws only some; --begin and --end give more detail, and `" +
+          call.program + " ui` gives all.");
     }
     return {};
   });
@@ -32,7 +34,7 @@ Result<> run_report(Invocation& call) {
 
 Command report_command() {
   return {{.name = "report",
-           .summary = "Make an HTML page with a trace's timeline and latencies",
+           .summary = "Make one HTML file with a trace's timeline, to send to someone",
            .operands = "[TRACE]...",
            .most_operands = kMostTraces,
            .flags =

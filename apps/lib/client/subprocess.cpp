@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "protocol/os/exec.hpp"
+#include "protocol/os/file.hpp"
 #include "protocol/os/unique_fd.hpp"
 
 namespace ringtail {
@@ -44,6 +45,12 @@ Result<pid_t> spawn_detached(const std::vector<std::string>& command,
 }
 
 }  // namespace
+
+Result<> start_detached(const std::vector<std::string>& command) {
+  RINGTAIL_LET(nowhere, open_file("/dev/null", O_WRONLY));
+  RINGTAIL_TRY(spawn_detached(command, environment_with({}), nowhere.get()));
+  return {};
+}
 
 Result<std::string> output_of(const std::vector<std::string>& command,
                               const std::vector<std::string>& environment_changes,

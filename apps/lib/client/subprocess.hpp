@@ -20,4 +20,7 @@ Result<std::string> output_of(const std::vector<std::string>& command,
                               const std::vector<std::string>& environment_changes,
                               std::chrono::seconds limit);
 
+/// Starts any program in the same way, and neither waits for it nor hears from it.
+Result<> start_detached(const std::vector<std::string>& command);
+
 }  // namespace ringtail

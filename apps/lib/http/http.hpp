@@ -5,6 +5,7 @@
 #include <chrono>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -50,6 +51,25 @@ struct Page {
   std::function<std::string()> content;
 };
 
+struct Request {
+  std::string path;
+  std::map<std::string, std::string> parameters;
+  /// The headers of these names; empty if they are missing.
+  std::string host;
+  std::string origin;
+};
+
+struct Reply {
+  int status = 200;
+  std::string content_type;
+  /// Not empty.
+  std::string body;
+  std::map<std::string, std::string> headers;
+};
+
+/// Answers every GET, on the server's threads.
+using Handler = std::function<Reply(const Request&)>;
+
 /// Serves until it is destroyed.
 class Server {
  public:
@@ -61,6 +81,8 @@ struct Module {
   Result<std::unique_ptr<Client>> (*make_client)(const ClientOptions& options);
   /// On 127.0.0.1. Port 0 means any that is free.
   Result<std::unique_ptr<Server>> (*serve)(std::uint16_t port, const Page& page);
+  /// Likewise, for a browser.
+  Result<std::unique_ptr<Server>> (*serve_site)(std::uint16_t port, const Handler& handler);
 };
 
 Result<const Module*> load_module();

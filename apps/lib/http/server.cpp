@@ -9,8 +9,9 @@ namespace {
 
 class LoopbackServer final : public Server {
  public:
-  explicit LoopbackServer(const Page& page) {
-    server_.new_task_queue = [] { return new httplib::ThreadPool(4); };
+  explicit LoopbackServer(std::size_t threads) {
+    server_.new_task_queue = [threads] { return new httplib::ThreadPool(threads); };
+    server_.set_tcp_nodelay(true);
     // An idle connection would hold one of those threads.
     server_.set_keep_alive_max_count(1);
     server_.set_payload_max_length(0);
@@ -19,11 +20,34 @@ class LoopbackServer final : public Server {
       const int yes = 1;
       ::setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
     });
+  }
+
+  void add(const Page& page) {
     server_.Get(page.path, [page](const httplib::Request& /*request*/, httplib::Response& answer) {
       answer.set_content(page.content(), page.content_type);
     });
     server_.Get("/", [page](const httplib::Request& /*request*/, httplib::Response& answer) {
       answer.set_redirect(page.path);
+    });
+  }
+
+  void add(const Handler& handler) {
+    server_.Get(".*", [handler](const httplib::Request& request, httplib::Response& answer) {
+      Reply reply = handler({request.path,
+                             {request.params.begin(), request.params.end()},
+                             request.get_header_value("Host"),
+                             request.get_header_value("Origin")});
+      answer.status = reply.status;
+      answer.headers.insert(reply.headers.begin(), reply.headers.end());
+      // The library compresses any other body, which takes far longer than sending it on loopback.
+      const std::size_t size = reply.body.size();
+      answer.set_content_provider(
+          size, reply.content_type,
+          [body = std::move(reply.body)](std::size_t offset, std::size_t length,
+                                         httplib::DataSink& sink) {
+            return offset < body.size() &&
+                   sink.write(body.data() + offset, std::min(length, body.size() - offset));
+          });
     });
   }
 
@@ -66,7 +90,16 @@ class LoopbackServer final : public Server {
 }  // namespace
 
 Result<std::unique_ptr<Server>> serve(std::uint16_t port, const Page& page) {
-  auto server = std::make_unique<LoopbackServer>(page);
+  auto server = std::make_unique<LoopbackServer>(4);
+  server->add(page);
+  RINGTAIL_TRY(server->start(port));
+  return std::unique_ptr<Server>(std::move(server));
+}
+
+Result<std::unique_ptr<Server>> serve_site(std::uint16_t port, const Handler& handler) {
+  // A browser opens up to six connections before it needs them.
+  auto server = std::make_unique<LoopbackServer>(16);
+  server->add(handler);
   RINGTAIL_TRY(server->start(port));
   return std::unique_ptr<Server>(std::move(server));
 }

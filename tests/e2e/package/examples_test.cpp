@@ -126,6 +126,9 @@ TEST_F(Examples, OfReadingWriteTheirFiles) {
          code_block("docs/reading.md", "app.pftrace"));
   EXPECT_THAT(run({"zcat", path("orders.csv.gz")}).out, HasSubstr("teapot"));
   EXPECT_THAT(read_file(path("report.html")).value_or(""), HasSubstr("shop:order"));
+  EXPECT_THAT(follow("(BROWSER=true exec " + code_block("docs/timeline.md", "ringtail ui") +
+                     ") >served &\nuntil [ -s served ]; do sleep 0.05; done\nkill $!; cat served"),
+              HasSubstr("Serving the timeline at http://127.0.0.1:"));
   EXPECT_THAT(read_file(path("app.pftrace")).value_or(""), HasSubstr("shop:order"));
   EXPECT_THAT(follow("{ " + code_block("docs/reading.md", "ringtail tail") +
                      "} >seen &\n"

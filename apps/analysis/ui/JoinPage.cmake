@@ -1,0 +1,10 @@
+# cmake -Dscripts=FILES -Doutput=FILE -P JoinPage.cmake, in this folder.
+set(page_script "'use strict';\n")
+foreach(script IN LISTS scripts)
+  file(READ "${script}" text)
+  string(APPEND page_script "${text}")
+endforeach()
+file(READ page/page.css page_style)
+file(READ page/page.html page)
+string(CONFIGURE "${page}" page @ONLY)
+file(WRITE "${output}" "${page}")

@@ -1,0 +1,467 @@
+// The listener that fills an index.
+
+#include <set>
+#include <unordered_map>
+
+#include "apps/analysis/ui/index/index.hpp"
+#include "apps/analysis/ui/index/span_placer.hpp"
+#include "apps/analysis/ui/index/state_rows.hpp"
+#include "apps/analysis/why/cause_text.hpp"
+
+namespace ringtail::analysis::ui {
+namespace {
+
+std::uint32_t add_shape(Index& index, StoreWriter& writer, Shape shape) {
+  return writer.add_table(index.shapes.emplace_back(std::move(shape)).layout());
+}
+
+std::uint32_t add_name(Index& index, Name name) {
+  index.names.push_back(std::move(name));
+  return static_cast<std::uint32_t>(index.names.size() - 1);
+}
+
+/// Writes threads' states and samples, and the runs on each CPU that follow from them.
+class StateIndexer {
+ public:
+  StateIndexer(Index& index, StoreWriter& writer)
+      : index_(index),
+        writer_(writer),
+        states_(add_shape(index, writer, {RowKind::state, kStateColumns})),
+        samples_(add_shape(index, writer, {RowKind::sample, kStateColumns})),
+        runs_(add_shape(index, writer, {RowKind::run})) {}
+
+  void add(const Task& task, const Interval& interval) {
+    if (interval.state == ThreadState::unknown) {
+      return;
+    }
+    const Time begin = index_.relative(interval.begin);
+    const Time end = index_.relative(interval.end);
+    Code* row = writer_.add(states_, begin, end, index_.lanes.track(task), name_of(interval));
+    row[kOwner] = task.index;
+    write_cells(interval, row);
+    if (interval.state != ThreadState::running) {
+      return;
+    }
+    of(task).running += elapsed(begin, end);
+    Run& run = cpus_[{task.host, interval.cpu}];
+    // System calls divide a run into many intervals.
+    if (run.task != &task || run.end != begin) {
+      write(run, task.host, interval.cpu);
+      run.task = &task;
+      run.begin = begin;
+    }
+    run.end = end;
+  }
+
+  void add(const Task& task, const Sample& sample) {
+    const Time time = index_.relative(sample.time);
+    Code* row = writer_.add(samples_, time, time, index_.lanes.track(task), name_of(task));
+    row[kOwner] = task.index;
+    write_cells(sample, row);
+  }
+
+  void finish() {
+    for (auto& [place, run] : cpus_) {
+      write(run, place.first, place.second);
+    }
+    index_.lanes.place_tasks(index_.model.tasks);
+    for (std::size_t place = 0; place < tasks_.size(); ++place) {
+      if (const auto [name, running] = tasks_[place]; name != kNone) {
+        const Task& task = index_.model.tasks.all()[place];
+        index_.names[name].text = task.label();
+        index_.lanes.all[index_.lanes.find(task)].running += running;
+      }
+    }
+  }
+
+ private:
+  struct Run {
+    std::uint32_t lane = kNone;
+    const Task* task = nullptr;
+    Time begin = 0;
+    Time end = 0;
+  };
+  struct OfTask {
+    std::uint32_t name = kNone;
+    std::uint64_t running = 0;
+  };
+
+  OfTask& of(const Task& task) {
+    tasks_.resize(std::max(tasks_.size(), task.index + 1));
+    return tasks_[task.index];
+  }
+
+  std::uint32_t name_of(const Task& task) {
+    std::uint32_t& name = of(task).name;
+    return name != kNone ? name : name = add_name(index_, {.kind = "thread", .task = &task});
+  }
+
+  std::uint32_t name_of(const Interval& interval) {
+    const Cause cause{.call = interval.state == ThreadState::runnable ? kNoCall : interval.call,
+                      .kind = static_cast<Cause::Kind>(interval.state)};
+    const auto [entry, is_new] = state_names_.try_emplace(cause.key());
+    if (is_new) {
+      entry->second =
+          add_name(index_, {cause_label(cause, index_.model.tasks), state_name(interval.state)});
+    }
+    return entry->second;
+  }
+
+  void write(Run& run, std::uint32_t host, std::uint16_t cpu) {
+    if (run.task == nullptr) {
+      run.lane = index_.lanes.add({.kind = Lane::Kind::cpu, .host = host, .cpu = cpu});
+    } else {
+      writer_.add(runs_, run.begin, run.end, index_.lanes.track(run.lane, 0),
+                  name_of(*run.task))[kOwner] = run.task->index;
+    }
+  }
+
+  Index& index_;
+  StoreWriter& writer_;
+  std::uint32_t states_;
+  std::uint32_t samples_;
+  std::uint32_t runs_;
+  std::vector<OfTask> tasks_;
+  std::unordered_map<std::uint64_t, std::uint32_t> state_names_;
+  /// The latest run, which may yet grow, by host and CPU.
+  std::map<std::pair<std::uint32_t, std::uint16_t>, Run> cpus_;
+};
+
+class Indexer final : public Listener {
+ public:
+  static constexpr bool kWantsStates = true;
+  static constexpr bool kDrawsSpans = true;
+  static constexpr bool kKeepsStreamsInStep = true;
+
+  struct OfClass {
+    const reader::EventClass* type = nullptr;
+    std::vector<FieldColumn> columns;
+    Tally* tally = nullptr;
+    RowKind kind = RowKind::event;
+    /// Whether its events get their rows as they are counted, and not as spans or counters.
+    bool is_plain = false;
+    bool is_kernels = false;
+    bool has_text = false;
+    std::uint32_t name = kNone;
+    /// For its events alone.
+    std::uint32_t table = kNone;
+    /// For the spans that it begins, by the class that ends them.
+    std::vector<std::pair<const reader::EventClass*, std::uint32_t>> span_tables;
+    /// Of a counter: the process of its last value, with its table and its track.
+    const Process* counted_process = nullptr;
+    std::pair<std::uint32_t, std::uint32_t> counter;
+  };
+
+  Indexer(Index& index, StoreWriter& writer, std::atomic<std::uint64_t>& events_read)
+      : index_(index),
+        writer_(writer),
+        events_read_(events_read),
+        states_(index, writer),
+        placer_(index.lanes, index.span_paths, index.model.source.traces->streams().size()),
+        pieces_(add_shape(index, writer, {RowKind::piece, kPieceColumns})) {
+    for (const reader::Trace& trace : index.model.source.traces->traces()) {
+      for (const auto& [id, stream] : trace.metadata->streams) {
+        if (trace.metadata->env("domain") == "kernel") {
+          kernel_streams_.insert(&stream);
+        }
+      }
+    }
+  }
+
+  void start(const Spans& spans) { placer_.start(spans); }
+  bool keep_going() { return !writer_.has_failed(); }
+
+  OfClass* describe(const reader::EventClass& type, const EventRoles& roles) {
+    const bool is_schedulers = roles.scheduler.kind != SchedulerRole::Kind::none;
+    OfClass& added = classes_.get(type, [](const auto& met) { return OfClass{&met}; });
+    added.columns = columns_of(type);
+    added.tally = &index_.events[type.name];
+    added.kind = (is_schedulers || roles.is_kernel_mapping) && !roles.span.has_edge()
+                     ? RowKind::scheduler
+                     : RowKind::event;
+    added.is_plain = !roles.span.has_edge() && roles.counter == nullptr;
+    added.has_text = std::ranges::any_of(added.columns, &FieldColumn::holds_text);
+    added.is_kernels = is_schedulers || kernel_streams_.contains(type.stream);
+    return &added;
+  }
+
+  [[gnu::always_inline]] void count(const reader::Event& event, const Thread& thread,
+                                    OfClass* type) {
+    *type->tally += {1, event.size_in_bits};
+    const Time time = index_.relative(event.time);
+    index_.rate.add(time);
+    if (++event_count_ % 65536 == 0) [[unlikely]] {
+      events_read_ = event_count_;
+    }
+    const std::uint32_t lane = index_.lanes.of(thread);
+    Lane& counted = index_.lanes.all[lane];
+    counted.has_events = true;
+    counted.program_events += type->is_kernels ? 0 : 1;
+    counted.events += type->kind == RowKind::event ? 1 : 0;
+    if (type->is_plain) {
+      read_fields(type->columns, event, add_event(*type, time, lane), writer_.texts());
+    }
+  }
+
+  [[gnu::flatten]] void counter(const Thread& thread, const reader::Event& event,
+                                const reader::Value& /*value*/) {
+    OfClass& type = of(event);
+    if (type.counted_process != thread.process) [[unlikely]] {
+      choose_counter(type, thread);
+    }
+    const auto [table, track] = type.counter;
+    const Time time = index_.relative(event.time);
+    Code* row = writer_.add(table, time, time, track, type.name);
+    row[kOwner] = index_.lanes.of(thread);
+    read_fields(type.columns, event, row + kEventColumns, writer_.texts());
+  }
+
+  [[gnu::flatten]] void began(const Span& span, const reader::Event& event) override {
+    if (span.slot >= open_.size()) [[unlikely]] {
+      open_.resize(span.slot + 1);
+    }
+    Beginning& open = open_[span.slot];
+    open.type = &of(event);
+    open.task = index_.model.tasks.of(*span.thread);
+    if (open.cells.size() < open.type->columns.size()) [[unlikely]] {
+      open.cells.resize(open.type->columns.size());
+    }
+    open.texts.clear();
+    read_fields(open.type->columns, event, open.cells.data(), open.texts);
+    placer_.begin(span, name_of(span));
+  }
+
+  [[gnu::flatten]] void ended(const Span& span, const reader::Event* event,
+                              const Work* work) override {
+    const std::uint32_t name = name_of(span);
+    index_.spans[span.name].add(span, work);
+    const Beginning* open = span.has_beginning() ? &open_[span.slot] : nullptr;
+    if (!span.can_be_drawn()) [[unlikely]] {
+      placer_.drop(span);
+      return add_edges(span, open, event);
+    }
+    const Task* last = nullptr;
+    Course course;
+    if (span.is_measured()) {
+      const Thread& last_thread = span.nests ? *span.thread : index_.model.threads.of(*event);
+      last = index_.model.tasks.of(last_thread);
+      // Most stay on their thread, which says nothing new of their name.
+      if (const Task* first = open != nullptr ? open->task : last;
+          !span.nests || span.is_request || first != last) {
+        course = index_.courses[span.name].add(span, work, first, last_thread, last);
+      }
+    }
+    const std::uint32_t table = table_of(open, event);
+    const SpanPlacer::Place place = placer_.end(span, name);
+    Code* row = writer_.add(table, index_.relative(span.begin), index_.relative(span.end),
+                            place.track, name);
+    row[kOwner] = index_.lanes.of(*span.thread);
+    row[kFlow] = span.flow;
+    row[kSpanFlags] = (span.nests ? kNests : 0) | (span.overlaps_loss ? kOverlapsLoss : 0) |
+                      (work != nullptr ? kHasWork : 0) | (course.has_moved ? kHasMoved : 0) |
+                      (course.has_all_pieces ? kHasAllPieces : 0) |
+                      (course.is_blind ? kIsBlind : 0);
+    row[kSelfTime] = span.self_time().value_or(UINT64_MAX) + 1;
+    row[kLastTask] = last != nullptr ? last->index + 1 : 0;
+    row[kFirstStream] = open != nullptr ? span.stream->index + 1 : 0;
+    row[kPath] = place.path;
+    const std::size_t opening = open != nullptr ? copy_fields(*open, row + kSpanColumns) : 0;
+    if (opening < index_.shapes[table].fields.size()) {
+      read_fields(std::span(index_.shapes[table].fields).subspan(opening), *event,
+                  row + kSpanColumns + opening, writer_.texts());
+    }
+    if (work != nullptr) {
+      add_pieces(span, *work, name);
+    }
+  }
+
+  void interval(const Task& task, const Interval& interval) override {
+    states_.add(task, interval);
+  }
+  void sample(const Task& task, const Sample& sample) override { states_.add(task, sample); }
+
+  void gap(const reader::Gap& gap) {
+    placer_.take(gap);
+    index_.losses.emplace_back(Loss{index_.relative(gap.begin), index_.relative(gap.end)})
+        .lost.add(gap);
+  }
+
+  void finish() {
+    states_.finish();
+    events_read_ = event_count_;
+  }
+
+ private:
+  /// The fields of an open span's first event.
+  struct Beginning {
+    OfClass* type = nullptr;
+    const Task* task = nullptr;
+    std::vector<Code> cells;
+    std::string texts;
+  };
+
+  /// The model has had it described.
+  OfClass& of(const reader::Event& event) {
+    return classes_.get(*event.type, [](const auto& met) { return OfClass{&met}; });
+  }
+
+  std::uint32_t name_of(OfClass& type) {
+    if (type.name == kNone) [[unlikely]] {
+      const auto [entry, is_new] = event_names_.try_emplace(type.type->name);
+      type.name = entry->second =
+          is_new ? add_name(index_, {type.type->name, "event"}) : entry->second;
+    }
+    return type.name;
+  }
+
+  std::uint32_t name_of(const Span& span) {
+    if (span.name >= span_names_.size()) [[unlikely]] {
+      add_span_names();
+    }
+    return span_names_[span.name];
+  }
+
+  [[gnu::noinline]] void add_span_names() {
+    const std::vector<SpanName>& names = index_.model.span_roles.names();
+    for (auto next = static_cast<std::uint32_t>(span_names_.size()); next < names.size(); ++next) {
+      span_names_.push_back(
+          add_name(index_, {names[next].text, span_kind_name(names[next].kind), next}));
+      index_.spans.push_back({names[next], next});
+      index_.courses.emplace_back();
+    }
+  }
+
+  /// Returns the cells for its fields.
+  [[gnu::always_inline]] Code* add_event(OfClass& type, Time time, std::uint32_t lane) {
+    if (type.table == kNone) [[unlikely]] {
+      prepare_events(type);
+    }
+    const std::int32_t place = type.kind == RowKind::event ? kEventRow : kSchedulerRow;
+    Code* row = writer_.add(type.table, time, time, index_.lanes.track(lane, place), type.name);
+    row[kOwner] = lane;
+    return row + kEventColumns;
+  }
+
+  [[gnu::noinline]] void prepare_events(OfClass& type) {
+    name_of(type);
+    type.table = add_shape(index_, writer_, Shape::of(type.kind, type.type, nullptr));
+  }
+
+  /// Each process has a table, so that a part's least and greatest value are of one line.
+  [[gnu::noinline]] void choose_counter(OfClass& type, const Thread& thread) {
+    const auto [entry, is_new] = counters_.try_emplace({&type, thread.process});
+    if (is_new) {
+      const auto [lane, is_first] = counter_lanes_.try_emplace({name_of(type), thread.process});
+      if (is_first) {
+        lane->second =
+            index_.lanes.add({.kind = Lane::Kind::counter, .thread = &thread, .name = type.name});
+      }
+      entry->second = {add_shape(index_, writer_, Shape::of(RowKind::event, type.type, nullptr)),
+                       index_.lanes.track(lane->second, kEventRow)};
+    }
+    type.counted_process = thread.process;
+    type.counter = entry->second;
+  }
+
+  [[gnu::noinline]] void add_edges(const Span& span, const Beginning* open,
+                                   const reader::Event* event) {
+    const Source& source = index_.model.source;
+    if (open != nullptr && source.overlaps(span.begin, span.begin)) {
+      copy_fields(*open, add_event(*open->type, index_.relative(span.begin),
+                                   index_.lanes.of(*span.thread)));
+    }
+    if (event != nullptr && source.overlaps(event->time, event->time)) {
+      OfClass& type = of(*event);
+      Code* cells = add_event(type, index_.relative(event->time),
+                              index_.lanes.of(index_.model.threads.of(*event)));
+      read_fields(type.columns, *event, cells, writer_.texts());
+    }
+  }
+
+  /// Returns how many there are.
+  std::size_t copy_fields(const Beginning& open, Code* cells) {
+    const std::vector<FieldColumn>& columns = open.type->columns;
+    const Code moved = TextCell::of(writer_.texts().size(), 0);
+    for (std::size_t place = 0; place < columns.size(); ++place) {
+      cells[place] = open.cells[place] + (columns[place].holds_text() ? moved : 0);
+    }
+    if (open.type->has_text) {
+      writer_.texts() += open.texts;
+    }
+    return columns.size();
+  }
+
+  std::uint32_t table_of(const Beginning* open, const reader::Event* event) {
+    auto& known = open != nullptr ? open->type->span_tables : tables_of_lone_ends_;
+    const reader::EventClass* last = event != nullptr ? event->type : nullptr;
+    for (const auto& [type, table] : known) {
+      if (type == last) [[likely]] {
+        return table;
+      }
+    }
+    return known.emplace_back(last, add_span_table(open, last)).second;
+  }
+
+  [[gnu::noinline]] std::uint32_t add_span_table(const Beginning* open,
+                                                 const reader::EventClass* last) {
+    return add_shape(index_, writer_,
+                     Shape::of(last != nullptr ? RowKind::span : RowKind::unfinished,
+                               open != nullptr ? open->type->type : nullptr, last));
+  }
+
+  /// The spans of the pieces may not be selected, and yet they explain the request.
+  [[gnu::noinline]] void add_pieces(const Span& request, const Work& work, std::uint32_t name) {
+    for (const Piece& piece : work.pieces) {
+      const std::uint32_t lane = index_.lanes.of(*piece.thread);
+      Code* row = writer_.add(pieces_, index_.relative(piece.begin),
+                              index_.relative(std::min(piece.end, request.end)),
+                              index_.lanes.track(lane, kSchedulerRow), name);
+      row[kOwner] = lane;
+      row[kFlow] = request.flow;
+      row[kSpanFlags] = piece.nests ? kNests : 0;
+      row[kRequestBegin] = code_of(index_.relative(request.begin));
+    }
+  }
+
+  Index& index_;
+  StoreWriter& writer_;
+  std::atomic<std::uint64_t>& events_read_;
+  std::uint64_t event_count_ = 0;
+  StateIndexer states_;
+  SpanPlacer placer_;
+  std::uint32_t pieces_;
+  std::set<const reader::StreamClass*> kernel_streams_;
+  PerClass<OfClass> classes_;
+  /// By slot.
+  std::vector<Beginning> open_;
+  std::vector<std::uint32_t> span_names_;
+  std::map<std::string_view, std::uint32_t> event_names_;
+  std::vector<std::pair<const reader::EventClass*, std::uint32_t>> tables_of_lone_ends_;
+  /// A table and a track.
+  std::map<std::pair<const OfClass*, const Process*>, std::pair<std::uint32_t, std::uint32_t>>
+      counters_;
+  std::map<std::pair<std::uint32_t, const Process*>, std::uint32_t> counter_lanes_;
+};
+
+}  // namespace
+
+Result<std::unique_ptr<Index>> Index::read(Source& source,
+                                           std::atomic<std::uint64_t>& events_read) {
+  RINGTAIL_LET(file, StoreWriter::make_file());
+  auto index = std::make_unique<Index>(source);
+  StoreWriter writer(index->store, std::move(file));
+  Indexer indexer(*index, writer, events_read);
+  source.expect_passes(1);
+  const reader::TimeRange extent = index->model.read(indexer);
+  source.progress.erase();
+  if (extent.begin != 0 || extent.end != 0) {
+    index->extent = {index->relative(extent.begin), index->relative(extent.end)};
+  } else {
+    index->extent = {0, 0};
+  }
+  indexer.finish();
+  RINGTAIL_TRY(writer.finish());
+  return index;
+}
+
+}  // namespace ringtail::analysis::ui

@@ -1,0 +1,75 @@
+#include "apps/analysis/ui/index/store.hpp"
+
+#include <sys/mman.h>
+
+namespace ringtail::analysis::ui {
+namespace {
+
+constexpr std::uint64_t kMostResident = std::uint64_t{512} << 20;
+/// The kernel maps about this much around a page that is read.
+constexpr std::uint64_t kMappedAtOnce = std::uint64_t{64} << 10;
+
+}  // namespace
+
+Store::~Store() {
+  if (bytes_ != nullptr) {
+    ::munmap(bytes_, size_);
+  }
+}
+
+Result<> Store::open(int file, std::uint64_t size) {
+  void* mapped = ::mmap(nullptr, size, PROT_READ, MAP_SHARED, file, 0);
+  if (mapped == MAP_FAILED) {
+    return fail_errno("cannot map the trace's index");
+  }
+  bytes_ = static_cast<char*>(mapped);
+  size_ = size;
+  return {};
+}
+
+void Store::note_reading(std::uint64_t bytes) const {
+  if (size_ > kMostResident && (read_ += bytes) > kMostResident) {
+    read_ = 0;
+    ::madvise(bytes_, size_, MADV_DONTNEED);
+  }
+}
+
+Cells Store::cells_of(const Column& column) const {
+  const unsigned width = column.width();
+  if (width == 0) {
+    static constexpr char kNothing[sizeof(Code)] = {};
+    return {kNothing, 0, column.least, 0};
+  }
+  return {bytes_ + column.offset, width, column.least, ~Code{0} >> (64 - 8 * width)};
+}
+
+Cells Store::cells(const Part& part, std::uint32_t column) const {
+  note_reading(part.columns[column].size(part.rows));
+  return cells_of(part.columns[column]);
+}
+
+Code Store::cell(const Part& part, std::uint32_t column, std::size_t row) const {
+  note_reading(std::min(part.columns[column].size(part.rows), kMappedAtOnce));
+  return cells_of(part.columns[column])[row];
+}
+
+std::string_view Store::text(const Part& part, std::uint32_t column, Code code) const {
+  const Column& codes = part.columns[column];
+  const char* start = bytes_ + codes.offset + codes.size(part.rows);
+  std::uint32_t bounds[2] = {};
+  std::memcpy(bounds, start + code * sizeof *bounds, sizeof bounds);
+  // Counting for each would slow a search, which reads all of them in turn.
+  if (code == 0) {
+    std::uint32_t total = 0;
+    std::memcpy(&total, start + (codes.most + 1) * sizeof total, sizeof total);
+    note_reading(total);
+  }
+  return {start + bounds[0], bounds[1] - bounds[0]};
+}
+
+std::span<const Mark> Store::marks(const Segment& segment) const {
+  note_reading(segment.mark_count * sizeof(Mark));
+  return {reinterpret_cast<const Mark*>(bytes_ + segment.marks_offset), segment.mark_count};
+}
+
+}  // namespace ringtail::analysis::ui

@@ -1,0 +1,116 @@
+"""test_server.py BUILD_DIRECTORY: what `ringtail ui` answers, and to whom."""
+
+import http.client
+import json
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlencode, urlsplit
+
+import traces
+from browsers import TIMEOUT
+from page import Ringtail, wait_until
+
+
+def get(url: str, path: str, **headers: str) -> tuple[int, str, http.client.HTTPMessage]:
+    connection = http.client.HTTPConnection(urlsplit(url).netloc, timeout=TIMEOUT)
+    connection.request("GET", path, headers=headers)
+    with connection.getresponse() as response:
+        return response.status, response.read().decode(), response.headers
+
+
+def ask(url: str, question: str, **parameters: object) -> Any:
+    path = f"{urlsplit(url).path}{question}?{urlencode({'reading': 1, **parameters})}"
+    status, body, _ = get(url, path)
+    return json.loads(body) if status == 200 else (status, body.strip())
+
+
+def wait_for_reading(url: str) -> None:
+    wait_until(lambda: ask(url, "news", reading=0)["reading"])
+
+
+class ServerTest(unittest.TestCase):
+    def setUp(self) -> None:
+        self.home = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.ringtail = Ringtail(Path(sys.argv[1]).resolve(), self.home)
+
+    def serve(self, trace: Path, browser: str = "") -> str:
+        url, _ = self.enterContext(self.ringtail.serving(trace, browser=browser))
+        wait_for_reading(url)
+        return url
+
+    def test_serves_only_its_page_to_whoever_has_the_token(self) -> None:
+        opener, opened = self.home / "opener", self.home / "opened"
+        opener.write_text(f'#!/bin/sh\necho "$1" >{opened}.new && mv {opened}.new {opened}\n')
+        opener.chmod(0o755)
+        url = self.serve(traces.service(self.home / "trace"), str(opener))
+        own, path = urlsplit(url).netloc, urlsplit(url).path
+        self.assertRegex(url, r"^http://127\.0\.0\.1:\d+/[0-9a-f]{32}/$")
+        self.assertEqual(get(url, path)[0], 200)
+        self.assertEqual(get(url, path, Origin=f"http://{own}")[0], 200)
+        self.assertEqual(get(url, path, Host="localhost:8000")[0], 200, "as through a tunnel")
+        for wrong in ("/", "/summary?reading=1", f"/{'0' * 32}/", path[:-2] + "/"):
+            self.assertEqual(get(url, wrong)[0], 403, wrong)
+        for headers in ({"Host": "other.example"}, {"Host": "127.0.0.1.example:80"},
+                        {"Origin": "http://other.example"}, {"Origin": "null"}):
+            self.assertEqual(get(url, path, **headers)[0], 403, headers)
+        for file in ("metadata", "box/ust/metadata", "../opener"):
+            self.assertEqual(ask(url, file)[0], 404, file)
+
+        wait_until(opened.exists)
+        self.assertNotIn(path[1:-1], opened.read_text())
+        ticket = urlsplit(opened.read_text().strip()).path
+        self.assertEqual(get(url, ticket)[2]["Location"], path)
+        self.assertEqual(get(url, ticket)[0], 403)
+
+        for key, value in (("lane", 999), ("lanes", "0,x"), ("begin", "1e9"), ("width", 0),
+                           ("span", 10**9), ("kinds", "all"), ("limit", -1)):
+            self.assertEqual(ask(url, "rows", **{key: value}),
+                             (400, f"the parameter '{key}' is wrong"))
+        self.assertEqual(ask(url, "rows", reading=7)[0], 409)
+        self.assertIn("did you mean 'key'", ask(url, "rows", filter="kye == 1")[1])
+        self.assertEqual(sorted(self.home.glob("ringtail-index*")), [])
+        self.ringtail.run("ui", "--port", own.split(":")[1], self.home / "trace", status=1)
+
+    def test_says_when_there_is_no_place_for_the_index(self) -> None:
+        self.ringtail.environment["TMPDIR"] = str(self.home / "missing")
+        said = self.ringtail.run("report", "--json", traces.lossy(self.home / "trace"), status=1)
+        self.assertIn("TMPDIR names another directory", said)
+
+    def test_answers_as_stats_does_across_the_segments_of_its_index(self) -> None:
+        count = 100_000
+        trace = traces.steps(self.home / "trace", count)
+        url = self.serve(trace)
+        summary = ask(url, "summary")
+        for text in ("id == 90042", "depth < 0 && load >= 0.5", "duration_ns > 189000 || id < 9",
+                     'url == "/items/29*" && !(sizes[0] != 1)', "id & 255 == 3", "depth > id",
+                     "$ctx.vtid == 1903 && 65000 <= id", "sizes[2] == 1 || id == 5", "id != 7.5"):
+            stats = self.ringtail.json("stats", "--filter", text, trace)
+            self.assertEqual(ask(url, "rows", kinds="span", filter=text)["total"],
+                             sum(span["count"] for span in stats["spans"]), text)
+
+        longest = sorted(range(count), key=lambda n: -(n * 7919 % 40_000))
+        page = ask(url, "rows", kinds="span", sort="duration", descending=1, offset=100, limit=50)
+        self.assertEqual([row[5] for row in page["rows"]], [n * 50_000 for n in longest[100:150]])
+
+        lanes = ",".join(str(lane) for lane in range(len(summary["lanes"])))
+        for begin, end, width in ((0, summary["end"], 50), (0, summary["end"], 2000),
+                                  (3_300_000_000, 3_301_000_000, 1000)):
+            picture = ask(url, "picture", begin=begin, end=end, width=width, lanes=lanes)
+            self.assertEqual(sum(picture["marks"][5::7]),
+                             ask(url, "rows", kinds="span,event", begin=begin, end=end)["total"])
+            rate = picture["rate"]
+            last = rate["begin"] + rate["step"] * len(rate["counts"]) - 1
+            stats = self.ringtail.json("stats", f"--begin=+{rate['begin']}ns", f"--end=+{last}ns",
+                                       trace)
+            self.assertEqual(sum(rate["counts"]), stats["count"])
+
+        points = ask(url, "chart", kinds="span", name="app:step", field="id", begin=0,
+                     end=summary["end"], width=4)
+        self.assertEqual((min(points[1::4]), max(points[2::4])), (0, count - 1))
+
+
+if __name__ == "__main__":
+    unittest.main(argv=[sys.argv[0], *sys.argv[2:]])
