@@ -72,7 +72,8 @@ class RowsByName {
     // Each row adds the share to its name's credit, and one is kept whenever that has its count.
     std::vector<std::uint64_t> credits(counts_.size());
     for_each([&](std::size_t name, auto, std::uint64_t id) {
-      if ((credits[name] += std::min(share, counts_[name])) >= counts_[name]) {
+      credits[name] += std::min(share, counts_[name]);
+      if (credits[name] >= counts_[name]) {
         credits[name] -= counts_[name];
         kept.ids.insert(id);
       }

@@ -120,14 +120,11 @@ http::Reply Site::route(const http::Request& untrusted) {
   if (question == "news") {
     return news(number);
   }
-  std::unique_lock lock(mutex_);
-  const auto found = std::ranges::find(readings_, number, &Reading::number);
-  if (found == readings_.end()) {
+  const std::shared_ptr<const Reading> reading = find_reading(number);
+  if (!reading) {
     return number.empty() ? refusal(404, "there is no such page")
                           : refusal(409, "the trace has been read again since");
   }
-  const std::shared_ptr<const Reading> reading = *found;
-  lock.unlock();
   if (question == "summary") {
     return json_reply(reading->summary);
   }
@@ -135,6 +132,12 @@ http::Reply Site::route(const http::Request& untrusted) {
   return json
              ? json_reply(std::move(*json))
              : refusal(json.error().code == ErrorCode::not_found ? 404 : 400, json.error().message);
+}
+
+std::shared_ptr<const Site::Reading> Site::find_reading(const std::string& number) const {
+  const std::scoped_lock lock(mutex_);
+  const auto found = std::ranges::find(readings_, number, &Reading::number);
+  return found != readings_.end() ? *found : nullptr;
 }
 
 http::Reply Site::news(const std::string& known) {

@@ -37,6 +37,8 @@ class Site {
   struct Reading;
 
   http::Reply route(const http::Request& untrusted);
+  /// Null if it is no longer kept.
+  std::shared_ptr<const Reading> find_reading(const std::string& number) const;
   /// Waits a little for a reading after the one that the page has.
   http::Reply news(const std::string& known);
 

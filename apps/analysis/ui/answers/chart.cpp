@@ -18,8 +18,8 @@ struct ChartPoint {
 
   /// Of the last value.
   Time time = INT64_MIN;
-  double least = INFINITY;
-  double most = -INFINITY;
+  double least = HUGE_VAL;
+  double most = -HUGE_VAL;
   double last = 0;
 };
 

@@ -12,6 +12,7 @@ void write_marks(JsonWriter& json, const Index& index, const View& view,
   bins.count += 2;
   MarkJoiner joiner(bins);
   std::vector<std::uint8_t> is_shown;
+  is_shown.reserve(index.lanes.tracks.size());
   for (const Track& track : index.lanes.tracks) {
     is_shown.push_back(shown[track.lane] ? 1 : 0);
   }

@@ -32,7 +32,8 @@ bool is_aside(const Lane& lane) {
     return false;
   }
   if (lane.task != nullptr) {
-    return lane.task->is_ringtails();
+    // A recording's own process is seen for a moment as it starts the command.
+    return lane.task->is_ringtails() || (lane.thread == nullptr && lane.task->name == "ringtail");
   }
   const bool has_spans = lane.tracks.size() > static_cast<std::size_t>(-kSchedulerRow);
   return !has_spans && (lane.thread->tid <= 0 || lane.events == 0);
@@ -72,18 +73,19 @@ std::vector<LaneGroup> group_lanes(const Index& index) {
   }
   std::vector<LaneGroup> groups;
   for (auto& [key, group] : by_key) {
-    std::ranges::stable_sort(group.lanes, [&](std::uint32_t one, std::uint32_t other) {
+    std::ranges::sort(group.lanes, [&](std::uint32_t one, std::uint32_t other) {
       const Lane& first = index.lanes.all[one];
       const Lane& second = index.lanes.all[other];
-      return std::tuple(first.is_for_loss, first.kind, first.cpu, how_busy(second)) <
-             std::tuple(second.is_for_loss, second.kind, second.cpu, how_busy(first));
+      return std::tuple(first.is_for_loss, first.kind, first.cpu, how_busy(second), one) <
+             std::tuple(second.is_for_loss, second.kind, second.cpu, how_busy(first), other);
     });
     if (!group.lanes.empty()) {
       groups.push_back(std::move(group));
     }
   }
-  std::ranges::stable_sort(groups, [](const LaneGroup& first, const LaneGroup& second) {
-    return std::tie(first.place, second.busy) < std::tie(second.place, first.busy);
+  std::ranges::sort(groups, [](const LaneGroup& first, const LaneGroup& second) {
+    return std::tie(first.place, second.busy, first.lanes) <
+           std::tie(second.place, first.busy, second.lanes);
   });
   return groups;
 }

@@ -133,7 +133,8 @@ class SpanExplainer {
     const Matcher matcher = history_in(from, end);
     std::size_t rows = 0;
     for (const Part* part : matcher.parts()) {
-      if ((rows += part->rows) > kRowsInSlice && part->end > from) {
+      rows += part->rows;
+      if (rows > kRowsInSlice && part->end > from) {
         return std::min(part->end, end);
       }
     }
@@ -273,7 +274,8 @@ std::vector<Piece> pieces_of(const Index& index, const RowPlace& request) {
       }
     });
   });
-  std::ranges::stable_sort(pieces, {}, &Piece::begin);
+  std::ranges::sort(pieces, {},
+                    [](const Piece& piece) { return std::pair(piece.begin, ~piece.end); });
   return pieces;
 }
 

@@ -5,7 +5,7 @@
 namespace ringtail::analysis::ui {
 namespace {
 
-constexpr std::uint64_t kMostResident = std::uint64_t{512} << 20;
+constexpr std::uint64_t kMostResident = std::uint64_t{384} << 20;
 /// The kernel maps about this much around a page that is read.
 constexpr std::uint64_t kMappedAtOnce = std::uint64_t{64} << 10;
 
@@ -28,7 +28,7 @@ Result<> Store::open(int file, std::uint64_t size) {
 }
 
 void Store::note_reading(std::uint64_t bytes) const {
-  if (size_ > kMostResident && (read_ += bytes) > kMostResident) {
+  if (size_ > kMostResident && read_.fetch_add(bytes) > kMostResident) {
     read_ = 0;
     ::madvise(bytes_, size_, MADV_DONTNEED);
   }
