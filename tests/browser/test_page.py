@@ -26,8 +26,8 @@ browser = Firefox(home / "profile") if sys.argv[2] == "firefox" else Chromium(ho
 at_end.callback(browser.close)
 browser.resize(1280, 860)
 page, ringtail = Page(browser), Ringtail(BUILD, home)
-made = {make.__name__: make(home / make.__name__)
-        for make in (traces.service, traces.steps, traces.lossy)}
+made = {"service": traces.service(home / "service"), "steps": traces.steps(home / "steps"),
+        "lossy": traces.lossy(home / "lossy")}
 
 
 def keep_picture(name: str) -> None:

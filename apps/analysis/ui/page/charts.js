@@ -15,10 +15,11 @@ function rulerTicks() {
   });
 }
 
-/** @param {{x: number, text: string}[]} ticks */
-function paintRuler(ticks) {
+/** @param {{x: number, text: string}[]} ticks @param {number[]} covered */
+function paintRuler(ticks, [left, right]) {
   pen.font = `11px ${theme.font}`;
-  for (const {x, text} of ticks) {
+  for (const {x, text} of ticks.filter(
+      (tick) => tick.x > right || tick.x + 8 + pen.measureText(tick.text).width < left)) {
     paintBox(theme.line, x, OVERVIEW_HEIGHT + 5, 1, RULER_HEIGHT - 5);
     pen.fillStyle = theme.quiet;
     pen.fillText(text, x + 5, OVERVIEW_HEIGHT + RULER_HEIGHT / 2 + 1);

@@ -17,7 +17,23 @@ function flameTree(nodes) {
       root.time += parent === root ? time : 0;
     }
   }
+  made.forEach(joinRuntimeFrames);
   return root;
+}
+
+/**
+ * A chain of the runtime's functions becomes one box, or it would push the program's out of sight.
+ * @param {Flame} node
+ */
+function joinRuntimeFrames(node) {
+  const first = node.text;
+  const isLink = (/** @type {Flame} */ next) => next.kind === 'runtime' && next.time === node.time;
+  while (node.kind === 'runtime' && node.children.some(isLink)) {
+    const [next] = node.children.filter(isLink);
+    node.text = `${first} … ${next.text}`;
+    node.children = next.children.splice(0);
+    node.children.forEach((child) => child.parent = node);
+  }
 }
 
 /** @param {Flame} node */

@@ -110,12 +110,12 @@ function paintPath() {
 }
 
 /**
- * Tints its time, and gives its length on the ruler.
- * @param {Period} period
+ * Tints its time, and gives its length on the ruler. Returns the edges of what that covers.
+ * @param {Period | null} period
  */
 function paintMeasure(period) {
-  if (!isInView(period) || period.end === period.begin) {
-    return;
+  if (!period || !isInView(period) || period.end === period.begin) {
+    return [0, 0];
   }
   const [x, width] = extentOf(period);
   paintBox(theme.accent, x, OVERVIEW_HEIGHT, width, layout.height, 0.05);
@@ -130,6 +130,7 @@ function paintMeasure(period) {
   pen.fill();
   pen.fillStyle = theme.card;
   pen.fillText(text, middle - half + 7, OVERVIEW_HEIGHT + RULER_HEIGHT / 2 + 1.5);
+  return [middle - half, middle + half];
 }
 
 /**
@@ -139,7 +140,7 @@ function paintMeasure(period) {
 function paintOutlines(fixed) {
   const isHere = (/** @type {Place} */ {lane}) =>
     (layout.byKey.get(lane.key) || {isFixed: false}).isFixed === fixed;
-  loaded.hits.filter(isHere).forEach((hit) => paintOutline(hit, theme.hit));
+  loaded.hits.filter(isHere).forEach((hit) => paintOutline(hit, theme.hit, 1.25));
   if (state.selected && isHere(state.selected)) {
     paintOutline(state.selected, theme.text);
   }

@@ -29,13 +29,9 @@ function paintTimeline() {
   });
   clipped(0, layout.height, () => {
     paintOverview();
-    paintRuler(ticks);
     paintRate();
     paintLosses();
-    const measured = brush.period || state.selected;
-    if (measured) {
-      paintMeasure(measured);
-    }
+    paintRuler(ticks, paintMeasure(brush.period || state.selected));
   });
   tell('painted');
 }
