@@ -30,12 +30,15 @@ struct Name {
 /// How many events there were at each time, in bins that grow with the trace.
 class EventRate {
  public:
-  void add(Time time) {
+  void add(Time time, std::uint64_t count) {
     while ((time >> shift_) >= static_cast<Time>(kBins)) [[unlikely]] {
       widen();
     }
-    ++counts_[static_cast<std::size_t>(std::max<Time>(time, 0) >> shift_)];
+    counts_[static_cast<std::size_t>(std::max<Time>(time, 0) >> shift_)] += count;
   }
+
+  /// Later bins hold those of this length whole.
+  Time bin_length() const { return Time{1} << shift_; }
 
   /// Nothing if those are finer than its own.
   std::optional<std::vector<std::uint64_t>> in(const Bins& bins) const;

@@ -127,20 +127,62 @@ class StateIndexer {
   std::map<std::pair<std::uint32_t, std::uint16_t>, Run> cpus_;
 };
 
+/// Adds events to the rate a bin at a time, since most are in the same bin as the last.
+class RateCounter {
+ public:
+  RateCounter(Index& index, std::atomic<std::uint64_t>& total) : index_(index), total_(total) {
+    total_ = 0;
+  }
+
+  void add(Time time) {
+    if (static_cast<std::uint64_t>(time) - bin_begin_ >= bin_length_) [[unlikely]] {
+      move_to(time);
+    }
+    ++count_;
+  }
+
+  void flush() {
+    index_.rate.add(time_, count_);
+    total_.store(total_.load(std::memory_order_relaxed) + std::exchange(count_, 0),
+                 std::memory_order_relaxed);
+  }
+
+ private:
+  [[gnu::noinline]] void move_to(Time time) {
+    flush();
+    time_ = index_.relative(time);
+    const Time length = index_.rate.bin_length();
+    bin_begin_ =
+        static_cast<std::uint64_t>(index_.origin) + static_cast<std::uint64_t>(time_ & -length);
+    bin_length_ = static_cast<std::uint64_t>(length);
+  }
+
+  Index& index_;
+  std::atomic<std::uint64_t>& total_;
+  /// By the trace's own clock.
+  std::uint64_t bin_begin_ = 0;
+  std::uint64_t bin_length_ = 0;
+  /// A time in that bin, and the events that have not been added yet.
+  Time time_ = 0;
+  std::uint64_t count_ = 0;
+};
+
 class Indexer final : public Listener {
  public:
   static constexpr bool kWantsStates = true;
   static constexpr bool kDrawsSpans = true;
   static constexpr bool kKeepsStreamsInStep = true;
 
+  enum class Origin : std::uint8_t { program, kernel, scheduler };
+
   struct OfClass {
     const reader::EventClass* type = nullptr;
     std::vector<FieldColumn> columns;
-    Tally* tally = nullptr;
+    Tally tally;
     RowKind kind = RowKind::event;
     /// Whether its events get their rows as they are counted, and not as spans or counters.
     bool is_plain = false;
-    bool is_kernels = false;
+    Origin origin = Origin::program;
     bool has_text = false;
     std::uint32_t name = kNone;
     /// For its events alone.
@@ -155,7 +197,7 @@ class Indexer final : public Listener {
   Indexer(Index& index, StoreWriter& writer, std::atomic<std::uint64_t>& events_read)
       : index_(index),
         writer_(writer),
-        events_read_(events_read),
+        rate_(index, events_read),
         states_(index, writer),
         placer_(index.lanes, index.span_paths, index.model.source.traces->streams().size()),
         pieces_(add_shape(index, writer, {RowKind::piece, kPieceColumns})) {
@@ -175,31 +217,30 @@ class Indexer final : public Listener {
     const bool is_schedulers = roles.scheduler.kind != SchedulerRole::Kind::none;
     OfClass& added = classes_.get(type, [](const auto& met) { return OfClass{&met}; });
     added.columns = columns_of(type);
-    added.tally = &index_.events[type.name];
     added.kind = (is_schedulers || roles.is_kernel_mapping) && !roles.span.has_edge()
                      ? RowKind::scheduler
                      : RowKind::event;
     added.is_plain = !roles.span.has_edge() && roles.counter == nullptr;
     added.has_text = std::ranges::any_of(added.columns, &FieldColumn::holds_text);
-    added.is_kernels = is_schedulers || kernel_streams_.contains(type.stream);
+    if (added.kind == RowKind::scheduler) {
+      added.origin = Origin::scheduler;
+    } else if (is_schedulers || kernel_streams_.contains(type.stream)) {
+      added.origin = Origin::kernel;
+    }
     return &added;
   }
 
   [[gnu::always_inline]] void count(const reader::Event& event, const Thread& thread,
                                     OfClass* type) {
-    *type->tally += {1, event.size_in_bits};
-    const Time time = index_.relative(event.time);
-    index_.rate.add(time);
-    if (++event_count_ % 65536 == 0) [[unlikely]] {
-      events_read_ = event_count_;
+    type->tally += {1, event.size_in_bits};
+    rate_.add(event.time);
+    if (thread.index >= thread_count_) [[unlikely]] {
+      events_of_thread_.resize(thread_count_ = thread.index + 1);
     }
-    const std::uint32_t lane = index_.lanes.of(thread);
-    Lane& counted = index_.lanes.all[lane];
-    counted.has_events = true;
-    counted.program_events += type->is_kernels ? 0 : 1;
-    counted.events += type->kind == RowKind::event ? 1 : 0;
+    ++events_of_thread_[thread.index][static_cast<std::size_t>(type->origin)];
     if (type->is_plain) {
-      read_fields(type->columns, event, add_event(*type, time, lane), writer_.texts());
+      Code* cells = add_event(*type, index_.relative(event.time), index_.lanes.of(thread));
+      read_fields(type->columns, event, cells, writer_.texts());
     }
   }
 
@@ -287,8 +328,19 @@ class Indexer final : public Listener {
   }
 
   void finish() {
+    rate_.flush();
+    classes_.for_each([&](const OfClass& each) { index_.events[each.type->name] += each.tally; });
+    for (std::size_t place = 0; place < thread_count_; ++place) {
+      if (const auto [program, kernel, scheduler] = events_of_thread_[place];
+          program + kernel + scheduler > 0) {
+        const std::uint32_t number = index_.lanes.of(index_.model.threads.all()[place]);
+        Lane& lane = index_.lanes.all[number];
+        lane.program_events = program;
+        lane.events = program + kernel;
+        lane.has_events = true;
+      }
+    }
     states_.finish();
-    events_read_ = event_count_;
   }
 
  private:
@@ -425,8 +477,10 @@ class Indexer final : public Listener {
 
   Index& index_;
   StoreWriter& writer_;
-  std::atomic<std::uint64_t>& events_read_;
-  std::uint64_t event_count_ = 0;
+  RateCounter rate_;
+  /// By thread and `Origin`, and their number, which is asked for every event.
+  std::vector<std::array<std::uint64_t, 3>> events_of_thread_;
+  std::size_t thread_count_ = 0;
   StateIndexer states_;
   SpanPlacer placer_;
   std::uint32_t pieces_;

@@ -77,6 +77,14 @@ std::vector<FieldColumn> columns_of(const reader::EventClass& type) {
       const bool is_list = field.type->is_list() && field.type->element().is_number();
       columns.push_back({&field, column_kind(is_list ? field.type->element() : *field.type),
                          is_list, &field == stack_field(type)});
+      if (FieldColumn& added = columns.back(); field.type->kind == reader::Kind::integer &&
+                                               field.type->order != reader::ByteOrder::big &&
+                                               field.scope != reader::Scope::packet_context) {
+        added.is_quick = true;
+        added.spare_bits = static_cast<std::uint8_t>(64 - field.type->bits);
+        added.anchor = field.anchor;
+        added.offset = field.offset;
+      }
     }
   }
   return columns;
@@ -85,7 +93,13 @@ std::vector<FieldColumn> columns_of(const reader::EventClass& type) {
 void read_fields(std::span<const FieldColumn> columns, const reader::Event& event, Code* cells,
                  std::string& texts) {
   for (const FieldColumn& column : columns) {
-    if (column.holds_text()) {
+    if (const std::uint64_t position = event.anchors[column.anchor] + column.offset;
+        column.is_quick && position % 8 == 0) {
+      const Code high = event.bits.word(position) << column.spare_bits;
+      *cells++ = column.kind == FieldColumn::Kind::natural
+                     ? high >> column.spare_bits
+                     : code_of(static_cast<std::int64_t>(high) >> column.spare_bits);
+    } else if (column.holds_text()) {
       *cells++ = read_text_field(column, event, texts);
     } else if (column.kind == FieldColumn::Kind::real) [[unlikely]] {
       *cells++ = code_of_real(event[*column.field].real());

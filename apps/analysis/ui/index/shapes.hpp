@@ -82,6 +82,12 @@ struct FieldColumn {
   bool is_stack = false;
   /// Whether it is of a span's last event.
   bool is_of_end = false;
+  /// For a little-endian integer in the event itself: how many bits it has fewer than 64, and
+  /// where it is, as in `field`. These save two loads for each value.
+  bool is_quick = false;
+  std::uint8_t spare_bits = 0;
+  std::uint32_t anchor = 0;
+  std::uint64_t offset = 0;
 };
 
 /// The fields of a class, but for the contexts that only say which thread it is.
