@@ -1,7 +1,8 @@
-# Firefox, and traces that are really recorded, are in tests/integration/timeline.py.
+# tests/integration/timeline.py runs all of test_page.py, in Firefox too.
 add_test(NAME Timeline.Server
   COMMAND /usr/bin/python3 -B "${CMAKE_CURRENT_SOURCE_DIR}/test_server.py" "${PROJECT_BINARY_DIR}")
 add_test(NAME Timeline.InChromium
   COMMAND /usr/bin/python3 -B "${CMAKE_CURRENT_SOURCE_DIR}/test_page.py" "${PROJECT_BINARY_DIR}"
-          chromium)
+          chromium Served Reports InReport.test_searches_with_words_and_filters
+          Controls.test_all_work_by_keyboard_and_are_in_the_address)
 set_tests_properties(Timeline.Server Timeline.InChromium PROPERTIES LABELS timeline TIMEOUT 900)

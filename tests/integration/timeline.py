@@ -1,4 +1,4 @@
-"""The timeline's tests in Firefox, and traces that were really recorded in both browsers."""
+"""All of the timeline's tests, and traces that were really recorded, in Chromium and Firefox."""
 
 import os
 import re
@@ -51,8 +51,9 @@ def check_loss(page: Page, ringtail: Ringtail, url: str, trace: Path) -> None:
 
 def main() -> None:
     subprocess.run([ROOT / "dev", "need", "timeline"], check=True)
-    subprocess.run([sys.executable, "-B", ROOT / "tests/browser/test_page.py", BUILD, "firefox"],
-                   check=True)
+    for kind in ("chromium", "firefox"):
+        subprocess.run([sys.executable, "-B", ROOT / "tests/browser/test_page.py", BUILD, kind],
+                       check=True)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:
         home = Path(name)
         ringtail = Ringtail(BUILD, home)
