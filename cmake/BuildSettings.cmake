@@ -71,6 +71,14 @@ function(ringtail_hot target)
   endif()
 endfunction()
 
+# ringtail_brisk(TARGET): the same for what only reads traces. Nothing is lost if that is slow, so
+# under a sanitizer it is left unoptimised, which compiles in a third of the time.
+function(ringtail_brisk target)
+  if(NOT RINGTAIL_SANITIZE)
+    ringtail_hot(${target})
+  endif()
+endfunction()
+
 # ringtail_without_ubsan(TARGET): for glue that is mostly a library's templates, where UBSan would
 # nearly double the time to compile. ASan still watches it.
 function(ringtail_without_ubsan target)

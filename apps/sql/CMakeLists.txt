@@ -38,7 +38,7 @@ install(FILES ../analysis/lake/spark_driver.py DESTINATION "${private}" COMPONEN
 file(GLOB sources CONFIGURE_DEPENDS ../analysis/tables/*.cpp)
 ringtail_library(tables SOURCES ${sources} USES ringtail_analysis)
 target_include_directories(ringtail_tables SYSTEM PUBLIC "${RINGTAIL_DUCKDB_HEADER}/include")
-ringtail_hot(ringtail_tables)
+ringtail_brisk(ringtail_tables)
 
 # Each folder includes only those before it.
 file(GLOB sources CONFIGURE_DEPENDS ../analysis/query/*.cpp ../analysis/lake/*.cpp *.cpp)
