@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import os
 import sys
 import tempfile
 import unittest
@@ -62,6 +63,12 @@ class ServerTest(unittest.TestCase):
         wait_until(opened.exists)
         self.assertNotIn(path[1:-1], opened.read_text())
         ticket = urlsplit(opened.read_text().strip()).path
+        if os.geteuid() == 0:
+            os.seteuid(65534)
+            try:
+                self.assertEqual(get(url, ticket)[0], 403)
+            finally:
+                os.seteuid(0)
         self.assertEqual(get(url, ticket)[2]["Location"], path)
         self.assertEqual(get(url, ticket)[0], 403)
 
@@ -76,8 +83,12 @@ class ServerTest(unittest.TestCase):
 
     def test_says_when_there_is_no_place_for_the_index(self) -> None:
         self.ringtail.environment["TMPDIR"] = str(self.home / "missing")
-        said = self.ringtail.run("report", "--json", traces.lossy(self.home / "trace"), status=1)
+        earlier = self.home / "earlier.html"
+        earlier.write_text("kept")
+        said = self.ringtail.run("report", "--json", "-o", earlier,
+                                 traces.lossy(self.home / "trace"), status=1)
         self.assertIn("TMPDIR names another directory", said)
+        self.assertEqual(earlier.read_text(), "kept")
 
     def test_answers_as_stats_does_across_the_segments_of_its_index(self) -> None:
         count = 100_000

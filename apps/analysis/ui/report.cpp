@@ -100,9 +100,10 @@ class ReportData {
 
 Result<ReportSummary> write_report(Source& source, const ReportOptions& options) {
   RINGTAIL_LET(page, PageFile::read());
-  RINGTAIL_LET(output, BufferedWriter::open(options.path, source.progress));
   std::atomic<std::uint64_t> events_read = 0;
   RINGTAIL_LET(index, Index::read(source, events_read));
+  // Only now, so that a failure above leaves an earlier report as it is.
+  RINGTAIL_LET(output, BufferedWriter::open(options.path, source.progress));
   ReportData data(output, *index, options.detail);
   output.text << page.before_data;
   data.write();

@@ -1,11 +1,16 @@
 #include "apps/analysis/ui/site.hpp"
 
+#include <unistd.h>
+
+#include <sstream>
+
 #include <fmt/format.h>
 #include <sys/random.h>
 
 #include "apps/analysis/ui/answers/answers.hpp"
 #include "apps/analysis/ui/page_file.hpp"
 #include "apps/analysis/ui/questions.hpp"
+#include "protocol/os/file.hpp"
 
 namespace ringtail::analysis::ui {
 namespace {
@@ -41,6 +46,18 @@ http::Reply refusal(int status, const std::string& reason) {
 }
 
 http::Reply json_reply(std::string json) { return {200, "application/json", std::move(json)}; }
+
+/// The kernel lists the other end of the connection, and whose it is.
+bool is_from_own_user(const http::Request& request) {
+  const std::string ends =
+      fmt::format(" 0100007F:{:04X} 0100007F:{:04X} 01 ", request.peer_port, request.own_port);
+  const std::string sockets = read_file("/proc/net/tcp").value_or("");
+  const std::size_t at = sockets.find(ends);
+  std::istringstream rest(at != std::string::npos ? sockets.substr(at + ends.size(), 64) : "");
+  std::string passed;
+  uid_t user = 0;
+  return rest >> passed >> passed >> passed >> user && user == ::geteuid();
+}
 
 }  // namespace
 
@@ -103,7 +120,8 @@ http::Reply Site::route(const http::Request& untrusted) {
   if (!untrusted.origin.empty() && untrusted.origin != "http://" + untrusted.host) {
     return refusal(403, "This is not served to other sites.");
   }
-  if (begins_with_secret(untrusted.path, path_for_launch()) && !is_ticket_used_.exchange(true)) {
+  if (begins_with_secret(untrusted.path, path_for_launch()) && is_from_own_user(untrusted) &&
+      !is_ticket_used_.exchange(true)) {
     http::Reply onward = refusal(303, "See the address that ringtail ui has printed.");
     onward.headers["Location"] = path();
     return onward;

@@ -21,7 +21,7 @@ class Site {
 
   /// The path of the page, which holds the token.
   std::string path() const { return "/" + token_ + "/"; }
-  /// A path that leads there once. Other users can see the arguments that a browser starts with.
+  /// A path that leads there once, and only this user. Others can see a browser's arguments.
   std::string path_for_launch() const { return "/" + ticket_; }
 
   /// Reads the source, which from then on is what the page shows.

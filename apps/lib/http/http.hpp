@@ -57,6 +57,8 @@ struct Request {
   /// The headers of these names; empty if they are missing.
   std::string host;
   std::string origin;
+  int own_port = 0;
+  int peer_port = 0;
 };
 
 struct Reply {

@@ -36,7 +36,9 @@ class LoopbackServer final : public Server {
       Reply reply = handler({request.path,
                              {request.params.begin(), request.params.end()},
                              request.get_header_value("Host"),
-                             request.get_header_value("Origin")});
+                             request.get_header_value("Origin"),
+                             request.local_port,
+                             request.remote_port});
       answer.status = reply.status;
       answer.headers.insert(reply.headers.begin(), reply.headers.end());
       // The library compresses any other body, which takes far longer than sending it on loopback.
