@@ -1,11 +1,10 @@
 #include "apps/analysis/ui/site.hpp"
 
+#include <fmt/format.h>
+#include <sys/random.h>
 #include <unistd.h>
 
 #include <sstream>
-
-#include <fmt/format.h>
-#include <sys/random.h>
 
 #include "apps/analysis/ui/answers/answers.hpp"
 #include "apps/analysis/ui/page_file.hpp"
