@@ -50,8 +50,14 @@ http::Reply json_reply(std::string json) { return {200, "application/json", std:
 bool is_from_own_user(const http::Request& request) {
   const std::string ends =
       fmt::format(" 0100007F:{:04X} 0100007F:{:04X} 01 ", request.peer_port, request.own_port);
-  const std::string sockets = read_file("/proc/net/tcp").value_or("");
-  const std::size_t at = sockets.find(ends);
+  // The table can skip a line while other sockets come and go.
+  constexpr int kReadings = 3;
+  std::string sockets;
+  std::size_t at = std::string::npos;
+  for (int reading = 0; reading < kReadings && at == std::string::npos; ++reading) {
+    sockets = read_file("/proc/net/tcp").value_or("");
+    at = sockets.find(ends);
+  }
   std::istringstream rest(at != std::string::npos ? sockets.substr(at + ends.size(), 64) : "");
   std::string passed;
   uid_t user = 0;
